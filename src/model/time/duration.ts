@@ -1,0 +1,67 @@
+import { DAY, HOUR, MINUTE, toInstant, toWallTime } from "./wall-clock.js";
+
+/** Months follow the calendar. Everything shorter is elapsed time, so a day is always 24 hours. */
+export interface Duration {
+  months: number;
+  millis: number;
+}
+
+// In the order of the groups of ISO_DURATION.
+const UNITS: [names: RegExp, months: number, millis: number][] = [
+  [/^(?:y|yrs?|years?)$/, 12, 0],
+  [/^(?:mos?|mths?|months?)$/, 1, 0],
+  [/^(?:w|wks?|weeks?)$/, 0, 7 * DAY],
+  [/^(?:d|days?)$/, 0, DAY],
+  [/^(?:h|hrs?|hours?)$/, 0, HOUR],
+  [/^(?:m|mins?|minutes?)$/, 0, MINUTE],
+  [/^(?:s|secs?|seconds?)$/, 0, 1000],
+  [/^quarters?$/, 3, 0],
+  [/^fortnights?$/, 0, 14 * DAY],
+];
+
+const NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
+const NUMBER = String.raw`\d+(?:\.\d+)?`;
+const TERM = new RegExp(`(?:(${NUMBER}) ?|(an?|${NUMBER_WORDS.join("|")}) )([a-z]+)(?: and (?=.)| )?`, "gy");
+const isoTerms = (letters: string) => [...letters].map((letter) => `(?:(${NUMBER})${letter})?`).join("");
+const ISO_DURATION = new RegExp(String.raw`^p(?=t?\d)${isoTerms("ymwd")}(?:t(?=\d)${isoTerms("hms")})?$`);
+
+/** Reads `7d`, `1h30m`, `two weeks` or `p7d`, in lower case. */
+export function readDuration(text: string): Duration | undefined {
+  const amounts = isoAmounts(text) ?? writtenAmounts(text);
+  if (!amounts) return undefined;
+  const total = { months: 0, millis: 0 };
+  for (const [index, [, months, millis]] of UNITS.entries()) {
+    total.months += (amounts[index] ?? 0) * months;
+    total.millis += (amounts[index] ?? 0) * millis;
+  }
+  return {
+    months: Math.floor(total.months),
+    millis: Math.round(total.millis + (total.months % 1) * 30 * DAY),
+  };
+}
+
+/** Gives an infinite result for a duration too long for the calendar. */
+export function shift(instant: number, { months, millis }: Duration, sign: 1 | -1, timeZone: string): number {
+  if (months === 0) return instant + sign * millis;
+  if (months > 12 * 10_000) return sign * Number.POSITIVE_INFINITY;
+  const wall = toWallTime(instant, timeZone).plus({ months: sign * months });
+  return toInstant(wall.toMillis(), timeZone) + sign * millis;
+}
+
+function isoAmounts(text: string): number[] | undefined {
+  return ISO_DURATION.exec(text)
+    ?.slice(1)
+    .map((amount) => Number(amount ?? 0));
+}
+
+function writtenAmounts(text: string): number[] | undefined {
+  const amounts: number[] = [];
+  let length = 0;
+  for (const [term, digits, word = "", name = ""] of text.matchAll(TERM)) {
+    const unit = UNITS.findIndex(([names]) => names.test(name));
+    if (unit < 0 || unit in amounts) return undefined;
+    amounts[unit] = digits ? Number(digits) : Math.max(NUMBER_WORDS.indexOf(word) + 1, 1);
+    length += term.length;
+  }
+  return length > 0 && length === text.length ? amounts : undefined;
+}
