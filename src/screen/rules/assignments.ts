@@ -1,0 +1,69 @@
+import { anyOf, pattern, VALUE } from "../patterns.js";
+import type { Candidate, RuleSet } from "../scan.js";
+import { isEvidentPassword, isKeyValue, isPasswordValue, isStatedPassword } from "../values.js";
+
+const PASSWORD_NAME = String.raw`(?:pass(?:word|wd|phrase|code)|(?<![a-z])pwd|(?<=[a-z]_)(?:pass|pw))`;
+const KEY_KIND = anyOf(`api access secret private signing encryption master account auth app client license
+  licence service service[-_]role subscription admin session hmac webhook deploy`);
+
+/** Names that promise a credential. A bare "key" does not: most keys belong to maps, caches and tables. */
+export const KEY_NAME = `(?:${KEY_KIND}[-_ ]?key(?:_base)?|secret|token|credentials?|_auth|(?<![a-z])auth)`;
+
+const ENVIRONMENT_SUFFIX = "(?:_(?:PROD|PRODUCTION|STAGING|DEV|OLD|NEW|\\d))?";
+const ASSIGN = String.raw`${ENVIRONMENT_SUFFIX}\\?["'\x60*\]]{0,2}[ \t]{0,8}(?<sign>=>|:=|=(?!=)|:(?!:))\*{0,2}[ \t]{0,8}`;
+const NOT_A_CREDENTIAL =
+  /(?:page|next|continuation|sync|cursor|idempotency|public|publishable|design)[-_ ]?$/i;
+
+function isAssignedPassword(candidate: Candidate): boolean {
+  const { value, quoted, before, after, groups } = candidate;
+  // In a URL, what follows the colon is the URL rule's to judge.
+  if (groups.sign === ":" && /\/\/[\w-]*$/.test(before)) return false;
+  if (/\s/.test(value)) return /phrase/i.test(groups.name ?? "") && isPasswordValue(candidate);
+  if (quoted) return isPasswordValue(candidate);
+  const isCode =
+    /^[,;)]\s*(?:$|[\n}])|^\)/.test(after) || /(?:\b(?:const|let|var) \w*|(?:this|self)\.\w*)$/.test(before);
+  if (isCode || /\b(?:a|forgot|enter|reset|without|no) (?:your |the )?$/i.test(before))
+    return isEvidentPassword(candidate);
+  return groups.sign === "=" ? isPasswordValue(candidate) : isStatedPassword(candidate);
+}
+
+function isAssignedKey(candidate: Candidate): boolean {
+  const { value, before, groups } = candidate;
+  if (NOT_A_CREDENTIAL.test(before) || /^0x[\da-f]{40}$/i.test(value)) return false;
+  if (isKeyValue(candidate)) return true;
+  // People choose these values themselves, so they need not look random.
+  const name = groups.name ?? "";
+  const isChosen = /^[A-Z_]+$/.test(name) || (/secret|api/i.test(name) && /^\w*\d\w*$/.test(value));
+  return (
+    isChosen && !/AUTH$/.test(name) && value.length >= 7 && !/\s/.test(value) && isPasswordValue(candidate)
+  );
+}
+
+export const assignmentRules: RuleSet = {
+  gate: /pass|pw|secret|token|key|credential|auth/i,
+  rules: [
+    {
+      label: "a password",
+      pattern: pattern("dgi")`(?<name>${PASSWORD_NAME})${ASSIGN}${VALUE}`,
+      accepts: isAssignedPassword,
+    },
+    {
+      label: "a password",
+      pattern: /password(?:>|" value=")(?<value>[^\s<>"]{1,256})(?=<\/|")/dgi,
+      accepts: isPasswordValue,
+    },
+    {
+      label: "a key or token",
+      pattern: pattern("dgi")`(?<name>${KEY_NAME})${ASSIGN}${VALUE}`,
+      accepts: isAssignedKey,
+    },
+    {
+      label: "a key or token",
+      pattern: pattern("dg")`_(?:KEY|PAT)${ASSIGN}${VALUE}`,
+      accepts: (candidate) =>
+        candidate.value.length >= 20 &&
+        !/PUB|CACHE|SITE|ANON|IDEMPOTENCY|GPG/.test(/\w*$/.exec(candidate.before)?.[0] ?? "") &&
+        isKeyValue(candidate),
+    },
+  ],
+};

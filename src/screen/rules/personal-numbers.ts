@@ -1,0 +1,128 @@
+import { passesIbanCheck, passesLuhn, passesMod11Check } from "../checksums.js";
+import { anyOf, pattern } from "../patterns.js";
+import type { Candidate, RuleSet } from "../scan.js";
+
+/** Not part of a longer number, a decimal, a path or an identifier. */
+const ALONE_BEFORE = String.raw`(?<![\w/]|\w-|\d\.)`;
+const ALONE_AFTER = String.raw`(?!\w|-\w|\.\d)`;
+
+const CARD_ISSUERS = [
+  /^4(?:\d{15}|\d{18})$/, // Visa
+  /^(?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720|220[0-4])\d{12}$/, // Mastercard, Mir
+  /^3[47]\d{13}$/, // American Express
+  /^3(?:0[0-5]|[68]\d)\d{11}$/, // Diners Club
+  /^35(?:2[89]|[3-8]\d)\d{12}$/, // JCB
+  /^(?:6011|64[4-9]\d|6[25]\d\d)\d{12}(?:\d{3})?$/, // Discover, UnionPay
+];
+
+// One number in ten passes the Luhn check by chance, so a number that is called something else is left alone.
+const NAMED_AS_ID =
+  /(?:(?:\b|_)id|[a-z]Id|\b(?:order|trace|span|run|build|job|seed|timestamp|tracking|serial))["']?(?: is| number)?[ :=#"']{1,4}$/i;
+
+function isCardNumber({ value, before }: Candidate): boolean {
+  const digits = value.replace(/\D/g, "");
+  return (
+    CARD_ISSUERS.some((issuer) => issuer.test(digits)) && passesLuhn(digits) && !NAMED_AS_ID.test(before)
+  );
+}
+
+const IBAN_COUNTRIES_BY_LENGTH = {
+  15: "NO",
+  16: "BE",
+  18: "DK FI FO GL NL",
+  19: "MK SI",
+  20: "AT BA EE KZ LT LU XK",
+  21: "CH HR LI LV",
+  22: "BG BH CR DE GB GE IE ME RS VA",
+  23: "AE GI IL IQ",
+  24: "AD CZ ES MD PK RO SA SE SK TN",
+  25: "PT",
+  26: "IS TR",
+  27: "FR GR IT MC SM",
+  28: "AL AZ BY CY DO GT HU LB PL",
+  29: "BR EG QA UA",
+  30: "JO KW MU",
+  31: "MT",
+};
+const IBAN = Object.entries(IBAN_COUNTRIES_BY_LENGTH)
+  .map(([length, countries]) => String.raw`${anyOf(countries)}\d\d(?:[ -]?[A-Z\d]){${Number(length) - 4}}`)
+  .join("|");
+
+const IS = String.raw`(?:[ _-]?(?:number|num|no\.?|#))?(?: (?:for|of)(?: [a-z']{1,20}){1,3}?)?(?: is| was)?["']?[ :=#是为は]{0,4}["']?`;
+const BANK_NAME =
+  anyOf(`bank[-_~]?(?:account|acct) (?:checking|savings)[-_~]?account routing[-_~]?(?:number|no)
+  aba sort[-_~]?code bsb iban kontonummer`);
+const ID_NAME =
+  anyOf(`ssn social[-_~]?security national[-_~]?(?:insurance|id|identity(?:~card)?) ni(?=~n) nino
+  social~insurance sin(?=~n) passport driver'?s?[-_~]?licen[cs]e driving~licen[cs]e nhs aadhaa?r cpf dni bsn pesel itin
+  tax[-_~]?(?:id|file) taxpayer~id steuer-?id personnummer`);
+const NOT_A_BANK = /aws|amazon|cloud|azure|gcp|\biam\b|service|customer|vendor|billing|ledger/i;
+
+function hasDigits(least: number) {
+  return ({ value }: Candidate) =>
+    value.replace(/\D/g, "").length >= least && !/^(\d)(?:\1|\D)*$/.test(value);
+}
+
+export const personalNumberRules: RuleSet = {
+  gate: /\d(?:[ .-]?\d){5}|[A-Z]{2}\d\d ?[A-Z]{4}/,
+  rules: [
+    {
+      label: "an IBAN",
+      pattern: pattern("gi")`\b(?:${IBAN})\b`,
+      accepts: ({ value }) => !/^[a-f\d-]+$/.test(value) && passesIbanCheck(value.replace(/[ -]/g, "")),
+    },
+    {
+      label: "a payment card number",
+      pattern: pattern("g")`${ALONE_BEFORE}[2-6]\d{3}
+        (?:\d{10,15}|([ .-])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))${ALONE_AFTER}`,
+      accepts: isCardNumber,
+    },
+    {
+      label: "a payment card number",
+      pattern: pattern("g")`${ALONE_BEFORE}[46]\d{3}([ -])(?:\d{4}\1){3}\d{3}${ALONE_AFTER}`,
+      accepts: isCardNumber,
+    },
+    {
+      label: "a bank account number",
+      pattern: pattern(
+        "dgi",
+      )`(?:\b${BANK_NAME}|银行卡号|银行账号|口座番号)${IS}(?<value>\d(?:[ -]?\d){5,19})${ALONE_AFTER}`,
+      accepts: hasDigits(6),
+    },
+    {
+      // Twelve digits are an AWS account.
+      label: "a bank account number",
+      pattern: pattern(
+        "dgi",
+      )`\b(?:account|acct)(?=[ _-]?n[ou])${IS}(?<value>\d(?:[ -]?\d){6,16})${ALONE_AFTER}`,
+      accepts: ({ value, before }) =>
+        /bank/i.test(before) || (!NOT_A_BANK.test(before) && value.replace(/\D/g, "").length !== 12),
+    },
+    {
+      label: "a US Social Security number",
+      pattern: pattern("g")`${ALONE_BEFORE}(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}${ALONE_AFTER}`,
+      accepts: ({ before }) =>
+        !/\b(?:part|sku|order|ticket|invoice|serial|model|case|ref)\b[^.]{0,14}$/i.test(before),
+    },
+    {
+      label: "a UK National Insurance number",
+      pattern: pattern("g")`${ALONE_BEFORE}(?!BG|GB|KN|NK|NT|TN|ZZ)[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z]
+        (?: ?\d\d){3} ?[A-D]${ALONE_AFTER}`,
+      accepts: ({ value }) => !/^[A-F\d]+$/.test(value),
+    },
+    {
+      label: "a Chinese resident id",
+      pattern: pattern(
+        "g",
+      )`${ALONE_BEFORE}[1-8]\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d{4}[\dXx]${ALONE_AFTER}`,
+      accepts: ({ value }) => passesMod11Check(value),
+    },
+    {
+      label: "a national id number",
+      pattern: pattern("dgi")`(?:\b${ID_NAME}|身份证号码?|マイナンバー|주민등록번호)${IS}
+        (?<value>(?:[a-z]{1,2} ?)?\d(?:[ .-]?\d){5,17}[a-z]?)${ALONE_AFTER}`,
+      accepts: (candidate) =>
+        hasDigits(6)(candidate) && !/^(?:in|on|by|at|to|of) |^\d{4}-\d\d-\d\d$/i.test(candidate.value),
+    },
+  ],
+};

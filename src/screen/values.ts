@@ -1,0 +1,90 @@
+import { isOrdinaryWord } from "./ordinary-words.js";
+import { anyOf, pattern } from "./patterns.js";
+import type { Candidate } from "./scan.js";
+
+/** The start of a value tells what it is, and a cap keeps the tests below cheap. */
+const JUDGED_LENGTH = 160;
+
+const FILLER =
+  /x{4}|X{4}|\*{3}|\.{3}|…|•|^(.)\1*$|redacted|REDACTED|example|EXAMPLE|[Pp]laceholder|PLACEHOLDER/;
+const CREDENTIAL_NOUN = "(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)";
+
+const STAND_INS = [
+  FILLER,
+  /^(?:\$[{(]|\$(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d)(?![\w$@!#])|\$env:|%[\w]+%|%[s(]|[#@]?\{|[<[(]|![A-Za-z]+$)/,
+  /^(?:your|insert|replace|enter|paste)(?:[-_ ]|[A-Z])|^(?:YOUR|INSERT|REPLACE)|[-_ ](?:here|HERE)$/,
+  /^change[-_ ]?(?:me|this|it)|(?:^|[-_])(?:dummy|fake|mock|sample)(?:[-_]|$)/i,
+  pattern("i")`^${anyOf("my your the a some new old user db api access auth test dev client app bearer")}{0,2}
+    ${CREDENTIAL_NOUN}s?$`,
+  pattern("i")`^(?:[a-z]+[-_ ]){1,5}${CREDENTIAL_NOUN}(?:[-_](?:value|string|name|\d))?$`,
+];
+
+const REFERENCES = [
+  /^[A-Z][A-Z\d]*(?:_[A-Z][A-Z\d]*)+$/,
+  /^(?:[a-z][a-z\d+]*:\/\/|arn:|(?:env|vault|file|secret|ssm|keychain):|~\/|\.{1,2}[/\\]|[A-Z]:\\|--?[a-z-]+$)/,
+  /^\/?[a-z_.][a-z\d_.-]*(?:\/[a-z\d_.-]+)+\/?$|^\/(?:[A-Za-z_.-]+\/)+[\w.-]*$|^\.[a-z][a-z.]*$/,
+  /^[\w-]+\.(?:txt|json|ya?ml|toml|env|pem|key|md|[jt]s|py|sh|conf|ini|kdbx|gpg)$/,
+  /^[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][A-Za-z_$]*)+[!?]?$/,
+  /^[A-Za-z_$][\w$.:]*(?:\((?:[\w$.]*$|\))|[[<](?:[A-Za-z_]*|\d)(?:$|[\]>|]))/,
+  /^[a-z]+(?:Password|Pass|Pwd|Secret|Token|Key|Hash|Input|Value)$|^[A-Z][a-z]+(?:Str|String|Field|Type)$/,
+  /^[a-z]+(?:\|[a-z]+)+$/i,
+  // A bcrypt or crypt(3) hash.
+  /^\$(?:2[aby]|argon2\w*|[56])\$/,
+];
+
+/** Whether a token's body is filler such as `xxxx`, in place of random characters. */
+export function isFiller(value: string): boolean {
+  return /x{6}|0{16}|example|redacted|placeholder|your[-_]/i.test(value);
+}
+
+/** Whether a value stands for a secret or points to one: a placeholder, variable, path or piece of code. */
+export function isStandIn(value: string): boolean {
+  const head = value.slice(0, JUDGED_LENGTH);
+  return STAND_INS.some((form) => form.test(head)) || REFERENCES.some((form) => form.test(head));
+}
+
+/** Whether a value switches between digits, capitals and small letters more than names and words do. */
+export function looksGenerated(value: string): boolean {
+  const head = value.slice(0, JUDGED_LENGTH);
+  if (/\s/.test(head)) return false;
+  const switches =
+    head.match(/\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])|[A-Z](?=[A-Z][a-z])/g)?.length ?? 0;
+  const hasDigit = /\d/.test(head);
+  if (head.length < 16) return head.length >= 8 && hasDigit && switches >= 3;
+  return (
+    switches >= head.length / (hasDigit ? 8 : 4) || /[A-Za-z\d]{16}/.test(head.replace(/[A-Za-z]{12}/g, " "))
+  );
+}
+
+/** Whether a value that is named as a key or token is one. */
+export function isKeyValue({ value }: Pick<Candidate, "value">): boolean {
+  return looksGenerated(value) && !isStandIn(value) && !isOrdinaryWord(value);
+}
+
+/** Whether a value in a place that only a password can fill is one. */
+export function isPasswordValue({ value }: Pick<Candidate, "value">): boolean {
+  return value.length >= 4 && /[A-Za-z\d]/.test(value) && !isStandIn(value) && !isOrdinaryWord(value);
+}
+
+const UNIT =
+  /^\+? ?(?:char|digit|bit|byte|word|letter|symbol|second|minute|hour|day|week|month|iteration|位|文字|桁)/i;
+const DATE = /^\d{4}-\d\d-\d\d/;
+
+/** Whether a value is a password by its look alone: it holds digits or symbols that no word does. */
+export function isEvidentPassword(candidate: Candidate): boolean {
+  const { value, after } = candidate;
+  return (
+    /\d|[!@#$%^&*+=?~]./.test(value) && !UNIT.test(after) && !DATE.test(value) && isPasswordValue(candidate)
+  );
+}
+
+const CLAUSE_END = pattern("i")`^["'\x60*]{0,2}(?:[ \t]*(?:$|[\r\n,;)}(#。、—]|\.(?!\w)|- )|です|
+  [ ]${anyOf("and but so for now btw if until")}\b)`;
+
+/** A plain word is taken for the password only where the clause ends: "is sunshine", not "is part of". */
+export function isStatedPassword(candidate: Candidate): boolean {
+  if (isEvidentPassword(candidate)) return true;
+  const { value, quoted, after } = candidate;
+  if (/\s/.test(value) || DATE.test(value)) return false;
+  return (quoted || CLAUSE_END.test(after)) && isPasswordValue(candidate);
+}
