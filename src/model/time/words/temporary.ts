@@ -29,23 +29,28 @@ const CLAUSE_OPENS = new RegExp(`^ ${anyOf("i we you he she they it the our my a
 const COULD_BE_A_NAME = new RegExp(String.raw`^(?:${MONTH}|sun|sat|\d+)$`);
 const CLOCK_ONLY = new RegExp(`^${CLOCK}$`);
 const RANGE_START = new RegExp(
-  String.raw`(?:\b(?:${MONTH}|${WEEKDAY}|now|today|tomorrow|noon)|\d(?:st|nd|rd|th| ?[ap]m)?) $`,
+  String.raw`(?:\b(?:${MONTH}|${WEEKDAY}|now|today|tomorrow|noon)|(?:${MONTH}|from|between) [\d-]+|\d(?:st|nd|rd|th|:\d\d| ?[ap]m)) $`,
   "i",
 );
 const PASSES_THROUGH = new RegExp(
-  `${anyOf("(?:go|pass|walk|look|read|sort|search|comb|scroll|step|get)(?:e?s|ing)? routed? sent")} $`,
+  `${anyOf("(?:go|pass|walk|look|read|sort|search|comb|scroll|step|get)(?:e?s|ing)? routed? sent complete current data")} $`,
   "i",
 );
 const NOT_A_BOUND = new RegExp(
-  `${anyOf("from of since by before after than like the unlike to due")} $`,
+  `${anyOf("from of since by before after earlier than like the unlike to due")} $`,
   "i",
 );
+// "Sam owns billing and is away this week": the end bounds only one of two claims.
+const OTHER_CLAIM_BEFORE =
+  /\b(?:who|which)\b|\([^)]*\w[^)]*$|\S \S.* (?:and|but) (?:\S+ ){0,3}(?:is|are|am|has|will) /i;
+const OTHER_CLAIM_AFTER = /^ (?:and|but) |, (?:who|which) /i;
 const PLAINLY_SHORT = /^(?:tonight|this (?:week|weekend|month|quarter|morning|afternoon|evening))$/;
 
 /** Whether the ends found in one statement say when that statement stops being true. */
 export function boundsStatement(ends: End[], anchor: number): boolean {
-  const [first] = ends;
-  if (!first) return false;
+  const [first, last] = [ends[0], ends.at(-1)];
+  if (!first || !last || OTHER_CLAIM_BEFORE.test(first.before) || OTHER_CLAIM_AFTER.test(last.after))
+    return false;
   const rest = ends.reduce(
     (text, { words }) => text.replace(words, ""),
     first.before + first.words + first.after,
@@ -53,10 +58,10 @@ export function boundsStatement(ends: End[], anchor: number): boolean {
   if (rest.endsWith("?") || HABIT.test(rest) || OPEN_ENDED.test(rest)) return false;
   const stated = ends.filter(({ kind }) => kind !== "during");
   if (stated.length === 0) return ends.every(isPassingPeriod);
-  const last = Math.max(...stated.map(({ expiresAt }) => expiresAt));
+  const latest = Math.max(...stated.map(({ expiresAt }) => expiresAt));
   return (
     stated.every((end) => isStatedEnd(end, anchor)) &&
-    ends.every((end) => end.expiresAt <= last || isPassingPeriod(end))
+    ends.every((end) => end.expiresAt <= latest || isPassingPeriod(end))
   );
 }
 
@@ -79,12 +84,12 @@ function isStatedEnd(end: End, anchor: number): boolean {
   const isRange = kind !== "expires" && RANGE_START.test(before);
   if (kind === "to" && (!isRange || LASTING_CHANGE.test(clause))) return false;
   // Two bare numbers are a range of ports or ids as often as of years.
-  if (/^\d+$/.test(date) && isRange) return false;
-  if (ONE_OCCASION.test(date) || /\b(?:now|today|tomorrow|this week)\b/i.test(before)) return true;
+  if (/^\d+$/.test(date) && /\d $/.test(before)) return false;
+  if (ONE_OCCASION.test(date) || /\b(?:now|today|tomorrow|(?:this|next) week)\b/i.test(before)) return true;
   if (RULE.test(clause) || expiresAt - anchor > FURTHEST_WITHOUT_YEAR) return false;
   if (kind === "expires")
     return /^expir(?:es|ing)/i.test(words) && !CLOCK_ONLY.test(date) && !/^(?:the )?end/.test(date);
-  if (CLOCK_ONLY.test(date)) return !isRange && isPassing(clause);
+  if (CLOCK_ONLY.test(date) || /^the \d+\w\w$/.test(date)) return !isRange && isPassing(clause);
   return !isRange || (/\d/.test(date) && isPassing(clause));
 }
 

@@ -7,14 +7,15 @@ const REPORTED = new RegExp(
 const ADVERB = anyOf(String.raw`not all only also still fully \w+ly`);
 // After these, a participle is an adjective or a present passive: "is closed", "the shared runner".
 const PRESENT_PARTICIPLE = new RegExp(
-  `${anyOf("is are am be being been isn't aren't 's 're 'm stays? remains? the an? our my your their its use on to from for with")} (?:${ADVERB} )*[\\w-]+`,
+  `(${anyOf("is are am be being been isn't aren't 're 'm stays? remains? the an? our my your their its use on to from for with")}) (?:${ADVERB} )*[\\w-]+`,
   "gi",
 );
-const REGULAR_PAST = /\b(?!\w*[^r]eed\b|(?:red|bed|wed|embed|hundred|fred|ted|ned|ahmed|mohammed)\b)\w+ed\b/i;
+// A word before "is" is its subject, as in "Jared is away".
+const REGULAR_PAST = /\b(?!\w*[^r]eed\b|(?:red|bed|wed|embed|hundred)\b)\w+ed\b(?! (?:is|are|has|will)\b)/i;
 const SUSPENSION = new RegExp(SUSPENDED, "gi");
 
 /** Whether a clause tells of what happened. "We paused deploys" does, unless it goes on "until Friday". */
 export function isPast(clause: string, suspensionsLast: boolean): boolean {
-  const verbs = clause.replace(REPORTED, "").replace(PRESENT_PARTICIPLE, "");
+  const verbs = clause.replace(REPORTED, "").replace(PRESENT_PARTICIPLE, "$1");
   return PAST.test(verbs) || REGULAR_PAST.test(suspensionsLast ? verbs.replace(SUSPENSION, "") : verbs);
 }

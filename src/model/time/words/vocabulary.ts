@@ -19,13 +19,13 @@ export const HABIT = matcher(`
 /** Marks a rule that applies anew to each case, so that "Friday" or "the next hour" is no particular one. */
 export const RULE = matcher(`
   ^an? ^any if when once after upon unless automatically policy rule fiscal season
-  kept keeps retained retains stored cached caches are_valid (?:stay|remain)_(?:valid|open)
-  shows displays lists returns covers includes forecasts? predicts`);
+  kept keeps retained retains stored cached caches are_valid can_be \\w+s_(?:stay|remain)
+  shows displays lists returns includes forecasts? predicts`);
 
 export const OPEN_ENDED = matcher(`
   until(?!_then) till(?!_then) at_least at_the_earliest or_(?:later|longer|so) and_beyond maybe possibly
   indefinitely permanently forever for_good from_now_on going_forward onwards? (?<!until_|till_)then
-  after_(?:that|which) afterwards thereafter (?<!\\w)renews`);
+  after_(?:that|which) afterwards thereafter renews`);
 
 export const PAST = matcher(`
   was were had did(?:n't)? wasn't weren't hadn't ago yesterday previously originally formerly
@@ -33,26 +33,28 @@ export const PAST = matcher(`
   brought built broke chose drove drew ate fell felt found flew forgot grew heard kept knew left lost paid
   rode said sang sat sent slept sold spent spoke stood swam taught told thought threw woke won wore wrote
   caught fought held led understood quit learnt rewrote rebuilt froze
-  (?:i|we|he|she|they)_(?:read|put|set|cut|hit|shut|split|hurt|let)`);
+  (?<=_)(?:shut|put|cut|hit|hurt|set_up) (?:i|we|he|she|they)_(?:read|set|split|let)`);
 
 export const PERFECT = matcher("been gone done seen taken given written chosen begun broken_up just_\\w+ed");
 
 /** An event whose result outlasts the period it happens in, or a present that means "nowadays". */
 export const LASTING_CHANGE = matcher(`
   start(?:s|ing)? begin(?:s|ning)? effective now no_longer any_?more new first already still so_far
-  (?:mov|migrat|upgrad|chang|replac|renam|remov|deprecat|retir|relocat|graduat|hir|introduc|becom|merg)(?:e|es|ing)
+  (?:mov|migrat|upgrad|chang|replac|renam|remov|deprecat|retir|relocat|graduat|introduc|becom|merg)(?:e[sd]?|ing)
   (?:switch|launch|join|adopt|turn|open|add|buy|sell|learn|finish)(?:e?s|ing)? drop(?:s|ping)? quit(?:s|ting)
   leav(?:es|ing) ship(?:s|ping)? releas(?:es|ing) lands go(?:es|ing)?_live roll(?:s|ing)?_out shut(?:s|ting)?_down
-  married marry(?:ing)? born birthday anniversary`);
+  hires fixed resolved off_to for_(?:an?|\\w+)_(?:week|month|year|semester|term)s?
+  married marry(?:ing)? born birthday anniversary marks promot(?:ed|ion)`);
 
 /** States that are short by nature. */
 export const PASSING_STATE = new RegExp(
   `${SUSPENDED}|${anyOf(`
-    (?:is|are|am|be|'s|'re|'m)_(?:\\w+_)?(?:out|off|away|down|in|at|on) out_of_(?:the_)?office ooo pto wfh
+    (?:is|are|am|be|'s|'re|'m)_(?:\\w+_)?(?:out|off|away|down) out_of_(?:the_)?office ooo pto wfh
+    (?:^\\w+|user)(?:_is|_am|'s|'m)_(?:in|at)(?!.*\\d)
     on[-_]?call on_(?:leave|holiday|vacation|duty|hold) day_off offline unavailable unreachable not_available
     sick ill busy remote(?:ly)? from_home travell?ing visiting staying covering freeze outage maintenance
     broken flaky slow read-only temporar(?:y|ily) instead appointment meeting focus(?:ed|ing)? priority
-    (?:is|are|am|'s|'re|'m)_(?:working|using|running|deploying)`)}`,
+    (?:is|are|am|'s|'re|'m)_working`)}`,
   "i",
 );
 
