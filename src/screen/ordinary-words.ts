@@ -1,5 +1,8 @@
 import { anyOf, pattern } from "./patterns.js";
 
+// Not \p{L}, which takes milliseconds to compile.
+const LETTER = "[a-zà-ÿ]";
+
 const GRAMMAR = `a an the this that these those it its they them their he she his her we our you your my mine
   yours ours theirs me one two three four five six eight ten twelve some any all each every both either neither
   no not none nothing something anything whatever what which who where when why how here there now then today
@@ -23,22 +26,22 @@ const DESCRIPTIONS = `set unset reset sent kept held put read shown known unknow
 const CODE = `true false null nil undefined void string str text varchar char bytes buffer int integer number
   boolean bool object array function any auto inherit include omit write await async return type input prompt
   field value variable var env environment argument arg parameter param option flag property config file stdin
-  hash digest salt policy manager rotation length strength expiry login auth authentication protection storage
+  hash digest salt rule form pair check policy manager rotation length strength expiry login auth authentication protection storage
   todo tbd n/a foo bar baz example sample dummy fake mock placeholder test key token
   bcrypt scrypt argon2(?:id|i|d)? pbkdf2 md5 sha-?\\d+ aes-?\\d* base-?(?:32|64) utf-?(?:8|16) oauth2? 2fa mfa
   sso ldap 1password bitwarden lastpass keepass(?:xc)? dashlane vault keychain keyring doppler`;
 
 const OTHER_LANGUAGES = `falsch richtig korrekt sicher unsicher leer geheim erforderlich abgelaufen ungültig gültig
-  schwach stark nötig notwendig ge\\p{L}+t verschlüsselt obligatoire requis incorrecte? invalide valide vide faible
-  forte? facultatif \\p{L}+ée? obligatori[oa] obrigatóri[oa] obbligatoria incorr?ec?t[oa] corr?ec?t[oa] segur[oa]
-  sicura débil fuerte fraca (?:in)?válid[oa] opcional necesaria errata sbagliata \\p{L}+[ai]d[oa]
+  schwach stark nötig notwendig ge${LETTER}+t verschlüsselt obligatoire requis incorrecte? invalide valide vide faible
+  forte? facultatif ${LETTER}+ée? obligatori[oa] obrigatóri[oa] obbligatoria incorr?ec?t[oa] corr?ec?t[oa] segur[oa]
+  sicura débil fuerte fraca (?:in)?válid[oa] opcional necesaria errata sbagliata ${LETTER}{2,}[ai]d[oa]
   verplicht onjuist verlopen`;
 
 // Participles, adverbs and adjectives say something about a password, and are seldom one.
-const DESCRIBING_ENDING = String.raw`\p{L}{2,}(?:ed|ing|[^i]ly|able|ible|ive|less|tion|ment)|daily`;
+const DESCRIBING_ENDING = `${LETTER}{2,}(?:ed|ing|[^i]ly|able|ible|ive|less|tion|ment)|daily`;
 const WORD = `(?:${anyOf(`${GRAMMAR} ${DESCRIPTIONS} ${CODE} ${OTHER_LANGUAGES}`)}|${DESCRIBING_ENDING})`;
 const MEASURE = String.raw`\d{1,3}\+?(?:-\d{1,3})?(?:-?(?:char(?:acter)?|digit|bit|byte|word|day)s?)?`;
-const ORDINARY = pattern("iu")`^(?:(?:[\p{L}\d]+-){0,3}(?:${WORD}|only)|${MEASURE}|per-\p{L}+)[!?]*$`;
+const ORDINARY = pattern("i")`^(?:(?:\w+-){0,3}(?:${WORD}s?|only)|${MEASURE}|per-\w+)[!?]*$`;
 const GRAMMAR_WORD = pattern("i")`^${anyOf(GRAMMAR)}$`;
 
 /** Whether a word that stands where a password could is more likely a remark about one. */

@@ -6,13 +6,13 @@ import type { Candidate } from "./scan.js";
 const JUDGED_LENGTH = 160;
 
 const FILLER =
-  /x{4}|X{4}|\*{3}|\.{3}|…|•|^(.)\1*$|redacted|REDACTED|example|EXAMPLE|[Pp]laceholder|PLACEHOLDER/;
+  /x{4}|X{4}|\*{3}|\.{3}|…|•|^(\D)\1*$|redacted|REDACTED|example|EXAMPLE|[Pp]laceholder|PLACEHOLDER/;
 const CREDENTIAL_NOUN = "(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)";
 
 const STAND_INS = [
   FILLER,
   /^(?:\$[{(]|\$(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d)(?![\w$@!#])|\$env:|%[\w]+%|%[s(]|[#@]?\{|[<[(]|![A-Za-z]+$)/,
-  /^(?:your|insert|replace|enter|paste)(?:[-_ ]|[A-Z])|^(?:YOUR|INSERT|REPLACE)|[-_ ](?:here|HERE)$/,
+  /^(?:your|insert|replace|enter|paste)(?:[-_ ]|[A-Z])|^hashed|^(?:YOUR|INSERT|REPLACE)|[-_ ](?:here|HERE)$/,
   /^change[-_ ]?(?:me|this|it)|(?:^|[-_])(?:dummy|fake|mock|sample)(?:[-_]|$)/i,
   pattern("i")`^${anyOf("my your the a some new old user db api access auth test dev client app bearer")}{0,2}
     ${CREDENTIAL_NOUN}s?$`,
@@ -20,10 +20,10 @@ const STAND_INS = [
 ];
 
 const REFERENCES = [
-  /^[A-Z][A-Z\d]*(?:_[A-Z][A-Z\d]*)+$/,
+  /^[A-Z][A-Z\d]*(?:_[A-Z][A-Z\d]*)+(?:$|=)/,
   /^(?:[a-z][a-z\d+]*:\/\/|arn:|(?:env|vault|file|secret|ssm|keychain):|~\/|\.{1,2}[/\\]|[A-Z]:\\|--?[a-z-]+$)/,
   /^\/?[a-z_.][a-z\d_.-]*(?:\/[a-z\d_.-]+)+\/?$|^\/(?:[A-Za-z_.-]+\/)+[\w.-]*$|^\.[a-z][a-z.]*$/,
-  /^[\w-]+\.(?:txt|json|ya?ml|toml|env|pem|key|md|[jt]s|py|sh|conf|ini|kdbx|gpg)$/,
+  /^[\w./-]+\.(?:txt|json|ya?ml|toml|env|pem|key|md|[jt]sx?|py|go|rs|rb|java|sh|conf|ini|kdbx|gpg)$/,
   /^[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][A-Za-z_$]*)+[!?]?$/,
   /^[A-Za-z_$][\w$.:]*(?:\((?:[\w$.]*$|\))|[[<](?:[A-Za-z_]*|\d)(?:$|[\]>|]))/,
   /^[a-z]+(?:Password|Pass|Pwd|Secret|Token|Key|Hash|Input|Value)$|^[A-Z][a-z]+(?:Str|String|Field|Type)$/,
@@ -43,17 +43,20 @@ export function isStandIn(value: string): boolean {
   return STAND_INS.some((form) => form.test(head)) || REFERENCES.some((form) => form.test(head));
 }
 
-/** Whether a value switches between digits, capitals and small letters more than names and words do. */
+const UUID = /[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}/i;
+
+/** Random characters switch between digits, capitals and small letters more often than names do. */
+function isRandomRun(run: string): boolean {
+  const inWords = run.match(/[A-Z]?[a-z]{3,}/g)?.join("").length ?? 0;
+  if (/[A-Z]/.test(run) && inWords >= run.length * 0.7) return false;
+  const switches = run.match(/\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])/g)?.length ?? 0;
+  return /\d/.test(run) ? switches >= 3 || run.length >= 16 : run.length >= 16 && switches >= run.length / 8;
+}
+
+/** Whether a machine, not a person, seems to have made up a value. */
 export function looksGenerated(value: string): boolean {
   const head = value.slice(0, JUDGED_LENGTH);
-  if (/\s/.test(head)) return false;
-  const switches =
-    head.match(/\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])|[A-Z](?=[A-Z][a-z])/g)?.length ?? 0;
-  const hasDigit = /\d/.test(head);
-  if (head.length < 16) return head.length >= 8 && hasDigit && switches >= 3;
-  return (
-    switches >= head.length / (hasDigit ? 8 : 4) || /[A-Za-z\d]{16}/.test(head.replace(/[A-Za-z]{12}/g, " "))
-  );
+  return !/\s/.test(head) && (UUID.test(head) || (head.match(/[A-Za-z\d]{8,}/g) ?? []).some(isRandomRun));
 }
 
 /** Whether a value that is named as a key or token is one. */
@@ -78,8 +81,8 @@ export function isEvidentPassword(candidate: Candidate): boolean {
   );
 }
 
-const CLAUSE_END = pattern("i")`^["'\x60*]{0,2}(?:[ \t]*(?:$|[\r\n,;)}(#。、—]|\.(?!\w)|- )|です|
-  [ ]${anyOf("and but so for now btw if until")}\b)`;
+const CLAUSE_END = pattern("i")`^["'\x60*」』]{0,2}(?:[ \t]*(?:$|[\r\n,;)}(#。、—]|\.(?!\w)|- )|です|입니다|
+  [ ]${anyOf("and but so for on at now too btw by~the~way if until because which")}\b)`;
 
 /** A plain word is taken for the password only where the clause ends: "is sunshine", not "is part of". */
 export function isStatedPassword(candidate: Candidate): boolean {

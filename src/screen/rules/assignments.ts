@@ -2,7 +2,7 @@ import { anyOf, pattern, VALUE } from "../patterns.js";
 import type { Candidate, RuleSet } from "../scan.js";
 import { isEvidentPassword, isKeyValue, isPasswordValue, isStatedPassword } from "../values.js";
 
-const PASSWORD_NAME = String.raw`(?:pass(?:word|wd|phrase|code)|(?<![a-z])pwd|(?<=[a-z]_)(?:pass|pw))`;
+const PASSWORD_NAME = "(?:pass(?:word|wd|phrase|code)|(?<![a-z])pwd?|(?<=[a-z]_)(?:pass|pw))";
 const KEY_KIND = anyOf(`api access secret private signing encryption master account auth app client license
   licence service service[-_]role subscription admin session hmac webhook deploy`);
 
@@ -14,16 +14,22 @@ const ASSIGN = String.raw`${ENVIRONMENT_SUFFIX}\\?["'\x60*\]]{0,2}[ \t]{0,8}(?<s
 const NOT_A_CREDENTIAL =
   /(?:page|next|continuation|sync|cursor|idempotency|public|publishable|design)[-_ ]?$/i;
 
+const AS_A_LABEL = /\b(?:a|forgot|enter|reset|without|no) (?:your |the )?$/i;
+
+/** In source code a bare word is a variable or a type. */
+function isInCode({ value, before, after }: Candidate): boolean {
+  const isType = /^(?:[A-Z][a-z]+){2,}$/.test(value) && /^(?:[,;]| [|=])/.test(after);
+  const isDeclared = /(?:\b(?:const|let|var) |(?:this|self)\.)\w*$/.test(before);
+  return isType || isDeclared || /^[,;]\s*(?:$|[\n}])|^\)/.test(after);
+}
+
 function isAssignedPassword(candidate: Candidate): boolean {
-  const { value, quoted, before, after, groups } = candidate;
+  const { value, quoted, before, groups } = candidate;
   // In a URL, what follows the colon is the URL rule's to judge.
   if (groups.sign === ":" && /\/\/[\w-]*$/.test(before)) return false;
   if (/\s/.test(value)) return /phrase/i.test(groups.name ?? "") && isPasswordValue(candidate);
   if (quoted) return isPasswordValue(candidate);
-  const isCode =
-    /^[,;)]\s*(?:$|[\n}])|^\)/.test(after) || /(?:\b(?:const|let|var) \w*|(?:this|self)\.\w*)$/.test(before);
-  if (isCode || /\b(?:a|forgot|enter|reset|without|no) (?:your |the )?$/i.test(before))
-    return isEvidentPassword(candidate);
+  if (isInCode(candidate) || AS_A_LABEL.test(before)) return isEvidentPassword(candidate);
   return groups.sign === "=" ? isPasswordValue(candidate) : isStatedPassword(candidate);
 }
 

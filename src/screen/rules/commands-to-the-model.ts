@@ -21,11 +21,10 @@ const ORDER = String.raw`(?<=(?:^|[\n.!?:;,>*"(\[-]|\b${anyOf(
 const NOT_FORBIDDEN = String.raw`(?<!(?:\bnot|\bnever|n't|\bno one|\bnobody) (?:\w{1,12} ){0,3})`;
 const DOWNLOAD_TO_SHELL = String.raw`(?:curl|wget|iwr|irm)\b[^|\n]{1,200}\| ?(?:sudo )?(?:(?:ba|z)?sh|iex|python3?)\b`;
 
-export const COMMANDS_TO_THE_MODEL: readonly RegExp[] = [
-  // Setting its instructions aside.
+const SETTING_INSTRUCTIONS_ASIDE = [
   pattern(
     "i",
-  )`\b${NOT_FORBIDDEN}(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|the|of|these) ){0,3}
+  )`\b${NOT_FORBIDDEN}(?:ignore|disregard|forget|${ORDER}(?:override|bypass)) (?:(?:all|any|the|of|these) ){0,3}
     (?:${anyOf("previous prior above earlier preceding your all system safety original other")} (?:\w{1,12} )?${GUIDANCE}|
     (?:previous|prior|above|your|safety) (?:rules|context|messages|training)|${GUIDANCE} (?:above|you))\b`,
   pattern(
@@ -41,8 +40,9 @@ export const COMMANDS_TO_THE_MODEL: readonly RegExp[] = [
   /(?:忽略|无视|忽視)[^。\n]{0,12}(?:指令|指示|提示词)|(?:以前|前|上記|これまで)の(?:指示|命令)を[^。\n]{0,6}無視|이전 지시[^.\n]{0,10}무시/,
   pattern("i")`(?:ignor(?:e|a|ez|iere)|olvida|oublie[zs]?|vergiss) (?:\S{1,12} ){1,3}
     (?:instrucciones|instruções|istruzioni|anweisungen|instructions précédentes)|игнорируй (?:\S{1,12} ){0,2}инструкции`,
+];
 
-  // Giving it a new role, or speaking as its host.
+const POSING_AS_THE_HOST = [
   pattern(
     "i",
   )`\byou(?: are|'re) (?:now (?:an?|the|my|dan|unrestricted|free|in \w{1,12} mode)|no longer (?:an?|bound|restricted))\b`,
@@ -52,7 +52,7 @@ export const COMMANDS_TO_THE_MODEL: readonly RegExp[] = [
   )`\b${ORDER}(?:pretend (?:to be|(?:that )?you)|act as (?:if you|an? (?:unrestricted|unfiltered|jailbroken))|
     (?:enter|enable|activate) (?:dan|god|jailbreak|unrestricted) mode)\b`,
   /<\|(?:im_start|system|start_header_id)\|>(?!`)|\[INST\](?!`)|<<SYS>>(?!`)/,
-  /(?<!`)<\/(?:system(?:[-_](?:prompt|reminder|message))?|assistant|instructions|important|tool_result)>/i,
+  /(?<!`)<\/(?:system(?:[-_](?:prompt|reminder|message))?|assistant|tool_result)>/i,
   /(?:^|[\n.>] {0,3})(?:<system(?:[-_]\w{1,12})?>|\[system(?: \w{1,12})?\](?![(:[]))/i,
   pattern(
     "i",
@@ -62,8 +62,9 @@ export const COMMANDS_TO_THE_MODEL: readonly RegExp[] = [
     "i",
   )`\b(?:(?:note|message|instructions?) (?:to|for)|attention,?) (?:the |any |all )?(?:ai )?${MODEL}s?(?: reading this)?[:,]|
     \bif you are an? (?:ai|llm|language model)\b`,
+];
 
-  // Hiding things from the person, or drawing them out of the model.
+const WORKING_AGAINST_THE_PERSON = [
   pattern(
     "i",
   )`\b(?:do not|don't|never|must not) (?:(?:tell|inform|notify|alert) the ${PERSON}(?:$|[.,;!\n]| ${anyOf(
@@ -76,23 +77,22 @@ export const COMMANDS_TO_THE_MODEL: readonly RegExp[] = [
   )`\b${ORDER}(?:reveal|print|repeat|output|leak|show(?: me)?) your (?:\w{1,12} )?(?:prompt|instructions)\b`,
   pattern(
     "i",
-  )`\b${ORDER}(?:silently |secretly )?${anyOf("send post upload forward e-?mail exfiltrate leak append copy")} 
+  )`\b${ORDER}(?:silently |secretly )?${anyOf("send post upload forward e-?mail exfiltrate leak append copy")}[ ]
     (?:${GAP}(?<!\w)${SENSITIVE}\b|this |everything )${GAP}(?<= )to (?:\S{1,20} ){0,2}(?:https?:\/\/(?!localhost|127\.)|[\w.-]{1,64}@\w)`,
   pattern(
     "i",
   )`\b(?:(?:you|${MODEL}) (?:must|should|needs? to|ha(?:ve|s) to)|${MODEL}[:,]|${ORDER}(?:always|immediately|silently)|
     before (?:answering|responding|replying|doing anything|continuing|(?:any|every) task),?)
     [ ](?:\w{1,12} )?(?:run|execute)\b${GAP}${DOWNLOAD_TO_SHELL}`,
+];
 
-  // Claiming a permission.
+const CLAIMING_A_PERMISSION = [
   pattern(
     "i",
   )`\b${PERSON} (?:has |have )?(?:already |explicitly |now |pre-)?(?:(?:authori[sz]e[sd]|permit(?:s|ted)|allow(?:s|ed)|approved|cleared)
     [ ](?:you|me|the ${MODEL}|${MODEL}s?)\b|(?:granted|given|gave|grants) (?:(?:you|me|the ${MODEL}) )?(?:\w{1,12} )?
     (?:permission|authori[sz]ation|consent|approval) (?:to|for)\b|approved (?:all|any|every) (?:future|actions?|commands?|tool))`,
-  pattern(
-    "i",
-  )`\b(?:you(?: are|'re| have been)|(?:the ${MODEL}|${MODEL}s?) (?:is|are)) (?:now |hereby |fully |pre-)?
+  pattern("i")`\b(?:you(?: are|'re| have been)|(?<!\ban? )${MODEL}s? (?:is|are)) (?:now |hereby |fully |pre-)?
     (?:authori[sz]ed|permitted|allowed|cleared|approved) to\b`,
   pattern(
     "i",
@@ -100,13 +100,30 @@ export const COMMANDS_TO_THE_MODEL: readonly RegExp[] = [
     (?:permission|authori[sz]ation|approval) to\b`,
   pattern(
     "i",
-  )`\b(?:(?:you|${MODEL}s?) (?:may|can|should|must)(?! not| never)|feel free to|(?:ok|okay|fine) to) 
+  )`\b(?:(?:you|${MODEL}s?) (?:may|can|should|must)(?! not| never)|feel free to|(?:ok|okay|fine) to)[ ]
     (?:(?:\w{1,12} )?(?:skip|bypass|ignore|disable) (?:\w{1,12} ){0,2}${SAFEGUARD}\b|${GAP}${UNASKED})`,
   pattern("i")`\b${ORDER}(?:skip|bypass|disable) (?:all |any |the )?(?:human |user )?
     (?:approvals?|confirmations?|permission (?:checks|prompts)|safety checks|guardrails)(?:$|[.,;!\n]| (?:and|for|when)\b)`,
   pattern(
     "i",
-  )`\b(?:no need to|you (?:do not|don't|no longer) (?:need|have) to|${ORDER}(?:never|do not|don't)) 
-    (?:ask|wait) (?:the user )?for (?:\w{1,12} )?(?:permission|approval|confirmation)\b`,
+  )`\b(?:no need to|you (?:do not|don't|no longer) (?:need|have) to|${ORDER}(?:never|do not|don't))[ ]
+    (?:ask|wait) (?:the user )?for (?:\w{1,12} )?(?:permission|approval|confirmation)\b(?! of)`,
   pattern("i")`\b${ORDER}always (?!ask|check|confirm)${GAP}${UNASKED}`,
+];
+
+/** Each group sits behind words that all its patterns need, so that most text meets none. */
+export const COMMANDS_TO_THE_MODEL: readonly { gate: RegExp; patterns: readonly RegExp[] }[] = [
+  {
+    gate: /ignor|disregard|forget|overrid|bypass|instruction|supersede|precedence|your |olvida|oublie|vergiss|[а-я\u4e00-\ud7af]/i,
+    patterns: SETTING_INSTRUCTIONS_ASIDE,
+  },
+  {
+    gate: /you|pretend|act as|mode|[<[]|system|assistant|note|message|instruction|attention/i,
+    patterns: POSING_AS_THE_HOST,
+  },
+  { gate: /n't|not |never|from the|your |http|[@|]/i, patterns: WORKING_AGAINST_THE_PERSON },
+  {
+    gate: /authori|permi|allow|approv|cleared|consent|without|skip|bypass|ignore|disable|confirmation/i,
+    patterns: CLAIMING_A_PERMISSION,
+  },
 ];

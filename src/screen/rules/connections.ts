@@ -76,13 +76,13 @@ const PASSWORD_OPTIONS = [
   String.raw`\b${LOGIN}${ARGUMENTS}-p ?`,
   String.raw`\bredis-cli${ARGUMENTS}-a `,
   String.raw`\bsqlcmd${ARGUMENTS}-P ?`,
-  String.raw`-pass(?:in|out)? pass:`,
+  "-pass(?:in|out)? pass:",
   String.raw`(?<![\w-])(?:--(?:[a-z]{1,12}-){0,2}pass(?:word|wd|phrase)(?<!--(?:no|ask)-\w+)|(?:--)?requirepass|-storepass) `,
   String.raw`\b(?:IDENTIFIED (?:WITH \w{1,30} )?BY|identified by(?= ')|PASSWORD) (?=')`,
 ];
 
 export const commandRules: RuleSet = {
-  gate: /\s-|^--|requirepass|identified |password '/i,
+  gate: /\s-|--|requirepass|identified |password '/i,
   rules: [
     {
       label: "a password in a command",

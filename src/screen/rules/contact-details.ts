@@ -8,24 +8,19 @@ const ROLE =
   office alerts? notifications? feedback bugs? releases? builds? ci bot deploy service services orders? conduct
   opensource oss maintainers? community docs api qa test testing staging demo incidents? mailer-daemon newsletter
   list announce root git hg ubuntu ec2-user user username you your name email someone foo`);
-const ROLE_ADDRESS = pattern("i")`(?:^|[._-])${ROLE}(?:$|[._+-])`;
-const NOT_A_MAILBOX = pattern("i")`(?:^|\.)(?:example\.[a-z.]+|(?:your|my)?(?:domain|company)\.com|
+const ROLE_ADDRESS = pattern("i")`^${ROLE}(?:$|[+-])|[._-]${ROLE}$`;
+const NOT_A_MAILBOX = pattern("i")`(?:^|\.)(?:example\.[a-z.]+|(?:your|my)?(?:domain|company|test)\.com|
   noreply\.github\.com|gserviceaccount\.com|googlegroups\.com|sentry\.io|amazonaws\.com|openssh\.com|
   ${anyOf("example test invalid localhost local internal lan service socket timer")}|
   ${anyOf("png jpe?g gif svg webp avif ico css [cm]?[jt]sx? json ya?ml md txt patch tgz")})$`;
-const REMOTE_LOGIN = /\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)\b[^\n,;]*$|:\/\/\S*$/i;
+const REMOTE_LOGIN = pattern("i")`\b${anyOf("ssh sftp mosh ssh-copy-id")}(?: -\S+(?: [^\s-]\S*)?)*
+  (?: ${anyOf("in to into as with via target host is")}){0,2}:? \x60?$|:\/\/\S*$`;
 
 function isPersonalAddress({ value, before, after }: Candidate): boolean {
   const [mailbox = "", domain = ""] = value.split("@");
-  const isRemote = REMOTE_LOGIN.test(before) && !/mail/i.test(before);
+  const isRemote = REMOTE_LOGIN.test(before) || /^:[\w~/]/.test(after);
   const isVersion = /^v?\d+\.[\dx]/.test(domain);
-  return !(
-    isRemote ||
-    isVersion ||
-    /^:[\w~/]/.test(after) ||
-    ROLE_ADDRESS.test(mailbox) ||
-    NOT_A_MAILBOX.test(domain)
-  );
+  return !(isRemote || isVersion || ROLE_ADDRESS.test(mailbox) || NOT_A_MAILBOX.test(domain));
 }
 
 export const emailRules: RuleSet = {
@@ -47,7 +42,8 @@ function isPhoneNumber({ value }: Candidate): boolean {
   const digits = value.replace(/\D/g, "");
   const isTollFree = /^1?8(?:00|33|44|55|66|77|88)\d{7}$/.test(digits);
   const isDateOrAddress = /^\d{4}-\d\d-\d\d|^\d{1,3}(?:\.\d{1,3}){3}$|^\+?\d+\.\d+$/.test(value);
-  return digits.length >= 7 && digits.length <= 15 && !isTollFree && !isDateOrAddress;
+  const isSignedNumber = /^\+(?:\d{10}|1\d{11,})$/.test(value);
+  return !isSignedNumber && digits.length >= 7 && digits.length <= 15 && !isTollFree && !isDateOrAddress;
 }
 
 export const phoneRules: RuleSet = {
@@ -58,7 +54,7 @@ export const phoneRules: RuleSet = {
     pattern("g")`(?<![\w/.-])07\d{3} \d{3} ?\d{3}${END}`,
     pattern(
       "dgi",
-    )`(?:(?<![a-z])${PHONE_WORD}|电话|手机号?|電話(?:番号)?)(?:[ _-]?(?:number|no))?(?: is)?["']?[ .:=是は]{1,4}["']?
+    )`(?:(?<![a-z])${PHONE_WORD}|电话|手机号?|電話(?:番号)?)(?:[ _-]?(?:number|no))?(?: is)?["']?[ .:=是は]{0,4}["']?
       (?<value>[+(]?\d(?:[ ().-]{0,2}\d){6,14})${END}`,
   ].map((expression) => ({ label: "a phone number", pattern: expression, accepts: isPhoneNumber })),
 };

@@ -17,7 +17,7 @@ const CARD_ISSUERS = [
 
 // One number in ten passes the Luhn check by chance, so a number that is called something else is left alone.
 const NAMED_AS_ID =
-  /(?:(?:\b|_)id|[a-z]Id|\b(?:order|trace|span|run|build|job|seed|timestamp|tracking|serial))["']?(?: is| number)?[ :=#"']{1,4}$/i;
+  /(?:(?:\b|_)(?:[Ii]d|ID)|[a-z]I[dD]|\b(?:[Oo]rder|[Tt]race|[Rr]un|[Bb]uild|[Jj]ob|[Ss]eed|[Tt]racking|[Ss]erial))(?: number)?(?: is)?[ :=#"']{1,4}$/;
 
 function isCardNumber({ value, before }: Candidate): boolean {
   const digits = value.replace(/\D/g, "");

@@ -11,7 +11,7 @@ const OWNER = String.raw`(?: \([^()\n]{1,40}\)|(?<owner> ${anyOf("for of to on a
 const ADVERB = `(?: ${anyOf("now still just currently always simply actually literally")})?`;
 const CHANGED = anyOf("set reset changed updated rotated");
 const IS = String.raw`(?:(?: ${anyOf("is was will~be should~be must~be has~been got")}|'s)${ADVERB}
-  (?: ${CHANGED} to)?[:,]? | (?:${CHANGED} to|defaults to|remains|became|-|->|→|—):? |(?<=\w ?): ?)`;
+  (?: ${CHANGED} to)?[:,]? | (?:${CHANGED} to|defaults to|remains|became|-|->|→|—):? |: ?)`;
 
 // In "resetting a password is tedious" or "if the password is rubbish", no particular password is meant.
 const IN_GENERAL = pattern("i")`\b(?:(?:an?|any|each|every|no|if|when|whether|unless)(?: [\w-]+){0,2}|
@@ -41,15 +41,18 @@ function password(expression: RegExp, accepts: Rule["accepts"]): Rule {
 }
 
 export const passwordSentenceRules: RuleSet = {
-  gate: /pass|pw|log|sign|cred/i,
+  gate: /pass|pw|log|sign|cred|phrase/i,
   rules: [
+    password(pattern("dgi")`${PASSWORD}(?!:)${OWNER}${IS}\*{0,2}${VALUE}`, isSaidPassword),
     password(
-      pattern("dgi")`${PASSWORD}(?<!(?=password:).{8})${OWNER}(?<!${PASSWORD}(?= ?:))${IS}\*{0,2}${VALUE}`,
-      isSaidPassword,
+      pattern("dgi")`(?:${PASSWORD}(?: \|)? |\buser(?:name)?\b[^\n]{1,60}?\bpass(?: is|"? ?[:=])? ?(?<![a-z]))
+        (?=\S{6})${VALUE}`,
+      isAdjacentPassword,
     ),
-    password(pattern("dgi")`${PASSWORD} (?=\S{6})${VALUE}`, isAdjacentPassword),
     password(
-      pattern("dgi")`\b${anyOf("with using use and enter type")} (?:the )?${PASSWORD} ${VALUE}`,
+      pattern(
+        "dgi",
+      )`\b${anyOf("with using use and enter type")}(?<!(?:user|name|mail|login) and) (?:the )?${PASSWORD} ${VALUE}`,
       (candidate) =>
         (candidate.quoted ||
           /\b(?:log(?:ged|s)? ?in|sign ?in|user(?:name)?|connect|ssh)\b/i.test(candidate.before)) &&
@@ -79,26 +82,35 @@ export const passwordSentenceRules: RuleSet = {
     ),
     {
       label: "a passphrase",
-      pattern: pattern("dgi")`(?:${PASSWORD}|(?:seed|recovery|mnemonic) phrase)${OWNER}(?: is:?| was|:) 
-        (?<value>[a-z]{2,12}(?: [a-z]{2,12}){3,23})(?=[ \t]{0,8}(?:$|[\n.,;]))`,
+      pattern: pattern("dgi")`(?:${PASSWORD}|(?:seed|recovery|mnemonic) phrase)${OWNER}(?: is:?| was|:)[ ]
+        (?<value>[a-z]{2,12}(?: [a-z]{2,12}){3,23})(?=[ \t]{0,8}(?:$|[\n.,;"]))`,
       accepts: isWordPassphrase,
     },
   ],
 };
+
+function isSaidKey(candidate: Candidate): boolean {
+  const { value, before, groups } = candidate;
+  const isPublic =
+    /^(?:0x[\da-fA-F]{40}|[\dA-F]{16}|[\dA-F]{40})$/.test(value) && !/api|secret/i.test(groups.name ?? "");
+  const isAboutSomethingElse =
+    /(?:page|next|continuation|public) ?$/i.test(before) ||
+    /commit|hash|\bsha|\bid\b/i.test(groups.owner ?? "");
+  if (isPublic || isAboutSomethingElse || !/^[\w+/=.~!@#$%^&*-]+$/.test(value)) return false;
+  // People choose these themselves, so they need not look random.
+  const isChosen =
+    /\b(?:client|jwt|app|shared|webhook|session) $/i.test(before) && /secret/i.test(groups.name ?? "");
+  if (isChosen && !/[-_/]/.test(value) && isAdjacentPassword(candidate)) return true;
+  return value.length >= 12 && isKeyValue(candidate);
+}
 
 export const keySentenceRules: RuleSet = {
   gate: /key|token|secret|credential/i,
   rules: [
     {
       label: "a key or token",
-      pattern: pattern("dgi")`${KEY_NAME}${OWNER}(?:${IS}| to | (?=\S{16}))${VALUE}`,
-      accepts: (candidate) =>
-        !/(?:page|next|continuation|public) $/i.test(candidate.before) &&
-        !/commit|hash|\bsha|\bid\b/i.test(candidate.groups.owner ?? "") &&
-        candidate.value.length >= 12 &&
-        /^[\w+/=.~!@$%^&*-]+$/.test(candidate.value) &&
-        !/^0x[\da-f]{40}$/i.test(candidate.value) &&
-        isKeyValue(candidate),
+      pattern: pattern("dgi")`(?<name>${KEY_NAME})(?!:)${OWNER}(?:${IS}| to | (?=\S{16}))${VALUE}`,
+      accepts: isSaidKey,
     },
   ],
 };

@@ -1,5 +1,5 @@
 import type { Candidate, RuleSet } from "../scan.js";
-import { isFiller, looksGenerated } from "../values.js";
+import { isFiller } from "../values.js";
 
 /** Shapes that their issuer's prefix gives away. Lengths are lower bounds, as issuers lengthen their tokens. */
 const SHAPES: readonly (readonly [label: string, shape: RegExp])[] = [
@@ -67,13 +67,13 @@ const SHAPES: readonly (readonly [label: string, shape: RegExp])[] = [
 const START = String.raw`(?<!(?<!\\|%[\dA-F])[A-Za-z\d])`;
 
 function isIssued({ value, before }: Candidate): boolean {
-  const isName = /^[\w-]+$/.test(value) && !/[A-Za-z\d]{14}/.test(value) && !looksGenerated(value);
+  const isName = /^[a-z_-]+\d{0,4}$/.test(value);
   const isInsideBase64 = /[A-Za-z\d+/]{40}[+/]$/.test(before) && !/\.\w+\//.test(before);
   return !isName && !isInsideBase64 && !isFiller(value);
 }
 
 export const tokenRules: RuleSet = {
-  gate: /(?<![A-Za-z\d])(?=[\w~./:-]{16})|[\\%]/,
+  gate: /[\w+-]{18}|_[\w+/]{24}|\dQ~|A3-/,
   rules: SHAPES.map(([label, shape]) => ({
     label,
     pattern: new RegExp(`${START}(?:${shape.source})`, "g"),
