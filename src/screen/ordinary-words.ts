@@ -8,7 +8,7 @@ const GRAMMAR = `a an the this that these those it its they them their he she hi
   no not none nothing something anything whatever what which who where when why how here there now then today
   tomorrow yesterday soon later still also just never always often sometimes once twice again already yet too
   very so quite as at by for from in into of off on onto out over per to under up via with within without about
-  after before above below behind inside outside elsewhere and or but if unless because than be been is are was
+  after before above below behind inside outside \\w+where and or but if unless because than be been is are was
   were has have do does can will must may should yes ok okay please see ask use like etc else more less most`;
 
 const DESCRIPTIONS = `set unset reset sent kept held put read shown known unknown given taken chosen hidden written
@@ -26,9 +26,9 @@ const DESCRIPTIONS = `set unset reset sent kept held put read shown known unknow
 const CODE = `true false null nil undefined void string str text varchar char bytes buffer int integer number
   boolean bool object array function any auto inherit include omit write await async return type input prompt
   field value variable var env environment argument arg parameter param option flag property config file stdin
-  hash digest salt rule form pair check policy manager rotation length strength expiry login auth authentication protection storage
+  hash digest salt rule form pair check policy manager rotation length strength expiry login auth authentication protection storage recovery history change
   todo tbd n/a foo bar baz example sample dummy fake mock placeholder test key token
-  bcrypt scrypt argon2(?:id|i|d)? pbkdf2 md5 sha-?\\d+ aes-?\\d* base-?(?:32|64) utf-?(?:8|16) oauth2? 2fa mfa
+  bcrypt scrypt argon2(?:id|i|d)? pbkdf2 md5 sha-?\\d+ aes-?\\d* gcm cbc base-?(?:32|64) utf-?(?:8(?:mb4)?|16) oauth(?:2(?:\\.\\d)?)? 2fa mfa
   sso ldap 1password bitwarden lastpass keepass(?:xc)? dashlane vault keychain keyring doppler`;
 
 const OTHER_LANGUAGES = `falsch richtig korrekt sicher unsicher leer geheim erforderlich abgelaufen ungültig gültig

@@ -1,8 +1,10 @@
 import { assignmentRules } from "./rules/assignments.js";
 import { commandRules, headerRules, urlRules } from "./rules/connections.js";
+import { keySentenceRules } from "./rules/key-sentences.js";
 import { otherLanguageRules } from "./rules/other-languages.js";
+import { passwordSentenceRules } from "./rules/password-sentences.js";
+import { pinRules } from "./rules/pins.js";
 import { privateKeyRules } from "./rules/private-keys.js";
-import { keySentenceRules, passwordSentenceRules, pinRules } from "./rules/sentences.js";
 import { tokenRules } from "./rules/tokens.js";
 import { type Finding, scan } from "./scan.js";
 

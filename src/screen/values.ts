@@ -25,9 +25,9 @@ const REFERENCES = [
   /^\/?[a-z_.][a-z\d_.-]*(?:\/[a-z\d_.-]+)+\/?$|^\/(?:[A-Za-z_.-]+\/)+[\w.-]*$|^\.[a-z][a-z.]*$/,
   /^[\w./-]+\.(?:txt|json|ya?ml|toml|env|pem|key|md|[jt]sx?|py|go|rs|rb|java|sh|conf|ini|kdbx|gpg)$/,
   /^[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][A-Za-z_$]*)+[!?]?$/,
-  /^[A-Za-z_$][\w$.:]*(?:\((?:[\w$.]*$|\))|[[<](?:[A-Za-z_]*|\d)(?:$|[\]>|]))/,
+  /^@?[A-Za-z_$][\w$.:]*(?:\((?:[\w$.]*$|\)|\w+[=.])|[[<](?:[A-Za-z_]*|\d)(?:$|[\]>|]))/,
   /^[a-z]+(?:Password|Pass|Pwd|Secret|Token|Key|Hash|Input|Value)$|^[A-Z][a-z]+(?:Str|String|Field|Type)$/,
-  /^[a-z]+(?:\|[a-z]+)+$/i,
+  /^[a-z]+(?:\|[a-z]+(?::\d+)?)+$/i,
   // A bcrypt or crypt(3) hash.
   /^\$(?:2[aby]|argon2\w*|[56])\$/,
 ];
@@ -82,7 +82,7 @@ export function isEvidentPassword(candidate: Candidate): boolean {
 }
 
 const CLAUSE_END = pattern("i")`^["'\x60*」』]{0,2}(?:[ \t]*(?:$|[\r\n,;)}(#。、—]|\.(?!\w)|- )|です|입니다|
-  [ ]${anyOf("and but so for on at now too btw by~the~way if until because which")}\b)`;
+  [ ]${anyOf("and but so for on at now today too btw by~the~way if until because which")}\b)`;
 
 /** A plain word is taken for the password only where the clause ends: "is sunshine", not "is part of". */
 export function isStatedPassword(candidate: Candidate): boolean {
@@ -90,4 +90,11 @@ export function isStatedPassword(candidate: Candidate): boolean {
   const { value, quoted, after } = candidate;
   if (/\s/.test(value) || DATE.test(value)) return false;
   return (quoted || CLAUSE_END.test(after)) && isPasswordValue(candidate);
+}
+
+/** With no verb to go by, only a value that cannot be a word counts. */
+export function isAdjacentPassword(candidate: Candidate): boolean {
+  const { value } = candidate;
+  const isName = /^v?\d+\.\d|^#\d|^\(|\]\(|^[A-Z]+-\d+$|^(?:19|20)\d\d$|^\w+=|^\/\//.test(value);
+  return value.length >= 6 && !isName && isEvidentPassword(candidate);
 }

@@ -51,6 +51,15 @@ const PROSE = `Passwords rotate each quarter
   The secret is prod/db/password-v2
   The secret is stripe-webhook-2026
   The secret is patience
+  Fixed the password for URL objects in [#12](https://github.com/acme/shop/pull/12)
+  Log events such as login, logout, password edits, and so on
+  The cache key is ${hex(32)}
+  Passwords are hashed
+  Use Auth0 to log in
+  Use OAuth2 to sign in
+  The password is AES-256-GCM encrypted
+  The login for staging is https://staging.acme.io/login2
+  ANTHROPIC_API_KEY: Anthropic key
   The deploy key is id_ed25519_shop2
   The signing key is ${hex(40).toUpperCase()}
   The token for the user is getOAuth2AccessToken
@@ -101,6 +110,8 @@ const CODE = `password=§{DB_PASSWORD}
   const password = input;
   login({ password: newPassword })
   password: string
+  password = models.CharField(max_length=128)
+  'password' => 'required|min:8',
   open(path: string, password: ByteSource, mode: Mode)
   password: Optional[str] = None
   password: z.string().min(8)

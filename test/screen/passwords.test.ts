@@ -38,6 +38,10 @@ describe("any password, even a plain word", () => {
     user: admin, pw: ¤
     log in as admin with password ¤
     Sign in with username bob and password ¤
+    ssh in as root, password ¤
+    The staging database uses the password ¤.
+    The password, by the way, is ¤
+    The Wi-Fi key is ¤
     use ¤ as the password
     Use "¤" as the admin password for now
     I changed my password to ¤
@@ -85,6 +89,9 @@ describe("a password that cannot be a word", () => {
     The password I use everywhere is ¤
     root password ¤
     ¤ is the wifi password
+    Password:⏎¤
+    Log in with admin and ¤
+    Use ¤ to log in
     The staging login is admin / ¤
     Staging creds: admin:¤
     username admin, pass ¤
@@ -142,6 +149,10 @@ describe("a named key with no known prefix", () => {
     https://api.internal/v1?access_token=¤&page=2
     deploy --token ¤`,
   );
+});
+
+describe("a key of no stated kind", () => {
+  masks([mixed(32), hex(32)], "The OpenWeather key is ¤");
 });
 
 describe("a Basic header", () => {

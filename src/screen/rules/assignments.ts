@@ -40,9 +40,7 @@ function isAssignedKey(candidate: Candidate): boolean {
   // People choose these values themselves, so they need not look random.
   const name = groups.name ?? "";
   const isChosen = /^[A-Z_]+$/.test(name) || (/secret|api/i.test(name) && /^\w*\d\w*$/.test(value));
-  return (
-    isChosen && !/AUTH$/.test(name) && value.length >= 7 && !/\s/.test(value) && isPasswordValue(candidate)
-  );
+  return isChosen && name !== "AUTH" && /^\S{7,}$/.test(value) && isStatedPassword(candidate);
 }
 
 export const assignmentRules: RuleSet = {

@@ -1,0 +1,101 @@
+import { isGrammarWord, isOrdinaryWord } from "../ordinary-words.js";
+import { anyOf, pattern, VALUE } from "../patterns.js";
+import type { Candidate, Rule, RuleSet } from "../scan.js";
+import { isAdjacentPassword, isEvidentPassword, isPasswordValue, isStatedPassword } from "../values.js";
+import { IS, OWNER, WORDS } from "./grammar.js";
+
+const sentence = pattern("dgi");
+
+const INFORMAL_NAME = anyOf("passwd pwd? (?:db|admin|root)~pass wi-?fi~(?:pass|key|code)");
+const PASSWORD = String.raw`(?:pass ?(?:words?|phrase|code)|\b${INFORMAL_NAME})\b`;
+
+// In "resetting a password is tedious" or "if the password is rubbish", no particular password is meant.
+const IN_GENERAL = pattern("i")`\b(?:(?:an?|any|each|every|no|if|when|whether|unless)(?: [\w-]+){0,2}|
+  (?:of|for|with|about|(?!staging)\w{3,}ing) (?:the|your|their)) $`;
+
+function isSaidPassword(candidate: Candidate): boolean {
+  if (IN_GENERAL.test(candidate.before)) return isEvidentPassword(candidate);
+  return candidate.quoted
+    ? isPasswordValue(candidate) && !/^[a-z]+ [a-z]+$/i.test(candidate.value)
+    : isStatedPassword(candidate);
+}
+
+function isWordPassphrase({ value }: Candidate): boolean {
+  const words = value.split(" ");
+  return !words.some(isGrammarWord) && words.filter(isOrdinaryWord).length <= words.length / 3;
+}
+
+function password(expression: RegExp, accepts: Rule["accepts"]): Rule {
+  return { label: "a password", pattern: expression, accepts };
+}
+
+export const passwordSentenceRules: RuleSet = {
+  gate: /pass|pw|log|sign|cred|phrase|wi-?fi/i,
+  rules: [
+    // "the password for staging is X"
+    password(sentence`${PASSWORD}(?!:)${OWNER}${IS}\*{0,2}${VALUE}`, isSaidPassword),
+    // "root password X", "user bob, pass X"
+    password(
+      sentence`(?:${PASSWORD}(?: \|)? |\buser(?:name)?\b[^\n]{1,60}?\bpass(?: is|"? ?[:=])? ?(?<![a-z]))
+        (?=\S{6})${VALUE}`,
+      isAdjacentPassword,
+    ),
+    // "Password:", and X alone on the next line
+    password(
+      sentence`${PASSWORD}:[ \t]{0,8}\r?\n\s{0,8}(?=[^\s:]{6,128}(?:$|[\r\n]))${VALUE}`,
+      isAdjacentPassword,
+    ),
+    // "log in with password X"
+    password(
+      sentence`\b${anyOf("with using use and enter type")}(?<!(?:user|name|mail|login) and)
+        [ ](?:the )?${PASSWORD} ${VALUE}`,
+      (candidate) =>
+        (candidate.quoted ||
+          /\b(?:log(?:ged|s)? ?in|sign ?in|user(?:name)?|connect|ssh)\b/i.test(candidate.before)) &&
+        isStatedPassword(candidate),
+    ),
+    // "changed my password to X"
+    password(
+      sentence`\b${anyOf("set reset changed? updated? rotated?")}(?: [\w'-]{1,30}){0,4}? ${PASSWORD}
+        (?: ${anyOf("for of on from")}${WORDS})? to ${VALUE}`,
+      isStatedPassword,
+    ),
+    // "use X as the password"
+    password(
+      sentence`\b${anyOf("use[ds]? using enter type try")} (?=\S{1,128} (?:as|for) )${VALUE}
+        (?= (?:as|for) (?:the |my |our |your |a )?(?:[\w-]{1,20} ){0,2}${PASSWORD}
+        (?! ${anyOf("manager hash\\w* field store storage")}))`,
+      (candidate) =>
+        /^\S? as (?!a )/.test(candidate.after) ? isPasswordValue(candidate) : isEvidentPassword(candidate),
+    ),
+    // "X is the password"
+    password(
+      sentence`(?<!\S)(?=\S{1,128} is )${VALUE}
+        (?= is (?:the|my|our) (?:[\w-]{1,20} ){0,2}${PASSWORD}(?:$|[.,;!\n]| (?:for|to|on|of)\b))`,
+      isEvidentPassword,
+    ),
+    // "the login is admin / X"
+    password(
+      sentence`\b(?:(?:log|sign)[ -]?in|credentials?|creds|user(?:name)? ?\/ ?pass(?:word)?)${OWNER}
+        (?::| ${anyOf("is are with as using")}:?) [\w.@-]{1,64}(?: \/ | and |\/(?![\w.-]*\/)|:)${VALUE}`,
+      (candidate) => /[a-z]/i.test(candidate.value) && isAdjacentPassword(candidate),
+    ),
+    // "ssh in as root, password X"
+    password(
+      sentence`(?:, (?<=\b(?:(?:wi-?fi|user(?:name)?)\b[^\n,]{1,40}|as [^\s,]{1,40}), )|
+        \b(?:uses|has) the )password ${VALUE}`,
+      isStatedPassword,
+    ),
+    // "use X to log in"
+    password(
+      sentence`\buse (?=\S{6,128} to )${VALUE}(?= to (?:log|sign) ?in\b)`,
+      (candidate) => /^[^A-Z]*$|[!@#$%&*]|\d\d/.test(candidate.value) && isAdjacentPassword(candidate),
+    ),
+    {
+      label: "a passphrase",
+      pattern: sentence`(?:${PASSWORD}|(?:seed|recovery|mnemonic) phrase)${OWNER}(?: is:?| was|:)[ ]
+        (?<value>[a-z]{2,12}(?: [a-z]{2,12}){3,23})(?=[ \t]{0,8}(?:$|[\n.,;"]))`,
+      accepts: isWordPassphrase,
+    },
+  ],
+};
