@@ -1,0 +1,35 @@
+export { type ErrorCode, StilltrueError } from "./model/errors.js";
+export type {
+  Actor,
+  Kind,
+  Memory,
+  MemoryEvent,
+  Notice,
+  Origin,
+  Status,
+  Tier,
+  Trigger,
+  Warning,
+} from "./model/memory.js";
+export type { ReviewReason } from "./model/review.js";
+export type { HandleScope, Scope } from "./model/scope.js";
+export type { ContextResult } from "./operations/context.js";
+export type { HistoryResult } from "./operations/history.js";
+export type { ListResult } from "./operations/list.js";
+export type { PruneResult } from "./operations/prune.js";
+export type { RecallResult } from "./operations/recall.js";
+export type { ReviewItem, ReviewResult } from "./operations/review.js";
+export type { StatsResult } from "./operations/stats.js";
+export type { WriteResult } from "./operations/writing/commit.js";
+export { openStore, type StoreOptions } from "./store/open.js";
+export type {
+  ConfirmOptions,
+  ContextOptions,
+  CorrectInput,
+  ForgetOptions,
+  ListOptions,
+  PromoteOptions,
+  RecallOptions,
+  RememberInput,
+  Store,
+} from "./store/store.js";

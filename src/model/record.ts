@@ -1,0 +1,88 @@
+import type { Actor, EventType, Kind, Origin, Status, Tier, Trigger } from "./memory.js";
+import type { ScopeKey } from "./scope.js";
+
+/** What a held write meant to do, kept so that approving it does that and nothing else. */
+export interface Proposal {
+  why: string;
+  /** The memories that it named as wrong. */
+  corrects: string[];
+  /** All that it would have replaced or covered when it was made. */
+  targets: string[];
+  /** Its expiry was stated, so it may cover a holder instead of replacing it. */
+  temporary: boolean;
+  reason: string | null;
+}
+
+export type RequestedChange =
+  | { verb: "forget"; reason: string | null; supersededBy: string | null }
+  | { verb: "confirm"; reason: string | null; expiresAt?: number | null };
+
+/** An agent's change to a memory that waits for a person, while the memory stays as it is. */
+export type Request = RequestedChange & { at: number; rejected: boolean };
+
+/** The fields of a stored memory that can change. Times are epoch milliseconds. */
+export interface Standing {
+  /** The status as last written. `statusOf` adds what the clock says. */
+  state: Status;
+  /** As of `confirmedAt`. */
+  confidence: number;
+  confirmedAt: number;
+  expiresAt: number | null;
+  retiredAt: number | null;
+  /** When a person last said that it is fine as it is. */
+  reviewedAt: number | null;
+  supersededBy: string | null;
+  /** Its place among the live memories on its key. The deepest one that has not expired is served. */
+  depth: number;
+  pinned: boolean;
+  /** A person wrote, approved, confirmed or restored it. */
+  vouched: boolean;
+  /** An agent retired or covered it, and no person has looked yet. */
+  changedByAgent: boolean;
+  /** The event that sent it to review. */
+  recheck: string | null;
+  proposal: Proposal | null;
+  request: Request | null;
+}
+
+export interface NewRecord extends Standing {
+  id: string;
+  fact: string;
+  subject: string | null;
+  key: string | null;
+  kind: Kind;
+  tier: Tier;
+  scope: ScopeKey;
+  source: string;
+  origin: Origin;
+  trigger: Trigger;
+  actor: Actor;
+  createdAt: number;
+  lastUsedAt: number | null;
+  instructionLike: boolean;
+  recheckOn: string[];
+  metadata: Record<string, unknown>;
+}
+
+export interface MemoryRecord extends NewRecord {
+  /** The order of writing. Never reused. */
+  seq: number;
+}
+
+export interface EventRecord {
+  memoryId: string;
+  type: EventType;
+  at: number;
+  actor: Actor;
+  reason: string | null;
+}
+
+/** Two memories that a person should compare. */
+export interface Link {
+  kind: "conflict" | "duplicate";
+  /** The side that stands in the review queue. */
+  queuedId: string;
+  otherId: string;
+  /** A person has confirmed the other side since, so confirming this one too says that both are true. */
+  otherConfirmed: boolean;
+}

@@ -1,0 +1,66 @@
+import { confidenceLostIn, confidenceOf, LOW_CONFIDENCE } from "./confidence.js";
+import { DAY } from "./durations.js";
+import type { Link, MemoryRecord } from "./record.js";
+import { openRequest, statusOf } from "./status.js";
+
+/** Most urgent first. */
+export const REVIEW_REASONS = [
+  "check-failed",
+  "pending",
+  "conflict",
+  "agent-change",
+  "recheck",
+  "low-confidence",
+  "unconfirmed",
+  "duplicate",
+  "unused",
+] as const;
+
+type KnownReason = (typeof REVIEW_REASONS)[number];
+
+/** Why a memory waits for a person. Later releases may add reasons. */
+export type ReviewReason = KnownReason | (string & {});
+
+const UNCONFIRMED_AFTER = 90 * DAY;
+const UNUSED_AFTER = 180 * DAY;
+
+export interface Queued {
+  record: MemoryRecord;
+  reasons: KnownReason[];
+}
+
+/** When a memory that nobody touches comes to review as unused. */
+export function unusedFrom({ createdAt, confirmedAt, lastUsedAt, reviewedAt }: MemoryRecord): number {
+  return Math.max(createdAt, confirmedAt, lastUsedAt ?? 0, reviewedAt ?? 0) + UNUSED_AFTER;
+}
+
+/** A memory that is younger and surer than this, with no flag or link, has no reason. Storage can skip it. */
+export function reviewBounds(now: number): { confirmedBy: number; confidenceUpTo: number } {
+  return {
+    confirmedBy: now - UNCONFIRMED_AFTER,
+    confidenceUpTo: LOW_CONFIDENCE + confidenceLostIn(UNCONFIRMED_AFTER + DAY),
+  };
+}
+
+/** `links` are the kinds of link that queue this memory and whose other side is live. */
+export function reasonsToReview(record: MemoryRecord, links: Link["kind"][], now: number): KnownReason[] {
+  const status = statusOf(record, now);
+  const live = status === "live";
+  const ages = live && (record.reviewedAt === null || now - record.reviewedAt > UNCONFIRMED_AFTER);
+  const applies: Partial<Record<KnownReason, boolean>> = {
+    pending: status === "pending" || openRequest(record, now) !== undefined,
+    conflict: live && links.includes("conflict"),
+    "agent-change": record.changedByAgent && status !== "expired",
+    recheck: live && record.recheck !== null,
+    "low-confidence": ages && confidenceOf(record, now) <= LOW_CONFIDENCE,
+    unconfirmed: ages && now - record.confirmedAt > UNCONFIRMED_AFTER,
+    duplicate: live && links.includes("duplicate"),
+    unused: live && !record.pinned && now >= unusedFrom(record),
+  };
+  return REVIEW_REASONS.filter((reason) => applies[reason]);
+}
+
+export function byUrgency(a: Queued, b: Queued): number {
+  const rank = ({ reasons }: Queued) => REVIEW_REASONS.findIndex((reason) => reason === reasons[0]);
+  return rank(a) - rank(b) || a.record.confirmedAt - b.record.confirmedAt || a.record.seq - b.record.seq;
+}

@@ -1,0 +1,66 @@
+export const SCOPE_FIELDS = ["user", "project", "agent", "session"] as const;
+
+export type ScopeFields = { [Field in (typeof SCOPE_FIELDS)[number]]?: string };
+
+/** Whom a memory belongs to. The more fields it has, the fewer handles see it. */
+export type Scope = ScopeFields | "shared";
+
+/** What a handle sees. `"all"` is for a person's upkeep across every scope. */
+export type HandleScope = Scope | "all";
+
+/** A scope as storage holds it: equal scopes have equal keys. */
+export type ScopeKey = string;
+
+function entriesOf(scope: Scope): [string, string][] {
+  if (scope === "shared") return [];
+  return SCOPE_FIELDS.flatMap((field) => (scope[field] === undefined ? [] : [[field, scope[field]]]));
+}
+
+function keyOf(entries: [string, string][]): ScopeKey {
+  return entries.length === 0 ? "shared" : JSON.stringify(Object.fromEntries(entries));
+}
+
+export function toScopeKey(scope: Scope): ScopeKey {
+  return keyOf(entriesOf(scope));
+}
+
+export function fromScopeKey(key: ScopeKey): Scope {
+  return key === "shared" ? key : (JSON.parse(key) as ScopeFields);
+}
+
+/** The scope itself and every wider one: all that a handle with this scope sees. */
+export function scopesSeenFrom(scope: Scope): ScopeKey[] {
+  return entriesOf(scope)
+    .reduce<[string, string][][]>(
+      (subsets, entry) => [...subsets, ...subsets.map((subset) => [...subset, entry])],
+      [[]],
+    )
+    .map(keyOf);
+}
+
+export function sees(handle: HandleScope, scope: ScopeKey): boolean {
+  return handle === "all" || scopesSeenFrom(handle).includes(scope);
+}
+
+/** Each pair of visible scopes in which, on one key, the second hides the first. */
+export function shadowingPairs(handle: Scope): [wider: ScopeKey, narrower: ScopeKey][] {
+  return scopesSeenFrom(handle).flatMap((narrower) =>
+    scopesSeenFrom(fromScopeKey(narrower))
+      .filter((wider) => wider !== narrower)
+      .map((wider): [ScopeKey, ScopeKey] => [wider, narrower]),
+  );
+}
+
+/** Where a handle's durable memories go. A handle with only a session has no such place. */
+export function lastingScope(handle: Scope): Scope | undefined {
+  if (handle === "shared") return handle;
+  const { session: _session, ...lasting } = handle;
+  return Object.keys(lasting).length > 0 ? lasting : undefined;
+}
+
+/** Whether a visible scope reaches people or projects beyond those the handle writes for. */
+export function isWiderThanOwn(handle: HandleScope, scope: ScopeKey): boolean {
+  if (handle === "all") return false;
+  const lasting = lastingScope(handle);
+  return scope !== toScopeKey(handle) && (lasting === undefined || scope !== toScopeKey(lasting));
+}

@@ -1,0 +1,71 @@
+import type { MemoryRecord, NewRecord } from "./record.js";
+import { isLive } from "./status.js";
+
+/** How a new text stands to a stored one. */
+export type Relation = "repeats" | "denies" | "conflicts" | "resembles";
+
+export interface Neighbour {
+  record: MemoryRecord;
+  relation: Relation;
+}
+
+/** What is stored around a memory that is about to become live. */
+export interface Surroundings {
+  /** The memories that the writer named as wrong. */
+  corrects: readonly MemoryRecord[];
+  /** All on its key whose stored state is live, shallowest first. */
+  onKey: readonly MemoryRecord[];
+  neighbours: readonly Neighbour[];
+}
+
+/** All that changes when a memory becomes live. */
+export interface Succession {
+  replaces: { record: MemoryRecord; why: string }[];
+  /** Holders that stay live beneath a temporary fact, and are served again when it ends. */
+  covers: MemoryRecord[];
+  /** Expired holders, which give up their place on the key. */
+  releases: MemoryRecord[];
+  conflicts: MemoryRecord[];
+  resembles: MemoryRecord[];
+  depth: number;
+}
+
+function endsBefore(write: NewRecord, other: MemoryRecord): boolean {
+  return write.expiresAt !== null && write.expiresAt < (other.expiresAt ?? Number.POSITIVE_INFINITY);
+}
+
+export function planSuccession(
+  write: NewRecord,
+  temporary: boolean,
+  { corrects, onKey, neighbours }: Surroundings,
+  now: number,
+): Succession {
+  const plan: Succession = { replaces: [], covers: [], releases: [], conflicts: [], resembles: [], depth: 0 };
+  const holders = onKey.filter((record) => isLive(record, now));
+  const named = corrects.length === 0 && write.trigger === "correction" ? holders.slice(-1) : corrects;
+  const settled = new Set([write.id, ...named.map(({ id }) => id)]);
+  plan.replaces.push(...named.map((record) => ({ record, why: "corrected" })));
+
+  for (const record of onKey.filter(({ id }) => !settled.has(id))) {
+    settled.add(record.id);
+    if (!isLive(record, now)) plan.releases.push(record);
+    else if (temporary && endsBefore(write, record)) plan.covers.push(record);
+    else plan.replaces.push({ record, why: "a newer fact took its key" });
+  }
+  plan.depth = (plan.covers.at(-1)?.depth ?? -1) + 1;
+
+  for (const { record, relation } of neighbours.filter((near) => !settled.has(near.record.id))) {
+    // Without a shared key there is no way back, so a passing denial must not retire a lasting fact.
+    const outlasts = temporary && endsBefore(write, record);
+    if (relation === "resembles" || (relation === "repeats" && outlasts)) plan.resembles.push(record);
+    else if (relation === "conflicts" || outlasts) plan.conflicts.push(record);
+    else
+      plan.replaces.push({ record, why: relation === "denies" ? "a newer fact denies it" : "written anew" });
+  }
+  return plan;
+}
+
+/** The memories that would no longer be served. */
+export function targetsOf({ replaces, covers }: Succession): MemoryRecord[] {
+  return [...replaces.map(({ record }) => record), ...covers];
+}

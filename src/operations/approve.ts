@@ -1,0 +1,69 @@
+import * as z from "zod";
+import { StilltrueError } from "../model/errors.js";
+import type { MemoryRecord, Proposal, Request } from "../model/record.js";
+import { isLive, openRequest, statusOf } from "../model/status.js";
+import { targetsOf } from "../model/succession.js";
+import { mapInOrder, type Work } from "../storage/work.js";
+import * as field from "./input/fields.js";
+import { defineOperation } from "./operation.js";
+import { presentHolder } from "./reading/find.js";
+import { applyConfirmation } from "./writing/confirming.js";
+import { type Changed, type Ledger, transact } from "./writing/ledger.js";
+import { nothingWaits } from "./writing/nothing-waits.js";
+import { type Effects, noEffects, plan, succeed } from "./writing/succeed.js";
+import { checkSuccessor } from "./writing/successor.js";
+
+export type ApproveResult = Changed<"approved"> & Effects;
+
+function changedSince(record: MemoryRecord, holder: MemoryRecord | undefined): StilltrueError {
+  const now = holder ? `The present holder is ${holder.id}` : "Nothing holds its place now";
+  return new StilltrueError(
+    "stale",
+    `What ${record.id} would replace has changed since it was proposed. ${now}. Reject it, or remember it anew.`,
+  );
+}
+
+function* approveProposal(ledger: Ledger, record: MemoryRecord, proposal: Proposal): Work<ApproveResult> {
+  const { db, call } = ledger;
+  const named = (yield* mapInOrder(proposal.corrects, db.get)).filter((target) => target !== undefined);
+  const corrects = named.filter(
+    ({ state }) => state === "live" || state === "pending" || state === "expired",
+  );
+  const succession = yield* plan(ledger, record, { corrects, temporary: proposal.temporary });
+  const targets = targetsOf(succession);
+  const newcomer = targets.findLast(({ id }) => !proposal.targets.includes(id));
+  if (newcomer || targets.length !== proposal.targets.length) {
+    const heir = yield* presentHolder(db, named[0] ?? record, call.now);
+    throw changedSince(record, newcomer ?? heir ?? targets.findLast((target) => isLive(target, call.now)));
+  }
+  const approved = { state: "live", vouched: true, confirmedAt: call.now } as const;
+  const effects = yield* succeed(ledger, { id: record.id, reason: proposal.reason }, succession, (depth) =>
+    ledger.change(record, { ...approved, depth }, "approved"),
+  );
+  return { outcome: "approved", ...effects };
+}
+
+function* grantRequest(ledger: Ledger, record: MemoryRecord, request: Request): Work<MemoryRecord> {
+  if (request.verb === "confirm")
+    return yield* applyConfirmation(ledger, record, { ...request, at: ledger.call.now });
+  yield* checkSuccessor(ledger, record, request.supersededBy);
+  return yield* ledger.retire(record, request.supersededBy, request.reason);
+}
+
+export const approve = defineOperation({
+  input: z.strictObject({ id: field.id }),
+  access: "person",
+  run: ({ id }, call) =>
+    transact<ApproveResult>(call, function* (ledger) {
+      const record = yield* ledger.find(id);
+      if (statusOf(record, call.now) === "pending" && record.proposal) {
+        return yield* approveProposal(ledger, record, record.proposal);
+      }
+      const request = openRequest(record, call.now);
+      if (!request && !record.changedByAgent) throw nothingWaits(record, call.now);
+      const approved = request
+        ? yield* grantRequest(ledger, record, request)
+        : yield* ledger.change(record, { changedByAgent: false }, "approved", "the agent's change stands");
+      return { ...(yield* ledger.answer("approved", approved)), ...noEffects() };
+    }),
+});

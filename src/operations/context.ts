@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { confidenceOf } from "../model/confidence.js";
+import type { Memory } from "../model/memory.js";
+import { toMemory } from "../model/presentation.js";
+import { startOfDay } from "../model/time/days.js";
+import { renderBlock } from "../prompt/block.js";
+import { queryTerms } from "../search/terms.js";
+import type { Filter, Reader } from "../storage/storage.js";
+import type { Work } from "../storage/work.js";
+import * as field from "./input/fields.js";
+import { type Call, defineOperation, timeZoneOf } from "./operation.js";
+import { selectAll } from "./reading/scan.js";
+import { bestOf, type Hit, rank, withConflicts } from "./reading/search.js";
+
+/** No line is shorter, so a budget bounds how many memories are worth reading. */
+const FEWEST_TOKENS_A_LINE = 20;
+const MOST_TOPICS = 20;
+const UNPINNED: Filter = { status: ["live"], pinned: false };
+
+export interface ContextResult {
+  /** Empty when there is nothing to say, or no room for the frame. */
+  text: string;
+  /** How many matches were left out. With no query, how many of all served memories. */
+  omitted: number;
+  /** Those in the text. */
+  memories: Memory[];
+}
+
+function* gather(db: Reader, call: Call, query: string | undefined, limit: number) {
+  const pinned = (yield* selectAll(db, call, { status: ["live"], pinned: true })).reverse();
+  const ranking = query ? yield* rank(db, call, queryTerms(query)) : [];
+  const groups = yield* withConflicts(db, call, [
+    ...pinned,
+    ...(yield* bestOf(db, call, UNPINNED, ranking, limit)),
+  ]);
+  return {
+    groups,
+    total: pinned.length + (yield* countOthers(db, call, query ? ranking : undefined, groups.flat())),
+    topics: query ? [] : yield* db.topics(call, MOST_TOPICS),
+  };
+}
+
+/** A conflicting memory comes along even if it matches no word, so it counts too. */
+function countOthers(db: Reader, call: Call, ranking: number[] | undefined, hits: Hit[]): Work<number> {
+  return db.count(call, { ...UNPINNED, seqs: ranking?.concat(hits.map(({ record }) => record.seq)) });
+}
+
+export const context = defineOperation({
+  input: z.strictObject({
+    query: z.preprocess(
+      (query) => (typeof query === "string" && !query.trim() ? undefined : query),
+      field.query.optional(),
+    ),
+    maxTokens: z.int().min(0).max(1_000_000).default(1000),
+    limit: z.int().min(1).max(1000).optional().describe("The most matches to show, besides pinned facts."),
+  }),
+  access: "anyone",
+  async run({ query, maxTokens, limit }, call): Promise<ContextResult> {
+    const timeZone = timeZoneOf(call);
+    const most = limit ?? Math.ceil(maxTokens / FEWEST_TOKENS_A_LINE);
+    const { groups, total, topics } = await call.storage.read((db) => gather(db, call, query, most));
+    // Confidence as of the morning keeps the block the same all day, and so keeps a prompt cache warm.
+    const morning = startOfDay(call.now, timeZone);
+    const memories = groups.map((group) =>
+      group.map(({ record, rivals }) => toMemory(record, rivals, call.now, confidenceOf(record, morning))),
+    );
+    const { text, shown } = renderBlock({ groups: memories, total, topics, maxTokens, timeZone });
+    const ids = new Set(shown.map(({ id }) => id));
+    call.usage.record(
+      groups
+        .flat()
+        .map(({ record }) => record)
+        .filter(({ id }) => ids.has(id)),
+      call.now,
+    );
+    return { text, omitted: total - shown.length, memories: shown };
+  },
+});

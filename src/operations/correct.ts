@@ -1,0 +1,53 @@
+import { fromScopeKey } from "../model/scope.js";
+import { statusOf } from "../model/status.js";
+import { mapInOrder } from "../storage/work.js";
+import * as field from "./input/fields.js";
+import { writeInput } from "./input/write.js";
+import { defineOperation } from "./operation.js";
+import { find, staleError } from "./reading/find.js";
+import { commit } from "./writing/commit.js";
+import { draftOf } from "./writing/draft.js";
+import { transact } from "./writing/ledger.js";
+
+const { trigger } = writeInput.shape;
+
+export const correct = defineOperation({
+  input: writeInput.omit({ scope: true, tier: true }).extend({
+    id: field.id,
+    kind: field.kind.optional(),
+    trigger: trigger.default("correction"),
+  }),
+  access: "anyone",
+  async run({ id, ...given }, call) {
+    // What a correction inherits never changes, so it can be read before the store is locked.
+    const old = await call.storage.read((db) => find(db, call, id));
+    const draft = draftOf(
+      {
+        ...given,
+        scope: fromScopeKey(old.scope),
+        tier: old.tier,
+        kind: given.kind ?? old.kind,
+        key: given.key ?? old.key ?? undefined,
+        subject: given.subject ?? old.subject ?? undefined,
+        recheckOn: given.recheckOn ?? old.recheckOn,
+        metadata: given.metadata ?? old.metadata,
+        pinned: given.pinned ?? (call.actor === "person" && old.pinned),
+      },
+      call,
+    );
+
+    return transact(call, function* (ledger) {
+      const target = yield* ledger.find(id);
+      const isProposal = target.state === "pending";
+      if (!isProposal && !["live", "expired"].includes(statusOf(target, call.now))) {
+        throw yield* staleError(ledger.db, target, call.now);
+      }
+      // Mending a proposal also does what it proposed, as far as that is still to do.
+      const proposed = yield* mapInOrder(isProposal ? (target.proposal?.corrects ?? []) : [], ledger.db.get);
+      const corrects = [target, ...proposed.flatMap((record) => (record?.state === "live" ? [record] : []))];
+      const hold =
+        isProposal && call.actor === "agent" ? "it rewords a memory that is itself held" : undefined;
+      return yield* commit(ledger, draft, corrects, hold);
+    });
+  },
+});

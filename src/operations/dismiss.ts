@@ -1,0 +1,25 @@
+import * as z from "zod";
+import { StilltrueError } from "../model/errors.js";
+import { openRequest, statusOf } from "../model/status.js";
+import * as field from "./input/fields.js";
+import { defineOperation } from "./operation.js";
+import { transact } from "./writing/ledger.js";
+
+export const dismiss = defineOperation({
+  input: z.strictObject({ id: field.id }),
+  access: "person",
+  run: ({ id }, call) =>
+    transact(call, function* (ledger) {
+      const record = yield* ledger.find(id);
+      if (statusOf(record, call.now) === "pending") {
+        throw new StilltrueError(
+          "invalid",
+          `Memory ${id} is held, and needs a decision. Approve or reject it.`,
+        );
+      }
+      for (const link of yield* ledger.db.links(id)) yield* ledger.db.unlink(link);
+      const request = openRequest(record, call.now) ? null : record.request;
+      const changes = { reviewedAt: call.now, changedByAgent: false, recheck: null, request };
+      return yield* ledger.answer("dismissed", yield* ledger.change(record, changes, "dismissed"));
+    }),
+});

@@ -1,0 +1,39 @@
+import * as z from "zod";
+import { StilltrueError } from "../model/errors.js";
+import type { Memory } from "../model/memory.js";
+import { toScopeKey } from "../model/scope.js";
+import { endOf } from "../model/status.js";
+import { mapInOrder } from "../storage/work.js";
+import { defineOperation } from "./operation.js";
+import { presentAll } from "./reading/present.js";
+import { selectAll } from "./reading/scan.js";
+import { transact } from "./writing/ledger.js";
+
+export interface EndSessionResult {
+  ended: Memory[];
+}
+
+export const endSession = defineOperation({
+  input: z.strictObject({}),
+  access: "anyone",
+  run(_, call): Promise<EndSessionResult> {
+    if (call.scope === "all") {
+      throw new StilltrueError(
+        "invalid",
+        'A handle on "all" has no session to end. Use the scope that wrote the notes.',
+      );
+    }
+    const own = toScopeKey(call.scope);
+    return transact(call, function* (ledger) {
+      const notes = yield* selectAll(ledger.db, call, { status: "all", tier: "session" });
+      const running = notes.filter(
+        (note) =>
+          note.scope === own && (note.state === "live" || note.state === "pending") && endOf(note) > call.now,
+      );
+      const ended = yield* mapInOrder(running, (note) =>
+        ledger.change(note, { expiresAt: call.now }, "ended"),
+      );
+      return { ended: yield* presentAll(ledger.db, call, ended) };
+    });
+  },
+});

@@ -1,0 +1,24 @@
+import * as z from "zod";
+import * as field from "./fields.js";
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+const days = z.number().min(0).max(36_500);
+
+export const settingsInput = z.strictObject({
+  timeZone: field.label.refine(isTimeZone, "must be an IANA name, such as Europe/Berlin").optional(),
+  agentWrites: z.enum(["allow", "hold"]).default("allow"),
+  allowContactDetails: z.boolean().default(false),
+  archiveAfterDays: days.default(30),
+  purgeExpiredAfterDays: days.default(0),
+  purgeRetiredAfterDays: days.default(180),
+  lockTimeout: z.number().min(0).max(3_600_000).default(5000).describe("In milliseconds."),
+});
+
+export type Settings = z.output<typeof settingsInput>;

@@ -1,0 +1,57 @@
+import type * as z from "zod";
+import { StilltrueError } from "../model/errors.js";
+import type { Actor } from "../model/memory.js";
+import type { HandleScope } from "../model/scope.js";
+import type { Storage } from "../storage/storage.js";
+import { parseInput } from "./input/parse.js";
+import type { Settings } from "./input/settings.js";
+import type { UsageLog } from "./usage-log.js";
+
+/** One call on a handle: who makes it, when, and on which store. */
+export interface Call extends Settings {
+  storage: Storage;
+  usage: UsageLog;
+  scope: HandleScope;
+  actor: Actor;
+  now: number;
+}
+
+export interface Operation<Input extends z.ZodObject, Result> {
+  input: Input;
+  /** `person` verbs undo or overrule a guard, so an agent may not call them. */
+  access: "anyone" | "person";
+  run(input: z.output<Input>, call: Call): Promise<Result>;
+}
+
+export function defineOperation<Input extends z.ZodObject, Result>(
+  operation: Operation<Input, Result>,
+): Operation<Input, Result> {
+  return operation;
+}
+
+export function requirePerson({ actor }: Call, what: string): void {
+  if (actor === "person") return;
+  throw new StilltrueError(
+    "forbidden",
+    `Only a person may ${what}. Ask the user to do it with the stilltrue command.`,
+  );
+}
+
+export function perform<Result>(
+  verb: string,
+  operation: Operation<z.ZodObject, Result>,
+  input: unknown,
+  call: Call,
+): Promise<Result> {
+  if (operation.access === "person") requirePerson(call, verb);
+  return operation.run(parseInput(operation.input, input), call);
+}
+
+let systemTimeZone: string | undefined;
+
+/** Asking the system is slow, so it waits until a date has to be read. */
+export function timeZoneOf({ timeZone }: Pick<Settings, "timeZone">): string {
+  if (timeZone !== undefined) return timeZone;
+  systemTimeZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
+  return systemTimeZone;
+}

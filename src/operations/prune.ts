@@ -1,0 +1,70 @@
+import * as z from "zod";
+import type { Memory } from "../model/memory.js";
+import { toMemory } from "../model/presentation.js";
+import { fateInPrune } from "../model/pruning.js";
+import type { MemoryRecord } from "../model/record.js";
+import type { Reader } from "../storage/storage.js";
+import { mapInOrder, ready, type Work } from "../storage/work.js";
+import { type Call, defineOperation } from "./operation.js";
+import { scan } from "./reading/scan.js";
+import { type Ledger, transact } from "./writing/ledger.js";
+
+/** Small enough that other writers get their turn during a large prune. */
+const BATCH_SIZE = 500;
+
+export interface PruneResult {
+  /** `restore` brings each back. */
+  archived: Memory[];
+  /** As they last stood. */
+  deleted: Memory[];
+  dryRun: boolean;
+}
+
+function* findDue(db: Reader, call: Call, purge: boolean): Work<MemoryRecord[]> {
+  const due: MemoryRecord[] = [];
+  yield* scan(db, call, { status: "all" }, (page) =>
+    ready(due.push(...page.filter((record) => fateInPrune(record, purge, call, call.now) !== "keep"))),
+  );
+  return due.reverse();
+}
+
+/** Judges the memory again, as it may have been confirmed or restored since it was found. */
+function* carryOut(ledger: Ledger, id: string, purge: boolean): Work<MemoryRecord[]> {
+  const { db, call } = ledger;
+  const record = yield* db.get(id);
+  const fate = record ? fateInPrune(record, purge, call, call.now) : "keep";
+  if (!record || fate === "keep") return [];
+  if (fate === "delete") yield* db.delete(record);
+  else
+    yield* ledger.change(
+      record,
+      { state: "archived", retiredAt: call.now },
+      "archived",
+      "unused, and no user said it",
+    );
+  return [record];
+}
+
+export const prune = defineOperation({
+  input: z.strictObject({ purge: z.boolean().default(false), dryRun: z.boolean().default(false) }),
+  access: "person",
+  async run({ purge, dryRun }, call): Promise<PruneResult> {
+    await call.usage.flush();
+    const due = await call.storage.read((db) => findDue(db, call, purge));
+    const result: PruneResult = { archived: [], deleted: [], dryRun };
+    for (let start = 0; start < due.length; start += BATCH_SIZE) {
+      const batch = due.slice(start, start + BATCH_SIZE);
+      const done = dryRun
+        ? batch
+        : (
+            await transact(call, (ledger) => mapInOrder(batch, ({ id }) => carryOut(ledger, id, purge)))
+          ).flat();
+      for (const record of done) {
+        const archives = fateInPrune(record, purge, call, call.now) === "archive";
+        const after = archives && !dryRun ? { ...record, state: "archived" as const } : record;
+        result[archives ? "archived" : "deleted"].push(toMemory(after, { conflicts: [] }, call.now));
+      }
+    }
+    return result;
+  },
+});

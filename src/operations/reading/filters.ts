@@ -1,0 +1,27 @@
+import * as z from "zod";
+import type { Filter, View } from "../../storage/storage.js";
+import * as field from "../input/fields.js";
+import { type Call, timeZoneOf } from "../operation.js";
+
+/** What `recall` and `list` can be narrowed by. */
+export const filterInput = z.strictObject({
+  status: field.status.default("live"),
+  asOf: field.when.optional().describe("Gives what was believed at this past time."),
+  subject: field.label.optional(),
+  key: field.key.optional(),
+  kind: field.kind.optional(),
+  tier: field.tier.optional(),
+  pinned: z.boolean().optional(),
+});
+
+export async function readFilters(
+  { status, asOf, subject, key, kind, tier, pinned }: z.output<typeof filterInput>,
+  call: Call,
+): Promise<{ view: View; filter: Filter }> {
+  const filter = { status: status === "all" ? status : [status].flat(), subject, key, kind, tier, pinned };
+  if (asOf === undefined) return { view: call, filter };
+  // Most reads have no date, and need not load the calendar.
+  const { parseMoment } = await import("../../model/time/moment.js");
+  const then = parseMoment(asOf, "asOf", call.now, timeZoneOf(call), "end");
+  return { view: { scope: call.scope, now: Math.min(then, call.now), past: then < call.now }, filter };
+}

@@ -1,0 +1,27 @@
+import type { MemoryRecord } from "../../model/record.js";
+import { type Queued, reasonsToReview, reviewBounds } from "../../model/review.js";
+import type { Reader, View } from "../../storage/storage.js";
+import type { Work } from "../../storage/work.js";
+import { liveLinks } from "./present.js";
+import { scan } from "./scan.js";
+
+export function* queueEntry(db: Reader, record: MemoryRecord, now: number): Work<Queued> {
+  const links = (yield* liveLinks(db, record.id, now)).filter(({ link }) => link.queuedId === record.id);
+  return {
+    record,
+    reasons: reasonsToReview(
+      record,
+      links.map(({ link }) => link.kind),
+      now,
+    ),
+  };
+}
+
+/** Hands over the whole review queue in batches, in no useful order. */
+export function scanQueue(db: Reader, view: View, visit: (batch: Queued[]) => void): Work<void> {
+  return scan(db, view, { status: "all", mayNeedReview: reviewBounds(view.now) }, function* (page) {
+    const batch: Queued[] = [];
+    for (const record of page) batch.push(yield* queueEntry(db, record, view.now));
+    visit(batch.filter(({ reasons }) => reasons.length > 0));
+  });
+}

@@ -1,0 +1,40 @@
+import * as z from "zod";
+import type { Memory, Notice } from "../model/memory.js";
+import { toMemory } from "../model/presentation.js";
+import { isLive } from "../model/status.js";
+import { queryTerms } from "../search/terms.js";
+import * as field from "./input/fields.js";
+import { defineOperation } from "./operation.js";
+import { filterInput, readFilters } from "./reading/filters.js";
+import { bestOf, rank, withConflicts } from "./reading/search.js";
+
+export interface RecallResult {
+  /** Most relevant first. Conflicting ones stand together, newer first. */
+  memories: Memory[];
+  notices: Notice[];
+}
+
+const NO_WORDS: Notice = { code: "no-words", message: "The query has no letters or digits to search for." };
+
+export const recall = defineOperation({
+  input: filterInput.extend({ query: field.query, limit: z.int().min(1).max(1000).default(10) }),
+  access: "anyone",
+  async run({ query, limit, ...filters }, call): Promise<RecallResult> {
+    const { view, filter } = await readFilters(filters, call);
+    const terms = queryTerms(query);
+    const groups = await call.storage.read(function* (db) {
+      return yield* withConflicts(
+        db,
+        view,
+        yield* bestOf(db, view, filter, yield* rank(db, view, terms), limit),
+      );
+    });
+    const hits = groups.flat().slice(0, limit);
+    const used = hits.map(({ record }) => record).filter((record) => !view.past && isLive(record, view.now));
+    call.usage.record(used, call.now);
+    return {
+      memories: hits.map(({ record, rivals }) => toMemory(record, rivals, view.now)),
+      notices: terms.length === 0 ? [{ ...NO_WORDS }] : [],
+    };
+  },
+});

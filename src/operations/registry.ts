@@ -1,0 +1,49 @@
+import type * as z from "zod";
+import type { Operation } from "./operation.js";
+
+/** Loaded on first use, so that a command which only reads never loads the screen or the calendar. */
+const MODULES = {
+  remember: () => import("./remember.js"),
+  rememberMany: () => import("./remember-many.js"),
+  correct: () => import("./correct.js"),
+  confirm: () => import("./confirm.js"),
+  forget: () => import("./forget.js"),
+  restore: () => import("./restore.js"),
+  approve: () => import("./approve.js"),
+  reject: () => import("./reject.js"),
+  dismiss: () => import("./dismiss.js"),
+  pin: () => import("./pin.js"),
+  unpin: () => import("./pin.js"),
+  promote: () => import("./promote.js"),
+  endSession: () => import("./end-session.js"),
+  signal: () => import("./signal.js"),
+  get: () => import("./get.js"),
+  resolveId: () => import("./resolve-id.js"),
+  list: () => import("./list.js"),
+  history: () => import("./history.js"),
+  recall: () => import("./recall.js"),
+  context: () => import("./context.js"),
+  review: () => import("./review.js"),
+  stats: () => import("./stats.js"),
+  prune: () => import("./prune.js"),
+};
+
+export type Verb = keyof typeof MODULES;
+
+type ModuleOf<Name extends Verb> = Awaited<ReturnType<(typeof MODULES)[Name]>>;
+type OperationOf<Name extends Verb> = ModuleOf<Name>[Name & keyof ModuleOf<Name>];
+
+export type InputOf<Name extends Verb> =
+  OperationOf<Name> extends { input: infer Input } ? z.input<Input> : never;
+export type ResultOf<Name extends Verb> =
+  OperationOf<Name> extends { run(...args: never[]): Promise<infer Result> } ? Result : never;
+
+const loaded = new Map<Verb, Promise<unknown>>();
+
+export async function loadOperation<Name extends Verb>(
+  verb: Name,
+): Promise<Operation<z.ZodObject, ResultOf<Name>>> {
+  if (!loaded.has(verb)) loaded.set(verb, MODULES[verb]());
+  const module = (await loaded.get(verb)) as Record<Name, Operation<z.ZodObject, ResultOf<Name>>>;
+  return module[verb];
+}

@@ -1,0 +1,31 @@
+import * as z from "zod";
+import { openRequest } from "../model/status.js";
+import { screenFields } from "../screen/fields.js";
+import * as field from "./input/fields.js";
+import { defineOperation } from "./operation.js";
+import { type Changed, transact } from "./writing/ledger.js";
+import { nothingWaits } from "./writing/nothing-waits.js";
+import { applyRestore, type RestoreResult } from "./writing/restoring.js";
+
+/** Rejecting an agent's change restores the memory that it retired. */
+export type RejectResult = Changed<"rejected"> | RestoreResult;
+
+export const reject = defineOperation({
+  input: z.strictObject({ id: field.id, reason: field.reason.optional() }),
+  access: "person",
+  run({ id, reason }, call): Promise<RejectResult> {
+    screenFields({ reason }, call);
+    return transact<RejectResult>(call, function* (ledger) {
+      const record = yield* ledger.find(id);
+      const request = openRequest(record, call.now);
+      if (record.state === "pending" || request) {
+        const changes = request
+          ? { request: { ...request, rejected: true } }
+          : ({ state: "rejected" } as const);
+        return yield* ledger.answer("rejected", yield* ledger.change(record, changes, "rejected", reason));
+      }
+      if (record.changedByAgent) return yield* applyRestore(ledger, record);
+      throw nothingWaits(record, call.now);
+    });
+  },
+});

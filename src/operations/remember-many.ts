@@ -1,0 +1,58 @@
+import * as z from "zod";
+import { StilltrueError } from "../model/errors.js";
+import { mapInOrder, ready } from "../storage/work.js";
+import { parseInput } from "./input/parse.js";
+import { writeInput } from "./input/write.js";
+import { type Call, defineOperation } from "./operation.js";
+import { commit, type WriteResult } from "./writing/commit.js";
+import { type Draft, draftOf } from "./writing/draft.js";
+import { transact } from "./writing/ledger.js";
+
+/** Large enough to share the cost of a commit, and small enough that other writers get their turn. */
+const BATCH_SIZE = 1000;
+
+type Failure = { error: StilltrueError };
+
+export interface RememberManyResult {
+  /** One for each input, in order. */
+  results: (WriteResult | Failure)[];
+}
+
+function failure(error: unknown): Failure {
+  if (error instanceof StilltrueError) return { error };
+  throw error;
+}
+
+function tryDraft(input: unknown, call: Call): Draft | Failure {
+  try {
+    return draftOf(parseInput(writeInput, input), call);
+  } catch (error) {
+    return failure(error);
+  }
+}
+
+export const rememberMany = defineOperation({
+  input: z.strictObject({ inputs: z.array(z.unknown()).describe("A list of what remember takes.") }),
+  access: "anyone",
+  async run({ inputs }, call): Promise<RememberManyResult> {
+    const results: RememberManyResult["results"] = [];
+    while (results.length < inputs.length) {
+      const drafts = inputs
+        .slice(results.length, results.length + BATCH_SIZE)
+        .map((input) => tryDraft(input, call));
+      try {
+        const written = await transact(call, (ledger) =>
+          mapInOrder<Draft | Failure, WriteResult | Failure>(drafts, (draft) =>
+            "error" in draft ? ready(draft) : commit(ledger, draft),
+          ),
+        );
+        results.push(...written);
+      } catch (error) {
+        if (results.length === 0) throw error;
+        // Earlier batches are committed, and the caller must learn which those are.
+        return { results: inputs.map((_, at) => results[at] ?? failure(error)) };
+      }
+    }
+    return { results };
+  },
+});

@@ -1,0 +1,70 @@
+import * as z from "zod";
+import type { Memory } from "../model/memory.js";
+import { toIso } from "../model/presentation.js";
+import type { MemoryRecord } from "../model/record.js";
+import { byUrgency, type Queued, type ReviewReason } from "../model/review.js";
+import { openRequest } from "../model/status.js";
+import type { Reader } from "../storage/storage.js";
+import { mapInOrder, type Work } from "../storage/work.js";
+import { type Call, defineOperation } from "./operation.js";
+import { presentHolder } from "./reading/find.js";
+import { liveLinks, present, presentAll } from "./reading/present.js";
+import { scanQueue } from "./reading/queue.js";
+
+export interface ReviewItem {
+  memory: Memory;
+  /** Most urgent first. */
+  reasons: ReviewReason[];
+  /** What it would replace, what replaced it, or what it conflicts with or resembles. */
+  related: Memory[];
+  /** The change to this live memory that an agent asks for. */
+  request?: { verb: "forget" | "confirm"; reason: string | null; expiresAt?: string | null };
+}
+
+export interface ReviewResult {
+  items: ReviewItem[];
+  /** How many wait in all. */
+  total: number;
+}
+
+function* relatedTo(db: Reader, { record, reasons }: Queued, now: number): Work<MemoryRecord[]> {
+  const request = openRequest(record, now);
+  const ids = record.state === "pending" ? [...(record.proposal?.targets ?? [])] : [];
+  if (request?.verb === "forget" && request.supersededBy) ids.push(request.supersededBy);
+  const related = yield* mapInOrder(ids, db.get);
+  if (record.state === "pending" || reasons.includes("agent-change"))
+    related.push(yield* presentHolder(db, record, now));
+  if (record.state === "live")
+    related.push(...(yield* liveLinks(db, record.id, now)).map(({ other }) => other));
+  return [...new Map(related.flatMap((other) => (other ? [[other.id, other] as const] : []))).values()];
+}
+
+function* itemOf(db: Reader, call: Call, queued: Queued): Work<ReviewItem> {
+  const item: ReviewItem = {
+    memory: yield* present(db, call, queued.record),
+    reasons: queued.reasons,
+    related: yield* presentAll(db, call, yield* relatedTo(db, queued, call.now)),
+  };
+  const request = openRequest(queued.record, call.now);
+  if (!request) return item;
+  const expiry = request.verb === "confirm" &&
+    request.expiresAt !== undefined && { expiresAt: toIso(request.expiresAt) };
+  return { ...item, request: { verb: request.verb, reason: request.reason, ...expiry } };
+}
+
+export const review = defineOperation({
+  input: z.strictObject({ limit: z.int().min(1).max(1000).default(20) }),
+  access: "anyone",
+  async run({ limit }, call): Promise<ReviewResult> {
+    await call.usage.flush();
+    return call.storage.read(function* (db) {
+      let first: Queued[] = [];
+      let total = 0;
+      yield* scanQueue(db, call, (batch) => {
+        total += batch.length;
+        first = [...first, ...batch].sort(byUrgency).slice(0, limit);
+      });
+      return { items: yield* mapInOrder(first, (queued) => itemOf(db, call, queued)), total };
+    });
+  },
+});

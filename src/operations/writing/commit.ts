@@ -1,0 +1,156 @@
+import { isRepeat } from "../../compare/relation.js";
+import { type ExpiryRule, isTemporary } from "../../model/expiry.js";
+import { whyHoldWrite } from "../../model/holding.js";
+import type { Memory } from "../../model/memory.js";
+import { byNewest, toIso } from "../../model/presentation.js";
+import type { MemoryRecord, NewRecord } from "../../model/record.js";
+import { judgeRepeat, type RepeatVerdict } from "../../model/repeats.js";
+import { type Succession, targetsOf } from "../../model/succession.js";
+import type { Work } from "../../storage/work.js";
+import { applyConfirmation } from "./confirming.js";
+import type { Draft } from "./draft.js";
+import { unusedId } from "./ids.js";
+import type { Ledger } from "./ledger.js";
+import { type Effects, noEffects, plan, succeed } from "./succeed.js";
+
+/** The same words can come and go many times. The latest few say all that matters. */
+const MOST_EARLIER_REPEATS = 20;
+
+export interface WriteResult extends Effects {
+  outcome: "stored" | "duplicate" | "pending" | "outdated";
+  memory: Memory;
+  /** When the memory ends, and which rule said so. A repeat that moves nothing has the rule `unchanged`. */
+  expiry: { expiresAt: string | null; rule: ExpiryRule | "unchanged"; message: string };
+}
+
+type Settled = Omit<WriteResult, "expiry">;
+
+function* judge(ledger: Ledger, { record, entry }: Draft, isHeld: boolean): Work<RepeatVerdict> {
+  const alike = yield* ledger.db.withText(entry.textHash, MOST_EARLIER_REPEATS);
+  const earlier = alike.filter((stored) => isRepeat(record, stored));
+  return judgeRepeat(record, isHeld, earlier, ledger.call.now);
+}
+
+/** A correction may use stored words to replace something else, or to mend a memory's other fields. */
+function changesMoreThanWords(
+  write: NewRecord,
+  existing: MemoryRecord,
+  succession: Succession,
+  named: boolean,
+): boolean {
+  if (existing.state !== "live" || (!named && write.trigger !== "correction")) return false;
+  const details = ({ kind, subject, recheckOn, metadata }: NewRecord) =>
+    JSON.stringify([kind, subject, recheckOn, metadata]);
+  return (
+    succession.replaces.some(({ record }) => record.id !== existing.id) ||
+    (named && details(write) !== details(existing))
+  );
+}
+
+function* confirmRepeat(
+  ledger: Ledger,
+  { record, expiry }: Draft,
+  existing: MemoryRecord,
+): Work<MemoryRecord> {
+  const stated =
+    (expiry.rule === "given" || expiry.rule === "words") && record.confirmedAt >= existing.confirmedAt;
+  const confirmation = {
+    at: record.confirmedAt,
+    reason: "repeated",
+    expiresAt: stated ? record.expiresAt : undefined,
+  };
+  const confirmed = yield* applyConfirmation(ledger, existing, confirmation);
+  return record.pinned && !existing.pinned
+    ? yield* ledger.change(confirmed, { pinned: true }, "pinned")
+    : confirmed;
+}
+
+function* settleRepeat(
+  ledger: Ledger,
+  draft: Draft,
+  { action, existing }: Extract<RepeatVerdict, { existing: MemoryRecord }>,
+  succession: Succession,
+): Work<Settled> {
+  if (action !== "approve") {
+    const record = action === "confirm" ? yield* confirmRepeat(ledger, draft, existing) : existing;
+    return { ...(yield* ledger.answer("duplicate", record)), ...noEffects() };
+  }
+  const { confidence, confirmedAt, expiresAt, pinned } = draft.record;
+  const approved = { state: "live", vouched: true, confidence, confirmedAt, expiresAt, pinned } as const;
+  const replaces = succession.replaces.filter(({ record }) => record.id !== existing.id);
+  const effects = yield* succeed(
+    ledger,
+    { id: existing.id, reason: draft.reason },
+    { ...succession, replaces },
+    (depth) => ledger.change(existing, { ...approved, depth }, "approved", "a person said the same"),
+  );
+  return { outcome: "duplicate", ...effects };
+}
+
+function* settle(
+  ledger: Ledger,
+  draft: Draft,
+  corrects: readonly MemoryRecord[],
+  holdBecause?: string,
+): Work<Settled> {
+  const { db, call } = ledger;
+  const { entry, reason } = draft;
+  const temporary = isTemporary(draft.expiry);
+  const succession = yield* plan(ledger, draft.record, { corrects, temporary }, draft.statement);
+  const whyHeld = whyHoldWrite(call, draft.record) ?? holdBecause;
+  const verdict = yield* judge(ledger, draft, whyHeld !== undefined);
+  if (
+    "existing" in verdict &&
+    !changesMoreThanWords(draft.record, verdict.existing, succession, corrects.length > 0)
+  ) {
+    return yield* settleRepeat(ledger, draft, verdict, succession);
+  }
+
+  const record = { ...draft.record, id: yield* unusedId(db) };
+  const targets = targetsOf(succession).sort(byNewest);
+  const [newest] = targets;
+  const why = whyHeld ?? (verdict.action === "hold" ? verdict.why : undefined);
+  if (draft.backdated && newest && record.confirmedAt < newest.confirmedAt) {
+    const outdated = {
+      ...record,
+      state: "superseded",
+      supersededBy: newest.id,
+      retiredAt: call.now,
+    } as const;
+    const stored = yield* db.insert(
+      outdated,
+      entry,
+      ledger.occasion("outdated", `said before ${newest.id} was confirmed`),
+    );
+    return { ...(yield* ledger.answer("outdated", stored)), ...noEffects() };
+  }
+  if (why !== undefined) {
+    const ids = (records: readonly MemoryRecord[]) => records.map(({ id }) => id);
+    const proposal = { why, temporary, reason, corrects: ids(corrects), targets: ids(targets) };
+    const held = { ...record, state: "pending", vouched: false, proposal } as const;
+    return {
+      ...(yield* ledger.answer("pending", yield* db.insert(held, entry, ledger.occasion("held", why)))),
+      ...noEffects(),
+    };
+  }
+  const effects = yield* succeed(ledger, { id: record.id, reason }, succession, (depth) =>
+    db.insert({ ...record, depth }, entry, ledger.occasion("stored")),
+  );
+  return { outcome: "stored", ...effects };
+}
+
+/** The one way in for a new memory: compares it with what is stored, and writes what follows. */
+export function* commit(
+  ledger: Ledger,
+  draft: Draft,
+  corrects: readonly MemoryRecord[] = [],
+  holdBecause?: string,
+): Work<WriteResult> {
+  const settled = yield* settle(ledger, draft, corrects, holdBecause);
+  const { expiresAt } = settled.memory;
+  const { rule, message } =
+    expiresAt === toIso(draft.expiry.expiresAt)
+      ? draft.expiry
+      : ({ rule: "unchanged", message: "as before" } as const);
+  return { ...settled, expiry: { expiresAt, rule, message } };
+}

@@ -1,0 +1,47 @@
+import { USER_CONFIDENCE } from "../../model/confidence.js";
+import { endOfWorkingNote } from "../../model/expiry.js";
+import type { MemoryRecord, Standing } from "../../model/record.js";
+import type { Work } from "../../storage/work.js";
+import type { Ledger } from "./ledger.js";
+
+export interface Confirmation {
+  at: number;
+  reason: string | null;
+  /** Left out, the expiry stays as it is. */
+  expiresAt?: number | null | undefined;
+}
+
+/** A conflict passes to its other side, which is now the doubtful one. Once both are confirmed it is over. */
+function* settleLinks({ db }: Ledger, id: string): Work<void> {
+  for (const link of yield* db.links(id)) {
+    if (link.queuedId !== id) yield* db.link({ ...link, otherConfirmed: true });
+    else if (link.kind === "duplicate" || link.otherConfirmed) yield* db.unlink(link);
+    else yield* db.link({ ...link, queuedId: link.otherId, otherId: id, otherConfirmed: true });
+  }
+}
+
+function expiryAfter(record: MemoryRecord, { at, expiresAt }: Confirmation): number | null {
+  if (expiresAt === undefined) return record.expiresAt;
+  return record.tier === "session"
+    ? Math.min(expiresAt ?? Number.POSITIVE_INFINITY, endOfWorkingNote(at))
+    : expiresAt;
+}
+
+export function* applyConfirmation(
+  ledger: Ledger,
+  record: MemoryRecord,
+  confirmation: Confirmation,
+): Work<MemoryRecord> {
+  const changes: Partial<Standing> = {
+    confirmedAt: Math.max(record.confirmedAt, confirmation.at),
+    expiresAt: expiryAfter(record, confirmation),
+    recheck: null,
+  };
+  if (ledger.call.actor === "person") {
+    const confidence = Math.max(record.confidence, USER_CONFIDENCE);
+    const request = record.request?.rejected ? record.request : null;
+    Object.assign(changes, { confidence, request, vouched: true, changedByAgent: false });
+    yield* settleLinks(ledger, record.id);
+  }
+  return yield* ledger.change(record, changes, "confirmed", confirmation.reason);
+}

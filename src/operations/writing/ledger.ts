@@ -1,0 +1,61 @@
+import type { EventType, Memory } from "../../model/memory.js";
+import type { MemoryRecord, Standing } from "../../model/record.js";
+import type { Occasion, Writer } from "../../storage/storage.js";
+import type { Work } from "../../storage/work.js";
+import type { Call } from "../operation.js";
+import { find } from "../reading/find.js";
+import { present } from "../reading/present.js";
+
+/** The answer of a verb that changes one memory. */
+export interface Changed<Outcome extends string> {
+  outcome: Outcome;
+  memory: Memory;
+}
+
+/** One call's write transaction. Every change goes through it, and so gets its event. */
+export class Ledger {
+  constructor(
+    readonly db: Writer,
+    readonly call: Call,
+  ) {}
+
+  occasion(type: EventType, reason: string | null = null): Occasion {
+    return { type, reason, at: this.call.now, actor: this.call.actor };
+  }
+
+  find(id: string): Work<MemoryRecord> {
+    return find(this.db, this.call, id);
+  }
+
+  *change(
+    record: MemoryRecord,
+    changes: Partial<Standing>,
+    type: EventType,
+    reason?: string | null,
+  ): Work<MemoryRecord> {
+    const changed = { ...record, ...changes };
+    yield* this.db.update(record, changed, this.occasion(type, reason));
+    return changed;
+  }
+
+  /** Whether this call takes a person's memory out of service, so that a person should see it. */
+  overrules(record: MemoryRecord): boolean {
+    return this.call.actor === "agent" && record.vouched;
+  }
+
+  /** Supersedes a memory, or with no successor forgets it. */
+  retire(record: MemoryRecord, supersededBy: string | null, reason: string | null): Work<MemoryRecord> {
+    const state = supersededBy === null ? "forgotten" : "superseded";
+    const changedByAgent = this.overrules(record);
+    const retired = { state, supersededBy, changedByAgent, retiredAt: this.call.now, request: null } as const;
+    return this.change(record, retired, state, reason);
+  }
+
+  *answer<Outcome extends string>(outcome: Outcome, record: MemoryRecord): Work<Changed<Outcome>> {
+    return { outcome, memory: yield* present(this.db, this.call, record) };
+  }
+}
+
+export function transact<Result>(call: Call, work: (ledger: Ledger) => Work<Result>): Promise<Result> {
+  return call.storage.write((db) => work(new Ledger(db, call)));
+}

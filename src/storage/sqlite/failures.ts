@@ -1,0 +1,49 @@
+import { StilltrueError } from "../../model/errors.js";
+
+function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+export function isBusy(error: unknown): boolean {
+  return /^SQLITE_(BUSY|PROTOCOL)/.test(codeOf(error) ?? "");
+}
+
+const EXPLANATIONS: [cause: RegExp, code: string, explain: (path: string) => string][] = [
+  [
+    /^SQLITE_(BUSY|PROTOCOL)/,
+    "locked",
+    (path) =>
+      `Another process holds the write lock on ${path}, so nothing was written. Try again, or end that process.`,
+  ],
+  [
+    // A quota or a limit on file size reaches SQLite as a failed write, not as a full disk.
+    /^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT)$/,
+    "disk-full",
+    (path) =>
+      `The disk or quota that holds ${path} is full, so nothing was written. Free some space and try again.`,
+  ],
+  [
+    /^(SQLITE_READONLY|SQLITE_PERM|EACCES|EPERM|EROFS)/,
+    "read-only",
+    (path) => `${path} cannot be written to. Check the permissions of the file and of its folder.`,
+  ],
+  [/^SQLITE_NOTADB/, "not-a-store", (path) => `${path} is not a stilltrue store. Name a different file.`],
+  [
+    /^(SQLITE_CANTOPEN|ENOTDIR|EISDIR|EEXIST|ENOENT|ENAMETOOLONG|ELOOP)/,
+    "not-a-store",
+    (path) =>
+      `${path} cannot be opened as a file. Name a file, not a folder, in a place that you may write to.`,
+  ],
+  [/^SQLITE_CORRUPT/, "storage", (path) => `${path} is damaged. Put a backup in its place.`],
+  [
+    /^SQLITE_IOERR/,
+    "storage",
+    (path) => `The disk failed while ${path} was in use. Check it, then try again.`,
+  ],
+];
+
+/** Turns what the driver or the file system threw into our error. A fault of our own passes unchanged. */
+export function explainFailure(error: unknown, path: string): unknown {
+  const known = EXPLANATIONS.find(([cause]) => cause.test(codeOf(error) ?? ""));
+  return known ? new StilltrueError(known[1], known[2](path), { cause: error }) : error;
+}

@@ -1,0 +1,111 @@
+import type { Status } from "../../model/memory.js";
+import type { ProjectRecord } from "../../model/project.js";
+import type { EventRecord, Link } from "../../model/record.js";
+import type { Reader } from "../storage.js";
+import { ready } from "../work.js";
+import { fromRow, fromSqlTime, type MemoryRow, toSqlTime } from "./rows.js";
+import { STATUS, selection } from "./selection.js";
+import type { Statements } from "./statements.js";
+import type { TermIndex } from "./term-index.js";
+
+const VERSIONS = `
+WITH RECURSIVE version (id) AS (
+  SELECT :id
+  UNION SELECT id FROM memory WHERE key = :key AND scope = :scope
+  UNION SELECT superseded_by FROM memory JOIN version USING (id) WHERE superseded_by IS NOT NULL
+  UNION SELECT memory.id FROM memory JOIN version ON superseded_by = version.id
+)
+SELECT memory.* FROM version CROSS JOIN memory USING (id) ORDER BY seq`;
+
+export function createReader(sql: Statements, index: TermIndex): Reader {
+  const records = (...query: Parameters<Statements["rows"]>) => sql.rows<MemoryRow>(...query).map(fromRow);
+
+  return {
+    get: (id) => ready(records("SELECT * FROM memory WHERE id = ?", [id])[0]),
+
+    select(view, filter, { limit, before }) {
+      const { sql: from, parameters } = selection(view, filter);
+      const page = `${before === undefined ? "" : "AND m.seq < :before"} ORDER BY m.seq DESC LIMIT +:limit`;
+      return ready(records(`SELECT m.* ${from} ${page}`, { ...parameters, before, limit }));
+    },
+
+    count(view, filter) {
+      const { sql: from, parameters } = selection(view, filter);
+      return ready(sql.values<number>(`SELECT count(*) ${from}`, parameters)[0] ?? 0);
+    },
+
+    countByStatus(view) {
+      const { sql: from, parameters } = selection(view, { status: "all" });
+      const rows = sql.rows<{ status: Status; count: number }>(
+        `SELECT ${STATUS} AS status, count(*) AS count ${from} GROUP BY 1`,
+        parameters,
+      );
+      return ready(Object.fromEntries(rows.map(({ status, count }) => [status, count])));
+    },
+
+    topics(view, limit) {
+      const { sql: from, parameters } = selection(view, { status: ["live"], pinned: false });
+      return ready(
+        sql.rows(
+          `SELECT coalesce(m.subject, m.key, m.kind) AS name, count(*) AS count ${from}
+           GROUP BY 1 ORDER BY 2 DESC, max(m.seq) DESC LIMIT :limit`,
+          { ...parameters, limit },
+        ),
+      );
+    },
+
+    onKey: (scope, key) =>
+      ready(
+        records("SELECT * FROM memory WHERE scope = ? AND key = ? AND state = 'live' ORDER BY depth", [
+          scope,
+          key,
+        ]),
+      ),
+
+    // The plus in `LIMIT +?` keeps SQLite from planning the statement anew on each run.
+    withText: (textHash, limit) =>
+      ready(
+        records("SELECT * FROM memory WHERE text_hash = ? ORDER BY seq DESC LIMIT +?", [textHash, limit]),
+      ),
+
+    withFrame: (frameHash, now, limit) =>
+      ready(
+        records(
+          `SELECT * FROM memory WHERE frame_hash = ? AND state = 'live' AND (expires_at IS NULL OR expires_at > ?)
+           ORDER BY seq DESC LIMIT +?`,
+          [frameHash, toSqlTime(now), limit],
+        ),
+      ),
+
+    versions: ({ id, key, scope }) => ready(records(VERSIONS, { id, key, scope })),
+
+    events(of) {
+      const rows = sql.rows<Omit<EventRecord, "at"> & { at: string }>(
+        `SELECT memory.id AS memoryId, type, at, event.actor, reason FROM event JOIN memory ON memory.seq = memory_seq
+         WHERE memory_seq IN (SELECT value FROM json_each(?)) ORDER BY event.seq`,
+        [JSON.stringify(of.map(({ seq }) => seq))],
+      );
+      return ready(rows.map((row) => ({ ...row, at: fromSqlTime(row.at) })));
+    },
+
+    links(id) {
+      const rows = sql.rows<Omit<Link, "otherConfirmed"> & { otherConfirmed: number }>(
+        `SELECT kind, queued_id AS queuedId, other_id AS otherId, other_confirmed AS otherConfirmed
+         FROM link WHERE queued_id = :id OR other_id = :id`,
+        { id },
+      );
+      return ready(rows.map((row) => ({ ...row, otherConfirmed: row.otherConfirmed === 1 })));
+    },
+
+    postings: (scope, term) => ready(index.postings(scope, term)),
+
+    indexSize: (scope) => ready(index.size(scope)),
+
+    projects: () =>
+      ready(
+        sql.rows<ProjectRecord>(
+          "SELECT id, root, git_folder AS gitFolder, remote, first_commit AS firstCommit FROM project ORDER BY rowid",
+        ),
+      ),
+  };
+}

@@ -1,0 +1,97 @@
+import type { Database } from "better-sqlite3";
+import type { Reader, Storage, Writer } from "../storage.js";
+import type { Work } from "../work.js";
+import { connect } from "./connect.js";
+import { refuseNewerFormat } from "./migrations.js";
+import { BUSY_TIMEOUT, retryWhileBusy } from "./retry.js";
+import { toSqlTime } from "./rows.js";
+import { Statements } from "./statements.js";
+import { TermIndex } from "./term-index.js";
+import { createWriter } from "./writer.js";
+
+function finish<Result>(work: Work<Result>): Result {
+  const step = work.next();
+  if (!step.done) throw new Error("A SQLite transaction cannot wait for a promise.");
+  return step.value;
+}
+
+class SqliteStorage implements Storage {
+  readonly #sql: Statements;
+  readonly #index: TermIndex;
+  readonly #writer: Writer;
+  /** This process's writes wait in line, so that they keep their order and only one of them polls the lock. */
+  #lastWrite: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly db: Database,
+    private readonly lockTimeout: number,
+  ) {
+    this.#sql = new Statements(db);
+    this.#index = new TermIndex(this.#sql);
+    this.#writer = createWriter(this.#sql, this.#index);
+  }
+
+  #transact<Result>(mode: "DEFERRED" | "IMMEDIATE", body: () => Result): Result {
+    this.#sql.run(`BEGIN ${mode}`);
+    try {
+      // A newer stilltrue may have migrated the file since this process opened it.
+      refuseNewerFormat(this.db.name, this.#sql.values<number>("PRAGMA user_version")[0] ?? 0);
+      const result = body();
+      this.#index.flush();
+      this.#sql.run("COMMIT");
+      return result;
+    } catch (error) {
+      this.#index.discard();
+      if (this.db.inTransaction) this.#sql.run("ROLLBACK");
+      throw error;
+    }
+  }
+
+  #writeAtOnce<Result>(body: () => Result): Promise<Result> {
+    return retryWhileBusy(this.db.name, 0, () => {
+      this.db.pragma("busy_timeout = 0");
+      try {
+        return this.#transact("IMMEDIATE", body);
+      } finally {
+        this.db.pragma(`busy_timeout = ${BUSY_TIMEOUT}`);
+      }
+    });
+  }
+
+  read<Result>(work: (db: Reader) => Work<Result>): Promise<Result> {
+    // In WAL mode a read meets a lock only while another process recovers or closes the log.
+    return retryWhileBusy(this.db.name, performance.now() + this.lockTimeout, () =>
+      this.#transact("DEFERRED", () => finish(work(this.#writer))),
+    );
+  }
+
+  write<Result>(work: (db: Writer) => Work<Result>, { wait } = { wait: true }): Promise<Result> {
+    const body = () => finish(work(this.#writer));
+    if (!wait) return this.#writeAtOnce(body);
+    const deadline = performance.now() + this.lockTimeout;
+    const attempt = () => retryWhileBusy(this.db.name, deadline, () => this.#transact("IMMEDIATE", body));
+    const written = this.#lastWrite.then(attempt, attempt);
+    this.#lastWrite = written;
+    return written;
+  }
+
+  markUsed(uses: ReadonlyMap<number, number>): Promise<void> {
+    return this.#writeAtOnce(() => {
+      for (const [seq, instant] of uses) {
+        this.#sql.run(
+          "UPDATE memory SET last_used_at = :at WHERE seq = :seq AND (last_used_at IS NULL OR last_used_at < :at)",
+          { seq, at: toSqlTime(instant) },
+        );
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    this.db.close();
+  }
+}
+
+export async function openSqlite(path: string, lockTimeout: number): Promise<Storage> {
+  const db = await retryWhileBusy(path, performance.now() + lockTimeout, () => connect(path));
+  return new SqliteStorage(db, lockTimeout);
+}

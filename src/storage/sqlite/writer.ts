@@ -1,0 +1,70 @@
+import type { Occasion, Writer } from "../storage.js";
+import { ready } from "../work.js";
+import { snapshotOf } from "./past.js";
+import { createReader } from "./reader.js";
+import { toRow, toSqlTime, toStandingRow } from "./rows.js";
+import type { Statements } from "./statements.js";
+import type { TermIndex } from "./term-index.js";
+
+const DONE = undefined;
+
+export function createWriter(sql: Statements, index: TermIndex): Writer {
+  let insertSql: string | undefined;
+  let updateSql: string | undefined;
+
+  function addEvent(seq: number, { type, at, actor, reason }: Occasion, before: string | null): void {
+    const values = [seq, type, toSqlTime(at), actor, reason, before];
+    sql.run(
+      "INSERT INTO event (memory_seq, type, at, actor, reason, before) VALUES (?, ?, ?, ?, ?, ?)",
+      values,
+    );
+  }
+
+  return {
+    ...createReader(sql, index),
+
+    insert(record, { terms, textHash, frameHash }, occasion) {
+      const row = { ...toRow(record), text_hash: textHash, frame_hash: frameHash };
+      const columns = Object.keys(row);
+      insertSql ??= `INSERT INTO memory ("${columns.join('", "')}") VALUES (${columns.map(() => "?")})`;
+      const stored = { ...record, seq: sql.run(insertSql, Object.values(row)) };
+      addEvent(stored.seq, occasion, null);
+      index.add(stored, terms);
+      return ready(stored);
+    },
+
+    update(before, after, occasion) {
+      const row = toStandingRow(after);
+      updateSql ??= `UPDATE memory SET ${Object.keys(row).map((column) => `${column} = ?`)} WHERE seq = ?`;
+      sql.run(updateSql, [...Object.values(row), after.seq]);
+      addEvent(after.seq, occasion, snapshotOf(before));
+      return ready(DONE);
+    },
+
+    delete(record) {
+      sql.run("DELETE FROM memory WHERE seq = ?", [record.seq]);
+      index.remove(record);
+      return ready(DONE);
+    },
+
+    link({ queuedId, otherId, kind, otherConfirmed }) {
+      sql.run("DELETE FROM link WHERE queued_id = ? AND other_id = ?", [otherId, queuedId]);
+      sql.run("REPLACE INTO link VALUES (?, ?, ?, ?)", [queuedId, otherId, kind, Number(otherConfirmed)]);
+      return ready(DONE);
+    },
+
+    unlink({ queuedId, otherId }) {
+      sql.run("DELETE FROM link WHERE queued_id = ? AND other_id = ?", [queuedId, otherId]);
+      return ready(DONE);
+    },
+
+    saveProject(project) {
+      sql.run(
+        `INSERT INTO project VALUES (:id, :root, :gitFolder, :remote, :firstCommit) ON CONFLICT (id)
+         DO UPDATE SET root = :root, git_folder = :gitFolder, remote = :remote, first_commit = :firstCommit`,
+        { ...project },
+      );
+      return ready(DONE);
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import { StilltrueError } from "../model/errors.js";
+import type { Actor } from "../model/memory.js";
+import type { HandleScope } from "../model/scope.js";
+import type { Settings } from "../operations/input/settings.js";
+import { perform } from "../operations/operation.js";
+import { loadOperation, type ResultOf, type Verb } from "../operations/registry.js";
+import { UsageLog } from "../operations/usage-log.js";
+import type { Storage } from "../storage/storage.js";
+
+export interface Identity {
+  scope: HandleScope;
+  actor: Actor;
+}
+
+/** One open database, which all the handles made from it share. */
+export class Connection {
+  readonly #usage: UsageLog;
+  readonly #running = new Set<Promise<unknown>>();
+  #closing: Promise<void> | undefined;
+
+  constructor(
+    readonly storage: Storage,
+    private readonly settings: Settings,
+    private readonly clock: () => Date,
+  ) {
+    this.#usage = new UsageLog(storage);
+  }
+
+  #now(): number {
+    const now = this.clock();
+    if (now instanceof Date && !Number.isNaN(now.getTime())) return now.getTime();
+    throw new StilltrueError("invalid", "now must be a function that returns a valid Date.");
+  }
+
+  async run<Name extends Verb>(verb: Name, input: unknown, identity: Identity): Promise<ResultOf<Name>> {
+    if (this.#closing)
+      throw new StilltrueError("closed", "This store is closed. Open it again with openStore.");
+    const call = {
+      ...this.settings,
+      ...identity,
+      storage: this.storage,
+      usage: this.#usage,
+      now: this.#now(),
+    };
+    const running = loadOperation(verb).then((operation) => perform(verb, operation, input, call));
+    this.#running.add(running);
+    try {
+      return await running;
+    } finally {
+      this.#running.delete(running);
+    }
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= Promise.allSettled(this.#running)
+      .then(() => this.#usage.flush())
+      .finally(() => this.storage.close());
+    return this.#closing;
+  }
+}

@@ -1,0 +1,12 @@
+import { join } from "node:path";
+import envPaths from "env-paths";
+
+const folders = () => envPaths("stilltrue", { suffix: "" });
+
+export function defaultStorePath(): string {
+  return join(folders().data, "memory.db");
+}
+
+export function configPath(): string {
+  return join(folders().config, "config.json");
+}

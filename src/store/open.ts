@@ -1,0 +1,76 @@
+import * as z from "zod";
+import { StilltrueError } from "../model/errors.js";
+import type { Actor } from "../model/memory.js";
+import type { HandleScope } from "../model/scope.js";
+import * as field from "../operations/input/fields.js";
+import { parseInput } from "../operations/input/parse.js";
+import { settingsInput } from "../operations/input/settings.js";
+import { openSqlite } from "../storage/sqlite/storage.js";
+import { Connection } from "./connection.js";
+import { readIdentity } from "./identity.js";
+import { defaultStorePath } from "./locations.js";
+import { Store } from "./store.js";
+
+export interface StoreOptions {
+  /** The store's file, or `":memory:"`. By default a private file in the user's data folder. */
+  db?: string;
+  /** What the handle sees, and where it writes. */
+  scope: HandleScope;
+  /** `"person"` by default. Use `"agent"` for a handle whose calls a model decides. */
+  actor?: Actor;
+  /** The folder that the memories describe. */
+  root?: string;
+  /** The IANA zone in which a day ends. By default the system's. */
+  timeZone?: string;
+  now?: () => Date;
+  /** `false` searches by keywords only. */
+  embedder?: false;
+  /** `"hold"` keeps all that agents write or retire pending until a person approves. */
+  agentWrites?: "allow" | "hold";
+  /** Admits personal e-mail addresses and phone numbers. */
+  allowContactDetails?: boolean;
+  /** How long a memory waits in review as unused before `prune` archives it. 30 by default. */
+  archiveAfterDays?: number;
+  /** How long `purge` keeps what expired. 0 by default. */
+  purgeExpiredAfterDays?: number;
+  /** How long `purge` keeps what was superseded or forgotten. 180 by default. */
+  purgeRetiredAfterDays?: number;
+  /** How long a write waits for another process's lock, in milliseconds. 5000 by default. */
+  lockTimeout?: number;
+}
+
+const connectionInput = settingsInput.extend({
+  db: field.text(4096).optional().describe("The path of the store's file."),
+  root: field.text(4096).optional(),
+  now: z
+    .custom<() => Date>((now) => typeof now === "function", "must be a function that returns a Date")
+    .optional(),
+  embedder: z.literal(false).optional(),
+});
+
+export async function connect(options: Omit<StoreOptions, "scope" | "actor">): Promise<Connection> {
+  const {
+    db = defaultStorePath(),
+    now = () => new Date(),
+    ...settings
+  } = parseInput(connectionInput, options);
+  if (/^[a-z][a-z0-9+]+:\/\//i.test(db)) {
+    throw new StilltrueError(
+      "invalid",
+      "db is a URL, and this version opens only SQLite files. Give a file's path.",
+    );
+  }
+  return new Connection(await openSqlite(db, settings.lockTimeout), settings, now);
+}
+
+/**
+ * Opens a store, creating it if need be.
+ *
+ * @example
+ * const store = await openStore({ db: "memory.db", scope: { project: "shop" } });
+ */
+export async function openStore(options: StoreOptions): Promise<Store> {
+  const { scope, actor, ...rest } = { ...options };
+  const identity = readIdentity({ scope, actor });
+  return new Store(await connect(rest), identity);
+}

@@ -1,0 +1,183 @@
+import type { Actor, Memory } from "../model/memory.js";
+import type { HandleScope } from "../model/scope.js";
+import type { ApproveResult } from "../operations/approve.js";
+import type { ConfirmResult } from "../operations/confirm.js";
+import type { ContextResult } from "../operations/context.js";
+import type { EndSessionResult } from "../operations/end-session.js";
+import type { ForgetResult } from "../operations/forget.js";
+import type { HistoryResult } from "../operations/history.js";
+import type { ListResult } from "../operations/list.js";
+import type { PruneResult } from "../operations/prune.js";
+import type { RecallResult } from "../operations/recall.js";
+import type { InputOf, ResultOf, Verb } from "../operations/registry.js";
+import type { RejectResult } from "../operations/reject.js";
+import type { RememberManyResult } from "../operations/remember-many.js";
+import type { ReviewResult } from "../operations/review.js";
+import type { SignalResult } from "../operations/signal.js";
+import type { StatsResult } from "../operations/stats.js";
+import type { WriteResult } from "../operations/writing/commit.js";
+import type { Changed } from "../operations/writing/ledger.js";
+import type { RestoreResult } from "../operations/writing/restoring.js";
+import type { Connection, Identity } from "./connection.js";
+import { readIdentity } from "./identity.js";
+
+export type RememberInput = InputOf<"remember">;
+export type CorrectInput = Omit<InputOf<"correct">, "id">;
+export type ConfirmOptions = Omit<InputOf<"confirm">, "id">;
+export type ForgetOptions = Omit<InputOf<"forget">, "id">;
+export type PromoteOptions = Omit<InputOf<"promote">, "id">;
+export type RecallOptions = Omit<InputOf<"recall">, "query">;
+export type ContextOptions = Omit<InputOf<"context">, "query">;
+export type ListOptions = InputOf<"list">;
+
+/** A handle on a store: one scope and one actor. Every method rejects with a `StilltrueError`. */
+export class Store {
+  readonly #connection: Connection;
+  readonly #identity: Identity;
+
+  /** @internal Use `openStore`. */
+  constructor(connection: Connection, identity: Identity) {
+    this.#connection = connection;
+    this.#identity = identity;
+  }
+
+  get scope(): HandleScope {
+    return structuredClone(this.#identity.scope);
+  }
+
+  get actor(): Actor {
+    return this.#identity.actor;
+  }
+
+  #run<Name extends Verb>(verb: Name, input: unknown): Promise<ResultOf<Name>> {
+    return this.#connection.run(verb, input, this.#identity);
+  }
+
+  /** Another handle on the same open store. A scope that is given replaces this one's whole. */
+  with(changes: { scope?: HandleScope; actor?: Actor }): Store {
+    const actor = changes?.actor ?? this.actor;
+    return new Store(this.#connection, readIdentity({ ...this.#identity, ...changes, actor }));
+  }
+
+  /**
+   * Stores one fact, replacing whatever holds its key or is plainly denied by it.
+   *
+   * @example
+   * await store.remember({ fact: "We install with pnpm", key: "package-manager", source: "chat", trigger: "user-affirmed" });
+   */
+  remember(input: RememberInput): Promise<WriteResult> {
+    return this.#run("remember", input);
+  }
+
+  /** As if each were written in turn, but faster. One bad input does not stop the others. */
+  rememberMany(inputs: readonly RememberInput[]): Promise<RememberManyResult> {
+    return this.#run("rememberMany", { inputs });
+  }
+
+  /** The served memories that best match a question. */
+  recall(query: string, options?: RecallOptions): Promise<RecallResult> {
+    return this.#run("recall", { ...options, query });
+  }
+
+  /** A block for a prompt: the pinned facts and the best matches, or with no query an index. */
+  context(query?: string, options?: ContextOptions): Promise<ContextResult> {
+    return this.#run("context", { ...options, query });
+  }
+
+  /** One memory, in any status. */
+  get(id: string): Promise<Memory> {
+    return this.#run("get", { id });
+  }
+
+  /** The whole id of the one memory whose id starts with these three or more characters. */
+  resolveId(prefix: string): Promise<string> {
+    return this.#run("resolveId", { prefix });
+  }
+
+  list(options?: ListOptions): Promise<ListResult> {
+    return this.#run("list", options ?? {});
+  }
+
+  /** Every version of a memory, and all that happened to them. */
+  history(id: string): Promise<HistoryResult> {
+    return this.#run("history", { id });
+  }
+
+  /** Supersedes a memory. The new one inherits its scope, tier, key, kind, subject, events and metadata. */
+  correct(id: string, input: CorrectInput): Promise<WriteResult> {
+    return this.#run("correct", { ...input, id });
+  }
+
+  /** Says that a memory is still true. An agent must give `evidence`. */
+  confirm(id: string, options?: ConfirmOptions): Promise<ConfirmResult> {
+    return this.#run("confirm", { ...options, id });
+  }
+
+  /** Retires a memory. Its text stays in `history`, and `restore` brings it back. */
+  forget(id: string, options?: ForgetOptions): Promise<ForgetResult> {
+    return this.#run("forget", { ...options, id });
+  }
+
+  /** Serves a memory again, in place of whatever holds its key or heads its chain. For a person only. */
+  restore(id: string): Promise<RestoreResult> {
+    return this.#run("restore", { id });
+  }
+
+  /** What waits for a person, most urgent first. */
+  review(options?: { limit?: number }): Promise<ReviewResult> {
+    return this.#run("review", options ?? {});
+  }
+
+  /** Accepts a held memory, or an agent's change to this one. For a person only. */
+  approve(id: string): Promise<ApproveResult> {
+    return this.#run("approve", { id });
+  }
+
+  /** Refuses a held memory, or refuses or undoes an agent's change to this one. For a person only. */
+  reject(id: string, options?: { reason?: string }): Promise<RejectResult> {
+    return this.#run("reject", { ...options, id });
+  }
+
+  /** Takes a memory out of review without confirming it. For a person only. */
+  dismiss(id: string): Promise<Changed<"dismissed">> {
+    return this.#run("dismiss", { id });
+  }
+
+  /** Keeps a memory in every `context`, and from decay and `prune`. For a person only. */
+  pin(id: string): Promise<Changed<"pinned">> {
+    return this.#run("pin", { id });
+  }
+
+  unpin(id: string): Promise<Changed<"unpinned">> {
+    return this.#run("unpin", { id });
+  }
+
+  /** Writes a working note anew as a durable memory. */
+  promote(id: string, options?: PromoteOptions): Promise<WriteResult> {
+    return this.#run("promote", { ...options, id });
+  }
+
+  /** Ends the working notes that were written in this handle's scope. */
+  endSession(): Promise<EndSessionResult> {
+    return this.#run("endSession", {});
+  }
+
+  /** Sends to review the memories that name this event in `recheckOn`. */
+  signal(event: string): Promise<SignalResult> {
+    return this.#run("signal", { event });
+  }
+
+  /** Deletes ended working notes and archives the unused. `purge` deletes dead memories too. For a person only. */
+  prune(options?: { purge?: boolean; dryRun?: boolean }): Promise<PruneResult> {
+    return this.#run("prune", options ?? {});
+  }
+
+  stats(): Promise<StatsResult> {
+    return this.#run("stats", {});
+  }
+
+  /** Waits for calls that are under way, then closes the store for all of its handles. */
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+}
