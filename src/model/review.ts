@@ -61,6 +61,6 @@ export function reasonsToReview(record: MemoryRecord, links: Link["kind"][], now
 }
 
 export function byUrgency(a: Queued, b: Queued): number {
-  const rank = ({ reasons }: Queued) => REVIEW_REASONS.findIndex((reason) => reason === reasons[0]);
+  const rank = ({ reasons }: Queued) => Math.min(...reasons.map((reason) => REVIEW_REASONS.indexOf(reason)));
   return rank(a) - rank(b) || a.record.confirmedAt - b.record.confirmedAt || a.record.seq - b.record.seq;
 }

@@ -30,12 +30,9 @@ export function fromScopeKey(key: ScopeKey): Scope {
 
 /** The scope itself and every wider one: all that a handle with this scope sees. */
 export function scopesSeenFrom(scope: Scope): ScopeKey[] {
-  return entriesOf(scope)
-    .reduce<[string, string][][]>(
-      (subsets, entry) => [...subsets, ...subsets.map((subset) => [...subset, entry])],
-      [[]],
-    )
-    .map(keyOf);
+  const subsets: [string, string][][] = [[]];
+  for (const entry of entriesOf(scope)) subsets.push(...subsets.map((subset) => [...subset, entry]));
+  return subsets.map(keyOf);
 }
 
 export function sees(handle: HandleScope, scope: ScopeKey): boolean {
