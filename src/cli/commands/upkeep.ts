@@ -1,0 +1,65 @@
+import type { Command } from "commander";
+import type { PruneResult } from "../../operations/prune.js";
+import { addCommand, answering, type Invocation } from "../define.js";
+import { isInteractive, requireConsent } from "../keyboard.js";
+import { showMemories } from "../output/memory.js";
+import { showPrune, showStats } from "../output/reports.js";
+import { counted, memories } from "../output/text.js";
+
+async function prune({
+  store,
+  flags,
+  options,
+}: Invocation<{ purge?: boolean; dryRun?: boolean }>): Promise<PruneResult> {
+  if (flags.yes || options.dryRun) return store.prune(options);
+  const due = await store.prune({ ...options, dryRun: true });
+  // A script that purges learns on its first run that it needs --yes, and not on the day that something is due.
+  if (due.deleted.length > 0 || (options.purge && !isInteractive(flags))) {
+    await requireConsent(flags, `delete ${memories(due.deleted.length)}`, showPrune(due));
+  }
+  return store.prune(options);
+}
+
+export function addUpkeepCommands(program: Command): void {
+  addCommand(program, "stats", "Count live and dead memories, and the review backlog.", "stats --all").action(
+    answering(
+      ({ store }) => store.stats(),
+      (stats, { db, store }) => showStats(stats, db, store.scope),
+    ),
+  );
+
+  addCommand(
+    program,
+    "prune",
+    "Delete ended working notes, and archive the unused.",
+    "prune --purge --dry-run",
+  )
+    .option("--purge", "also delete what expired, or was retired long ago")
+    .option("--dry-run", "only show what would go")
+    .action(answering(prune, showPrune));
+
+  addCommand(
+    program,
+    "signal <event>",
+    "Send the memories that name an event to review.",
+    "signal new-hire",
+  ).action(
+    answering(
+      ({ store, args: [event = ""] }) => store.signal(event),
+      (sent, { store }) =>
+        `Sent ${memories(sent.memories.length)} to review.\n${showMemories(sent.memories, store.scope)}`.trim(),
+    ),
+  );
+
+  addCommand(
+    program,
+    "end-session",
+    "End the working notes of this scope.",
+    "end-session --session s1",
+  ).action(
+    answering(
+      ({ store }) => store.endSession(),
+      ({ ended }) => `Ended ${counted(ended.length, "working note")}.`,
+    ),
+  );
+}

@@ -1,0 +1,41 @@
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import type * as z from "zod";
+import { StilltrueError } from "../model/errors.js";
+import * as field from "../operations/input/fields.js";
+import { parseInput } from "../operations/input/parse.js";
+import { settingsInput } from "../operations/input/settings.js";
+import { configPath } from "../store/locations.js";
+
+const configInput = settingsInput.extend({ db: field.text(4096).optional(), user: field.key.optional() });
+
+export type Config = z.output<typeof configInput>;
+
+/** No shell has read a config file or a host's settings, so `~` is still there. */
+export function expandPath(path: string, base: string): string {
+  if (path === "" || path === ":memory:" || path.includes("://")) return path;
+  return resolve(base, path.replace(/^~(?=[/\\])/, homedir));
+}
+
+function readJson(path: string): unknown {
+  const text = new TextDecoder().decode(readFileSync(path));
+  try {
+    return JSON.parse(text.trim() || "{}");
+  } catch {
+    // The parser's own message quotes the file, which may hold a database password.
+    throw new StilltrueError("invalid", "It is not JSON in UTF-8. Look for a comment or a trailing comma.");
+  }
+}
+
+/** The user's one config file. Nothing is ever read from a project's folder. */
+export function readConfig(): Config {
+  const path = configPath();
+  try {
+    const config = parseInput(configInput, existsSync(path) ? readJson(path) : {});
+    return { ...config, db: config.db && expandPath(config.db, dirname(path)) };
+  } catch (error) {
+    if (!(error instanceof StilltrueError)) throw error;
+    throw new StilltrueError(error.code, `${path}: ${error.message}`);
+  }
+}

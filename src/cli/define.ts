@@ -1,0 +1,73 @@
+import type { Command } from "commander";
+import type { Store } from "../store/store.js";
+import type { GlobalOptions } from "./global-options.js";
+import type { Opened } from "./open.js";
+
+export interface Invocation<Options> extends Opened {
+  /** The command's arguments, as typed. */
+  args: string[];
+  options: Options;
+  flags: GlobalOptions;
+}
+
+export function addCommand(parent: Command, usage: string, summary: string, ...examples: string[]): Command {
+  const lines = examples.map((example) => `  stilltrue ${example}`).join("\n");
+  return parent
+    .command(usage)
+    .description(summary)
+    .addHelpText(
+      "after",
+      `\nExample:\n${lines}\n\n"stilltrue --help" lists the options that every command takes.`,
+    );
+}
+
+export function flagsOf(command: Command): GlobalOptions {
+  return command.optsWithGlobals<GlobalOptions>();
+}
+
+export function print(text: string): void {
+  if (text) process.stdout.write(`${text}\n`);
+}
+
+export function printResult<Result>(
+  { json }: GlobalOptions,
+  result: Result,
+  show: (result: Result) => string,
+): void {
+  print(json ? JSON.stringify(result, null, 2) : show(result));
+}
+
+/** An action that opens the store, and closes it afterwards. */
+export function withStore<Options = unknown>(run: (invocation: Invocation<Options>) => Promise<void>) {
+  return async function (this: Command): Promise<void> {
+    const flags = flagsOf(this);
+    // Loaded here, so that help and usage errors need not wait for the database driver.
+    const opened = await (await import("./open.js")).openFromFlags(flags);
+    try {
+      await run({ ...opened, flags, args: this.args, options: this.opts() as Options });
+    } finally {
+      await opened.store.close();
+    }
+  };
+}
+
+/** An action that makes one call, and prints its answer as text or as JSON. */
+export function answering<Options, Result>(
+  call: (invocation: Invocation<Options>) => Promise<Result>,
+  show: (result: Result, invocation: Invocation<Options>) => string,
+) {
+  return withStore<Options>(async (invocation) =>
+    printResult(invocation.flags, await call(invocation), (result) => show(result, invocation)),
+  );
+}
+
+/** The same, for a command whose first argument is an id or the start of one. */
+export function answeringById<Options, Result>(
+  call: (store: Store, id: string, invocation: Invocation<Options>) => Promise<Result>,
+  show: (result: Result, invocation: Invocation<Options>) => string,
+) {
+  return answering<Options, Result>(async (invocation) => {
+    const { store, args } = invocation;
+    return call(store, await store.resolveId(args[0] ?? ""), invocation);
+  }, show);
+}

@@ -1,0 +1,33 @@
+import { CommanderError } from "commander";
+import { StilltrueError } from "../model/errors.js";
+import { oneLine, shortened } from "./output/text.js";
+
+const FAILED = 2;
+
+function usageProblem({ message }: CommanderError): string {
+  // The value that a flag was given adds nothing, and could be anything.
+  const problem = message
+    .replace(/^error: /, "")
+    .replace(/(?:argument|value) '.*'(?= is invalid| from env)/s, "value");
+  return `${shortened(problem, 300).replace(/(?<![.)])$/, ".")} See --help.`;
+}
+
+async function explain(error: unknown): Promise<StilltrueError> {
+  if (error instanceof StilltrueError) return error;
+  const { maskSecrets } = await import("../screen/secrets.js");
+  if (error instanceof CommanderError) {
+    error.message = maskSecrets(error.message);
+    return new StilltrueError("invalid", usageProblem(error));
+  }
+  return new StilltrueError("failed", maskSecrets(error instanceof Error ? error.message : String(error)));
+}
+
+/** Prints one line with the cause, the remedy and the code. Gives the exit status. */
+export async function reportFailure(error: unknown, json: boolean): Promise<number> {
+  if (error instanceof CommanderError && /help|version/.test(error.code))
+    return error.exitCode === 0 ? 0 : FAILED;
+  const failure = await explain(error);
+  if (json) process.stdout.write(`${JSON.stringify({ error: failure })}\n`);
+  process.stderr.write(`stilltrue: ${oneLine(failure.message)} [${failure.code}]\n`);
+  return FAILED;
+}

@@ -1,0 +1,45 @@
+import type { Memory } from "../../model/memory.js";
+import type { WriteResult } from "../../operations/writing/commit.js";
+import { showMemory } from "./memory.js";
+import { oneLine, paint, shortened } from "./text.js";
+import { dated } from "./times.js";
+
+type Change = { outcome: string; memory: Memory } & Partial<Omit<WriteResult, "outcome">>;
+
+function headlineOf({ outcome, memory }: Change): string {
+  const id = oneLine(memory.id);
+  switch (outcome) {
+    case "duplicate":
+      return "Known already, so nothing was added.";
+    case "pending":
+      return `Held for a person. To accept it: stilltrue approve ${id}`;
+    case "outdated":
+      return "Kept as history only: a later statement stands.";
+    case "forgotten":
+    case "superseded":
+      return `Forgotten. To undo: stilltrue restore ${id}`;
+    default:
+      return `${outcome.charAt(0).toUpperCase()}${outcome.slice(1)}.`;
+  }
+}
+
+function mention(verb: string, { id, fact }: Memory, hint: string): string {
+  return `${verb} ${paint("cyan", oneLine(id))}: ${shortened(oneLine(fact), 100)}\n${paint("dim", `  ${oneLine(hint)}`)}`;
+}
+
+/** The answer of any verb that changes one memory, with what became of the others. */
+export function showChange(change: Change): string {
+  const { memory, expiry, replaced = [], overrides = [], conflicts = [] } = change;
+  return [
+    paint(change.outcome === "pending" ? "yellow" : "green", headlineOf(change)),
+    showMemory(memory),
+    ...(expiry?.expiresAt && expiry.rule !== "unchanged" && expiry.rule !== "given"
+      ? [`Ends ${dated(expiry.expiresAt)}: ${oneLine(expiry.message)}. Use --expires to say otherwise.`]
+      : []),
+    ...replaced.map((old) => mention("Replaces", old, `To undo: stilltrue restore ${old.id}`)),
+    ...overrides.map((old) => mention("Overrides", old, "That is served again when this ends.")),
+    ...conflicts.map((other) =>
+      mention("Conflicts with", other, "Both are served. To settle it: stilltrue review"),
+    ),
+  ].join("\n");
+}

@@ -1,0 +1,36 @@
+import { Command } from "commander";
+import { VERSION } from "../version.js";
+import { addDecidingCommands } from "./commands/deciding.js";
+import { addMcpCommand } from "./commands/mcp.js";
+import { addReadingCommands } from "./commands/reading.js";
+import { addUpkeepCommands } from "./commands/upkeep.js";
+import { addWritingCommands } from "./commands/writing.js";
+import { addGlobalOptions } from "./global-options.js";
+
+const FOOTER = `
+Example:
+  stilltrue remember "We install with pnpm" --key package-manager
+  stilltrue recall "how do we install?"
+
+An id may be cut to its first three characters. Exit 0: done; 1: findings; 2: refused or failed.`;
+
+export function createProgram(): Command {
+  const program = new Command("stilltrue")
+    .description("Memory for AI agents that stays true.")
+    .version(VERSION)
+    .helpCommand(true)
+    .exitOverride()
+    // Usage errors quote what was typed, so they are screened and printed with all other errors.
+    .configureOutput({ outputError: () => {} })
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
+    })
+    .addHelpText("after", FOOTER);
+  addGlobalOptions(program);
+  addWritingCommands(program.commandsGroup("Write:"));
+  addReadingCommands(program.commandsGroup("Read:"));
+  addDecidingCommands(program.commandsGroup("Review:"));
+  addUpkeepCommands(program.commandsGroup("Upkeep:"));
+  addMcpCommand(program.commandsGroup("Agents:"));
+  return program;
+}

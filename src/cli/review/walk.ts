@@ -1,0 +1,95 @@
+import { StilltrueError } from "../../model/errors.js";
+import type { Memory } from "../../model/memory.js";
+import type { ReviewItem } from "../../operations/review.js";
+import type { Store } from "../../store/store.js";
+import { print } from "../define.js";
+import { Keyboard } from "../keyboard.js";
+import { showItem } from "../output/review.js";
+import { counted, oneLine, paint } from "../output/text.js";
+import { choicesFor } from "./choices.js";
+
+/** One sitting at the terminal: a card at a time, and one key for each decision. */
+class Sitting {
+  readonly #keyboard = new Keyboard();
+  readonly #skipped = new Set<string>();
+  #decided = 0;
+  #restorable: Memory[] = [];
+
+  constructor(private readonly store: Store) {}
+
+  #settled(label: string, restorable: Memory[]): void {
+    this.#decided++;
+    this.#restorable = restorable;
+    print(paint("green", `✓ ${label}`));
+  }
+
+  async #correct({ id, fact }: Memory): Promise<void> {
+    const edited = await this.#keyboard.edit("Now true: ", oneLine(fact));
+    if (!edited?.trim()) return;
+    const { replaced } = await this.store.correct(id, { fact: edited, source: "review", origin: "user" });
+    this.#settled(
+      "corrected",
+      replaced.filter((old) => old.origin !== "tool"),
+    );
+  }
+
+  async #undo(): Promise<void> {
+    for (const { id } of this.#restorable.splice(0)) await this.store.restore(id);
+    print(paint("green", "✓ restored"));
+  }
+
+  /** Gives false to end the sitting. */
+  async #ask(item: ReviewItem): Promise<boolean> {
+    const choices = choicesFor(this.store, item);
+    const editable = item.memory.status === "live" || item.memory.status === "pending";
+    const offered = [
+      ...choices,
+      ...(editable ? [{ key: "e", label: "edit" }] : []),
+      ...(this.#restorable.length > 0 ? [{ key: "u", label: "undo" }] : []),
+      { key: "s", label: "skip" },
+      { key: "q", label: "quit" },
+    ];
+    print(offered.map(({ key, label }) => `${paint("bold", `[${key}]`)} ${label}`).join("  "));
+    const pressed = await this.#keyboard.next(offered.map(({ key }) => key));
+    const choice = choices.find(({ key }) => key === pressed);
+    if (choice) this.#settled(choice.label, await choice.decide());
+    else if (pressed === "e") await this.#correct(item.memory);
+    else if (pressed === "u") await this.#undo();
+    else if (pressed === "s") this.#skipped.add(item.memory.id);
+    return pressed !== "q";
+  }
+
+  async #walk(limit: number): Promise<void> {
+    for (let going = true; going && this.#decided + this.#skipped.size < limit; ) {
+      // Asked anew each time, since one decision can settle or change other items.
+      const { items, total } = await this.store.review({ limit: this.#skipped.size + 1 });
+      const item = items.find(({ memory }) => !this.#skipped.has(memory.id));
+      if (!item) return;
+      const place = `${this.#decided + this.#skipped.size + 1} of ${Math.min(limit, this.#decided + total)}`;
+      print(`\n${paint("dim", `── ${place} ──`)}\n${showItem(item, this.store.scope)}`);
+      try {
+        going = await this.#ask(item);
+      } catch (error) {
+        if (!(error instanceof StilltrueError)) throw error;
+        print(paint("red", oneLine(error.message)));
+      }
+    }
+  }
+
+  async run(limit: number): Promise<void> {
+    this.#keyboard.listen();
+    try {
+      await this.#walk(limit);
+    } finally {
+      this.#keyboard.release();
+    }
+    const { total } = await this.store.review({ limit: 1 });
+    print(`\n${counted(this.#decided, "decision")} made. ${total === 0 ? "Nothing" : total} left to review.`);
+    for (const { id } of this.#restorable)
+      print(paint("dim", `To undo the last: stilltrue restore ${oneLine(id)}`));
+  }
+}
+
+export function walkQueue(store: Store, limit: number): Promise<void> {
+  return new Sitting(store).run(limit);
+}

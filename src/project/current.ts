@@ -1,0 +1,35 @@
+import { realpathSync, statSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { findRepository, type Repository } from "../git/repository.js";
+import { StilltrueError } from "../model/errors.js";
+import type { Storage } from "../storage/storage.js";
+import { identifyProject } from "./identify.js";
+
+export interface Workspace {
+  /** The top of the working tree, or outside git the folder itself. */
+  root: string;
+  repository: Repository | undefined;
+}
+
+export function workspaceOf(folder: string): Workspace {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new StilltrueError("invalid", `${folder} is not a folder. Name the project's folder.`);
+  }
+  const real = realpathSync(folder);
+  const repository = findRepository(real);
+  return { root: repository?.tree ?? real, repository };
+}
+
+/** The id of a workspace's project. The store learns its marks, so that it is known again after a move. */
+export async function projectIdOf({ root, repository }: Workspace, storage: Storage): Promise<string> {
+  const known = await storage.read((db) => db.projects());
+  const project = identifyProject(root, repository, known);
+  if (known.some((stored) => isDeepStrictEqual(stored, project))) return project.id;
+  try {
+    await storage.write((db) => db.saveProject(project), { wait: false });
+  } catch (error) {
+    // A read must work on a store that is locked or full. The next call finds the same id, and tries again.
+    if (!(error instanceof StilltrueError)) throw error;
+  }
+  return project.id;
+}
