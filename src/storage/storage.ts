@@ -69,6 +69,8 @@ export interface Reader {
   events(records: readonly MemoryRecord[]): Work<EventRecord[]>;
   links(id: string): Work<Link[]>;
   postings(scope: HandleScope, term: string): Work<Postings>;
+  /** Inserted or reworded by hand, in any status: `postings` lacks them, or knows only their old words. */
+  unindexed(scope: HandleScope): Work<MemoryRecord[]>;
   /** How many memories are indexed, and the sum of their lengths. */
   indexSize(scope: HandleScope): Work<{ memories: number; terms: number }>;
   projects(): Work<ProjectRecord[]>;

@@ -1,32 +1,37 @@
-import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { statSync } from "node:fs";
 import Database from "better-sqlite3";
-import { MIGRATIONS, migrate, readFormat } from "./migrations.js";
+import { StilltrueError } from "../../model/errors.js";
+import { isCurrent, migrate } from "./migrations.js";
+import { preparePrivateFile } from "./private-file.js";
 import { BUSY_TIMEOUT } from "./retry.js";
 
-/** SQLite gives its log and index files the mode of the main file, so that must be private from the start. */
-function createPrivately(path: string): void {
-  // Closing any descriptor of a file drops this process's locks on it, so an existing file is never opened here.
-  if (!existsSync(path)) {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(path, "", { flag: "a", mode: 0o600 });
+/** The last connection to close copies the log into the file, unless it is read-only. So one of those closes last. */
+export function closeUntouched(db: Database.Database): void {
+  let reader: Database.Database | undefined;
+  try {
+    if (statSync(`${db.name}-wal`, { throwIfNoEntry: false })?.size) {
+      reader = new Database(db.name, { readonly: true });
+      reader.pragma("user_version");
+    }
+  } finally {
+    db.close();
+    reader?.close();
   }
-  const file = statSync(path);
-  if (file.isFile() && file.size === 0) chmodSync(path, 0o600);
 }
 
 /** Opening a store of the current format takes no write lock. */
 export function connect(path: string): Database.Database {
-  if (path !== ":memory:") createPrivately(path);
+  if (path !== ":memory:") preparePrivateFile(path);
   const db = new Database(path, { timeout: BUSY_TIMEOUT });
   try {
-    const format = readFormat(db);
+    const current = isCurrent(db);
     db.pragma("journal_mode = WAL");
     db.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
-    if (format < MIGRATIONS.length) migrate(db);
+    if (!current) migrate(db);
     return db;
   } catch (error) {
-    db.close();
+    if (error instanceof StilltrueError) closeUntouched(db);
+    else db.close();
     throw error;
   }
 }

@@ -1,12 +1,26 @@
 import { StilltrueError } from "../../model/errors.js";
 
 function codeOf(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+  if (!(error instanceof Error && "code" in error && typeof error.code === "string")) return undefined;
+  // SQLite has no code of its own for a schema that lacks a part.
+  const lacksPart = /^no such (table|column)|has no column named|^invalid fts5 file format/.test(
+    error.message,
+  );
+  return error.code === "SQLITE_ERROR" && lacksPart ? "SQLITE_CORRUPT" : error.code;
+}
+
+/** A path may hold line breaks, and a message is one line. */
+export function showPath(path: string): string {
+  return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
 }
 
 export function isBusy(error: unknown): boolean {
   return /^SQLITE_(BUSY|PROTOCOL)/.test(codeOf(error) ?? "");
 }
+
+export const isNoStore = (path: string) => `${path} is not a stilltrue store. Name a different file.`;
+export const isNoFile = (path: string) =>
+  `${path} cannot be opened as a file. Name a file, not a folder, in a place that you may write to.`;
 
 const EXPLANATIONS: [cause: RegExp, code: string, explain: (path: string) => string][] = [
   [
@@ -27,13 +41,8 @@ const EXPLANATIONS: [cause: RegExp, code: string, explain: (path: string) => str
     "read-only",
     (path) => `${path} cannot be written to. Check the permissions of the file and of its folder.`,
   ],
-  [/^SQLITE_NOTADB/, "not-a-store", (path) => `${path} is not a stilltrue store. Name a different file.`],
-  [
-    /^(SQLITE_CANTOPEN|ENOTDIR|EISDIR|EEXIST|ENOENT|ENAMETOOLONG|ELOOP)/,
-    "not-a-store",
-    (path) =>
-      `${path} cannot be opened as a file. Name a file, not a folder, in a place that you may write to.`,
-  ],
+  [/^SQLITE_NOTADB/, "not-a-store", isNoStore],
+  [/^(SQLITE_CANTOPEN|ENOTDIR|EISDIR|EEXIST|ENOENT|ENAMETOOLONG|ELOOP)/, "not-a-store", isNoFile],
   [/^SQLITE_CORRUPT/, "storage", (path) => `${path} is damaged. Put a backup in its place.`],
   [
     /^SQLITE_IOERR/,
@@ -45,5 +54,5 @@ const EXPLANATIONS: [cause: RegExp, code: string, explain: (path: string) => str
 /** Turns what the driver or the file system threw into our error. A fault of our own passes unchanged. */
 export function explainFailure(error: unknown, path: string): unknown {
   const known = EXPLANATIONS.find(([cause]) => cause.test(codeOf(error) ?? ""));
-  return known ? new StilltrueError(known[1], known[2](path), { cause: error }) : error;
+  return known ? new StilltrueError(known[1], known[2](showPath(path)), { cause: error }) : error;
 }

@@ -1,5 +1,6 @@
 import type { Database } from "better-sqlite3";
 import { StilltrueError } from "../../model/errors.js";
+import { showPath } from "./failures.js";
 import { FIRST_SCHEMA } from "./schema.js";
 
 /** "STRU", in the file's header. */
@@ -12,34 +13,57 @@ export function refuseNewerFormat(path: string, format: number, known = MIGRATIO
   if (format <= known) return;
   throw new StilltrueError(
     "newer-store",
-    `${path} has format ${format}, and this stilltrue reads up to format ${known}. Upgrade stilltrue.`,
+    `${showPath(path)} has format ${format}, and this stilltrue reads up to format ${known}. Upgrade stilltrue.`,
   );
 }
 
 /** Only reads, so that a file which is not ours to change stays as it is. */
-export function readFormat(db: Database, known = MIGRATIONS.length): number {
-  const { owner, format, objects } = db
+function readFormat(db: Database, known: number): { format: number; stamped: boolean } {
+  const { owner, stamp, objects, hasLog } = db
     .prepare(
-      `SELECT application_id AS owner, user_version AS format, (SELECT count(*) FROM sqlite_schema) AS objects
+      `SELECT application_id AS owner, user_version AS stamp, (SELECT count(*) FROM sqlite_schema) AS objects,
+         EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'stilltrue_migration') AS hasLog
        FROM pragma_application_id, pragma_user_version`,
     )
-    .get() as { owner: number; format: number; objects: number };
-  if (owner === 0 && format === 0 && objects === 0) return 0;
-  if (owner !== APPLICATION_ID) {
+    .get() as { owner: number; stamp: number; objects: number; hasLog: number };
+  if (owner === 0 && stamp === 0 && objects === 0) return { format: 0, stamped: false };
+  const stamped = owner === APPLICATION_ID && stamp > 0;
+  if (!stamped && !hasLog) {
     throw new StilltrueError(
       "not-a-store",
-      `${db.name} is another program's database. Name a different file.`,
+      `${showPath(db.name)} is another program's database. Name a different file.`,
     );
   }
+  // `.dump` leaves the header out, so a store that was loaded from one has only its log of migrations.
+  const format = stamped
+    ? stamp
+    : Number(db.prepare("SELECT max(format) FROM stilltrue_migration").pluck().get());
   refuseNewerFormat(db.name, format, known);
-  return format;
+  return { format, stamped };
+}
+
+/** Refuses a file that no migration could make current. */
+export function isCurrent(db: Database): boolean {
+  const { format, stamped } = readFormat(db, MIGRATIONS.length);
+  return stamped && format === MIGRATIONS.length;
 }
 
 export function migrate(db: Database, migrations = MIGRATIONS): void {
-  db.transaction(() => {
-    // Read again under the write lock: another process may have done the work meanwhile.
-    for (const migration of migrations.slice(readFormat(db, migrations.length))) db.exec(migration);
-    db.pragma(`application_id = ${APPLICATION_ID}`);
-    db.pragma(`user_version = ${migrations.length}`);
-  }).immediate();
+  // With foreign keys on, a migration that rebuilds a table would delete every row that refers to it.
+  db.pragma("foreign_keys = OFF");
+  try {
+    db.transaction(() => {
+      // Read again under the write lock: another process may have done the work meanwhile.
+      let { format } = readFormat(db, migrations.length);
+      db.exec("CREATE TABLE IF NOT EXISTS stilltrue_migration (format INTEGER PRIMARY KEY)");
+      for (const migration of migrations.slice(format)) {
+        db.exec(migration);
+        db.exec(`INSERT INTO stilltrue_migration VALUES (${++format})`);
+      }
+      db.pragma(`application_id = ${APPLICATION_ID}`);
+      db.pragma(`user_version = ${format}`);
+    }).immediate();
+  } finally {
+    db.pragma("foreign_keys = ON");
+  }
 }

@@ -1,6 +1,7 @@
 import type { Status } from "../../model/memory.js";
 import type { ProjectRecord } from "../../model/project.js";
 import type { EventRecord, Link } from "../../model/record.js";
+import { scopesSeenFrom } from "../../model/scope.js";
 import type { Reader } from "../storage.js";
 import { ready } from "../work.js";
 import { fromRow, fromSqlTime, type MemoryRow, toSqlTime } from "./rows.js";
@@ -98,6 +99,16 @@ export function createReader(sql: Statements, index: TermIndex): Reader {
     },
 
     postings: (scope, term) => ready(index.postings(scope, term)),
+
+    // The plus keeps SQLite from walking the scope.
+    unindexed: (scope) =>
+      ready(
+        records(
+          `SELECT * FROM memory WHERE text_hash IS NULL
+           AND (:scopes IS NULL OR +scope IN (SELECT value FROM json_each(:scopes))) ORDER BY seq`,
+          { scopes: scope === "all" ? null : JSON.stringify(scopesSeenFrom(scope)) },
+        ),
+      ),
 
     indexSize: (scope) => ready(index.size(scope)),
 

@@ -1,8 +1,12 @@
 import type { MemoryRecord, NewRecord, Standing } from "../../model/record.js";
 
+// Only years of four digits sort as text.
+const FIRST_INSTANT = Date.parse("0000-01-01T00:00:00.000Z");
+const LAST_INSTANT = Date.parse("9999-12-31T23:59:59.999Z");
+
 /** UTC text that compares rightly with SQLite's `datetime('now')`. */
 export function toSqlTime(instant: number): string {
-  const iso = new Date(instant).toISOString();
+  const iso = new Date(Math.min(Math.max(instant, FIRST_INSTANT), LAST_INSTANT)).toISOString();
   return `${iso.slice(0, 10)} ${iso.slice(11, 23)}`;
 }
 

@@ -1,18 +1,6 @@
-const NOW = "strftime('%Y-%m-%d %H:%M:%f', 'now')";
-const TIMES = ["created_at", "confirmed_at", "expires_at", "last_used_at"];
-const isTime = (column: string) =>
-  `CONSTRAINT ${column}_is_a_time CHECK (${column} IS NULL OR julianday(${column}) IS NOT NULL)`;
-const anyTimeIsIrregular = TIMES.map(
-  (time) => `length(NEW.${time}) <> 23 OR substr(NEW.${time}, 11, 1) <> ' '`,
-).join(" OR ");
-const regulariseTimes = `UPDATE memory SET ${TIMES.map((time) => `${time} = strftime('%Y-%m-%d %H:%M:%f', ${time})`).join(", ")} WHERE seq = NEW.seq;`;
-const topOfKey =
-  "(SELECT coalesce(max(depth) + 1, 0) FROM memory WHERE scope = NEW.scope AND key = NEW.key AND state = 'live')";
+import { HAND_EDIT_CHECKS, HAND_EDIT_TRIGGERS, NOW } from "./hand-edits.js";
 
-/**
- * Format 1. People edit this file with a plain `sqlite3`, which has foreign keys off and may lack our FTS5 options.
- * So triggers, not our code, keep a hand edit consistent, and none of them touches the search index.
- */
+/** Format 1. */
 export const FIRST_SCHEMA = `
 CREATE TABLE memory (
   seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -21,7 +9,7 @@ CREATE TABLE memory (
   fact TEXT NOT NULL,
   source TEXT NOT NULL,
   key TEXT,
-  scope TEXT NOT NULL DEFAULT 'shared' CONSTRAINT scope_is_shared_or_json CHECK (scope = 'shared' OR json_valid(scope)),
+  scope TEXT NOT NULL DEFAULT 'shared',
   kind TEXT NOT NULL DEFAULT 'fact',
   tier TEXT NOT NULL DEFAULT 'durable',
   origin TEXT NOT NULL DEFAULT 'user',
@@ -48,11 +36,11 @@ CREATE TABLE memory (
   request TEXT,
   text_hash INTEGER,
   frame_hash INTEGER,
-  ${TIMES.map(isTime).join(",\n  ")}
+  ${HAND_EDIT_CHECKS}
 );
 CREATE UNIQUE INDEX one_holder_per_key ON memory (scope, key, depth) WHERE key IS NOT NULL AND state = 'live';
 CREATE INDEX memory_by_scope ON memory (scope);
-CREATE INDEX memory_by_key ON memory (key, scope) WHERE key IS NOT NULL;
+CREATE INDEX memory_by_key ON memory (key, scope, state) WHERE key IS NOT NULL;
 CREATE INDEX memory_by_successor ON memory (superseded_by) WHERE superseded_by IS NOT NULL;
 CREATE INDEX memory_by_text ON memory (text_hash);
 CREATE INDEX memory_by_frame ON memory (frame_hash) WHERE state = 'live';
@@ -109,36 +97,4 @@ WHERE state = 'live' AND (expires_at IS NULL OR expires_at > ${NOW}) AND NOT EXI
     AND (over.expires_at IS NULL OR over.expires_at > ${NOW})
 );
 
-CREATE TRIGGER inserted_by_hand AFTER INSERT ON memory WHEN NEW.text_hash IS NULL BEGIN
-  ${regulariseTimes}
-  UPDATE memory SET state = 'superseded', retired_at = ${NOW} WHERE seq = NEW.seq AND superseded_by IS NOT NULL;
-END;
-
-CREATE TRIGGER time_edited AFTER UPDATE OF ${TIMES.join(", ")} ON memory WHEN ${anyTimeIsIrregular} BEGIN
-  ${regulariseTimes}
-END;
-
-CREATE TRIGGER expiry_lifted AFTER UPDATE OF expires_at ON memory
-WHEN OLD.state = 'expired' AND NEW.state = 'expired' AND NEW.expires_at IS NOT OLD.expires_at
-  AND (NEW.expires_at IS NULL OR julianday(NEW.expires_at) > julianday('now')) BEGIN
-  UPDATE memory SET state = 'live', depth = ${topOfKey} WHERE seq = NEW.seq;
-END;
-
-CREATE TRIGGER successor_set AFTER UPDATE OF superseded_by ON memory
-WHEN NEW.superseded_by IS NOT NULL AND NEW.state <> 'superseded' BEGIN
-  UPDATE memory SET state = 'superseded', retired_at = ${NOW} WHERE seq = NEW.seq;
-END;
-
--- A pointer that is cleared because its target is gone revives nothing.
-CREATE TRIGGER successor_cleared AFTER UPDATE OF superseded_by ON memory
-WHEN NEW.superseded_by IS NULL AND NEW.state = 'superseded'
-  AND EXISTS (SELECT 1 FROM memory WHERE id = OLD.superseded_by) BEGIN
-  UPDATE memory SET state = 'live', retired_at = NULL, depth = ${topOfKey} WHERE seq = NEW.seq;
-END;
-
-CREATE TRIGGER memory_deleted AFTER DELETE ON memory BEGIN
-  UPDATE memory SET superseded_by = nullif(OLD.superseded_by, id) WHERE superseded_by = OLD.id;
-  DELETE FROM event WHERE memory_seq = OLD.seq;
-  DELETE FROM link WHERE queued_id = OLD.id OR other_id = OLD.id;
-END;
-`;
+${HAND_EDIT_TRIGGERS}`;

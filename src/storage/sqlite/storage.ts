@@ -1,8 +1,8 @@
 import type { Database } from "better-sqlite3";
 import type { Reader, Storage, Writer } from "../storage.js";
 import type { Work } from "../work.js";
-import { connect } from "./connect.js";
-import { refuseNewerFormat } from "./migrations.js";
+import { closeUntouched, connect } from "./connect.js";
+import { MIGRATIONS, refuseNewerFormat } from "./migrations.js";
 import { BUSY_TIMEOUT, retryWhileBusy } from "./retry.js";
 import { toSqlTime } from "./rows.js";
 import { Statements } from "./statements.js";
@@ -21,6 +21,8 @@ class SqliteStorage implements Storage {
   readonly #writer: Writer;
   /** This process's writes wait in line, so that they keep their order and only one of them polls the lock. */
   #lastWrite: Promise<unknown> = Promise.resolve();
+  /** As the last transaction found it. */
+  #format = MIGRATIONS.length;
 
   constructor(
     private readonly db: Database,
@@ -35,7 +37,8 @@ class SqliteStorage implements Storage {
     this.#sql.run(`BEGIN ${mode}`);
     try {
       // A newer stilltrue may have migrated the file since this process opened it.
-      refuseNewerFormat(this.db.name, this.#sql.values<number>("PRAGMA user_version")[0] ?? 0);
+      this.#format = this.#sql.values<number>("PRAGMA user_version")[0] ?? 0;
+      refuseNewerFormat(this.db.name, this.#format);
       const result = body();
       this.#index.flush();
       this.#sql.run("COMMIT");
@@ -87,7 +90,8 @@ class SqliteStorage implements Storage {
   }
 
   async close(): Promise<void> {
-    this.db.close();
+    if (this.#format > MIGRATIONS.length) closeUntouched(this.db);
+    else this.db.close();
   }
 }
 

@@ -6,6 +6,11 @@ import type { Statements } from "./statements.js";
 /** An entry's row id is `seq * LENGTHS + length`, so that one list of ids is all that ranking needs. */
 const LENGTHS = 256;
 
+/** Spells out what FTS5 would split at, and the underscore that precedes the scope's number. */
+function asOneToken(term: string): string {
+  return term.replace(/[^a-z0-9+#.\u0080-\uffff]/g, (sign) => `¤${sign.charCodeAt(0)}¤`);
+}
+
 interface IndexedScope {
   id: number;
   memories: number;
@@ -28,11 +33,12 @@ export class TermIndex {
     ]);
   }
 
-  #resize(scope: ScopeKey, memories: number, terms: number): number | undefined {
+  /** Gives the scope's number. */
+  #countIn(scope: ScopeKey, length: number): number | undefined {
     return this.sql.values<number>(
-      `INSERT INTO indexed_scope (scope, memories, terms) VALUES (?, ?, ?) ON CONFLICT (scope)
-       DO UPDATE SET memories = memories + excluded.memories, terms = terms + excluded.terms RETURNING id`,
-      [scope, memories, terms],
+      `INSERT INTO indexed_scope (scope, memories, terms) VALUES (?, 1, ?) ON CONFLICT (scope)
+       DO UPDATE SET memories = memories + 1, terms = terms + excluded.terms RETURNING id`,
+      [scope, length],
     )[0];
   }
 
@@ -46,7 +52,7 @@ export class TermIndex {
   }
 
   postings(scope: HandleScope, term: string): Postings {
-    const stem = `"${term.replaceAll('"', '""')}_`;
+    const stem = `"${asOneToken(term)}_`;
     const tokens = scope === "all" ? [`${stem}"*`] : this.#scopesOf(scope).map(({ id }) => `${stem}${id}"`);
     const rowids = tokens.flatMap((token) =>
       this.sql.values<number>("SELECT rowid FROM term_index WHERE term_index MATCH ?", [token]),
@@ -65,8 +71,8 @@ export class TermIndex {
   flush(): void {
     const entries = this.#waiting.map(({ seq, scope, terms }) => {
       const length = Math.min(terms.length, LENGTHS - 1);
-      const id = this.#resize(scope, 1, length);
-      return [seq * LENGTHS + length, terms.map((term) => `${term}_${id}`).join(" ")];
+      const id = this.#countIn(scope, length);
+      return [seq * LENGTHS + length, terms.map((term) => `${asOneToken(term)}_${id}`).join(" ")];
     });
     for (const entry of entries) {
       this.sql.run("INSERT INTO term_index (rowid, terms) VALUES (CAST(? AS INTEGER), ?)", entry);
@@ -79,13 +85,18 @@ export class TermIndex {
   }
 
   remove({ seq, scope }: MemoryRecord): void {
+    this.#waiting = this.#waiting.filter((entry) => entry.seq !== seq);
     const range = [BigInt(seq * LENGTHS), BigInt((seq + 1) * LENGTHS - 1)];
     for (const rowid of this.sql.values<number>(
       "SELECT rowid FROM term_index WHERE rowid BETWEEN ? AND ?",
       range,
     )) {
       this.sql.run("DELETE FROM term_index WHERE rowid = ?", [BigInt(rowid)]);
-      this.#resize(scope, -1, -(rowid % LENGTHS));
+      // A memory that was moved by hand was never counted in its present scope.
+      this.sql.run(
+        "UPDATE indexed_scope SET memories = max(memories - 1, 0), terms = max(terms - ?, 0) WHERE scope = ?",
+        [rowid % LENGTHS, scope],
+      );
     }
   }
 }

@@ -10,7 +10,6 @@ const DONE = undefined;
 
 export function createWriter(sql: Statements, index: TermIndex): Writer {
   let insertSql: string | undefined;
-  let updateSql: string | undefined;
 
   function addEvent(seq: number, { type, at, actor, reason }: Occasion, before: string | null): void {
     const values = [seq, type, toSqlTime(at), actor, reason, before];
@@ -35,8 +34,11 @@ export function createWriter(sql: Statements, index: TermIndex): Writer {
 
     update(before, after, occasion) {
       const row = toStandingRow(after);
-      updateSql ??= `UPDATE memory SET ${Object.keys(row).map((column) => `${column} = ?`)} WHERE seq = ?`;
-      sql.run(updateSql, [...Object.values(row), after.seq]);
+      const { superseded_by: _unchanged, ...rest } = row;
+      // A pointer set by hand may dangle, and writing it again would break the foreign key.
+      const written = after.supersededBy === before.supersededBy ? rest : row;
+      const assignments = Object.keys(written).map((column) => `${column} = ?`);
+      sql.run(`UPDATE memory SET ${assignments} WHERE seq = ?`, [...Object.values(written), after.seq]);
       addEvent(after.seq, occasion, snapshotOf(before));
       return ready(DONE);
     },
