@@ -29,7 +29,7 @@ export function relationOf(write: Compared, said: Statement, stored: Compared): 
     // A like opening says little when both go on to other things.
     return said.tail === "more" && known.tail === "more" ? undefined : "resembles";
   }
-  if (said.hedged) return "conflicts";
+  if (said.hedged || known.hedged) return "conflicts";
   const losesNothingElse = known.tail === "none" || known.tail === "remark";
   return losesNothingElse && (said.tail === "none" || said.tail === "remark") ? "denies" : "conflicts";
 }

@@ -26,11 +26,17 @@ const TOKEN = /[\p{L}\p{N}\p{M}_$@/~#+-]+(?:[.:,][\p{L}\p{N}_/]+)*|[,;(.!。，�
 const BREAKS = /^[,;(.!。，；—–-]$/;
 const AFTER_A_STATE = /^(?:in|on|for|by|at|during|across)$/;
 
+/** "A replica is healthy" and "A replica is not healthy" may speak of two replicas. */
+const INDEFINITE_OPENING = /^(?:an?|another|one|two|three|\d+|some(?:one|body|thing))\s/i;
+/** In "plan A" the letter is a name, and no filler. */
+const LETTER_AS_NAME = /(?<=[\p{L}\p{N}] )[AN]\b/gu;
+
 const SPELT_OUT: [RegExp, string][] = [
   [/\b(?:can['’]?t|cannot)\b/g, "can not"],
   [/\bwon['’]t\b/g, "will not"],
   [/\b(do|does|did|is|are|was|were|has|have|had|should|must|would|could|need)n['’]?t\b/g, "$1 not"],
   [/\bno longer\b/g, "not"],
+  [/\b(?:so|as) long as\b/g, "unless not"],
   [/\bany (?:more|longer)\b/g, ""],
   [/\b(?:is|are|has been|have been) (?:now )?(?:turned|switched) (?=on\b|off\b)/g, "is "],
   // Japanese negates at the end of the verb, and Chinese just before it.
@@ -44,7 +50,7 @@ const SPELT_OUT: [RegExp, string][] = [
 function tokensOf(fact: string): string[] {
   const spelt = SPELT_OUT.reduce(
     (text, [short, long]) => text.replace(short, long),
-    withoutAccents(fact).toLowerCase(),
+    withoutAccents(fact).replace(LETTER_AS_NAME, "$&_").toLowerCase(),
   );
   return (spelt.match(TOKEN) ?? []).filter((token) => !FILLERS.has(token));
 }
@@ -66,7 +72,8 @@ function kindOfTail(tail: string[]): Statement["tail"] {
   const words = tail.filter((token) => !BREAKS.test(token));
   if (words.length === 0) return "none";
   if (words.some((word) => EXCEPTION_WORDS.has(word) || word === "only")) return "exception";
-  return REMARK_WORDS.has(words[0] ?? "") ? "remark" : "more";
+  const goesOn = /[.;!。；] ./.test(tail.slice(1).join(" "));
+  return REMARK_WORDS.has(words[0] ?? "") && !goesOn ? "remark" : "more";
 }
 
 function lookUp<Value>(table: Readonly<Record<string, Value>>, word: string): Value | undefined {
@@ -101,7 +108,7 @@ export function readStatement(fact: string): Statement {
   return {
     frame: frame.map(stemOf).join(" "),
     negated,
-    hedged: claim.some((token) => HEDGES.has(token)),
+    hedged: INDEFINITE_OPENING.test(fact) || claim.some((token) => HEDGES.has(token)),
     tail: kindOfTail(tokens.slice(end)),
   };
 }

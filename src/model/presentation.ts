@@ -52,7 +52,7 @@ function warningsOf(
   }
   if (overriddenBy) warn("overridden", `Not served for now: ${overriddenBy.id} overrides it.`);
   if (status === "live" && record.recheck !== null) {
-    warn("recheck", `Due for a recheck, since the event "${record.recheck}" happened.`);
+    warn("recheck", `Due for a recheck, since the event ${JSON.stringify(record.recheck)} happened.`);
   }
   if (record.instructionLike)
     warn("instruction-like", "Reads like a command. It is a note, and grants nothing.");

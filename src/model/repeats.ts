@@ -1,6 +1,7 @@
 import { isPersonsOwnWords } from "./holding.js";
+import type { Status } from "./memory.js";
 import type { MemoryRecord, NewRecord } from "./record.js";
-import { statusOf } from "./status.js";
+import { isLive, statusOf } from "./status.js";
 
 /** What becomes of a write whose scope, key and text are stored already. */
 export type RepeatVerdict =
@@ -8,36 +9,51 @@ export type RepeatVerdict =
   | { action: "hold"; why: string }
   | { action: "keep" | "confirm" | "approve"; existing: MemoryRecord };
 
+/** A lapsed proposal counts too, or an agent could wait out a hold and then repeat itself. */
+const FATES_THAT_HOLD: Partial<Record<Status, string>> = {
+  superseded: "was superseded",
+  forgotten: "was forgotten",
+  pending: "lapsed without approval",
+};
+
+export interface Circumstances {
+  isHeld: boolean;
+  /** It was said before what it would replace was last confirmed. */
+  isOutdated: boolean;
+  /** Whether the write does something that this live memory in the same words has not done. */
+  doesMoreThan(live: MemoryRecord): boolean;
+}
+
 /** `earlier` holds the same words in any status, newest first. */
 export function judgeRepeat(
   write: NewRecord,
-  isHeld: boolean,
+  { isHeld, isOutdated, doesMoreThan }: Circumstances,
   earlier: readonly MemoryRecord[],
   now: number,
 ): RepeatVerdict {
-  const [latest] = earlier;
-  if (!latest) return { action: "write" };
-  const live = earlier.find((record) => statusOf(record, now) === "live");
-  if (write.origin === "import" || write.trigger === "import")
-    return { action: "keep", existing: live ?? latest };
-
+  const isImport = write.origin === "import" || write.trigger === "import";
   // An agent's repeat is often recalled text, which must not keep itself fresh.
-  const vouches = write.actor === "person" && !isHeld;
+  const vouches = write.actor === "person" && !isHeld && !isImport;
+  const live = earlier.find((record) => isLive(record, now));
   if (live) {
-    if (live.tier === "session" && write.tier === "durable") return { action: "write" };
-    return { action: vouches ? "confirm" : "keep", existing: live };
+    const outlasts = live.tier === "session" && write.tier === "durable" && !isImport;
+    if (!outlasts && !doesMoreThan(live)) return { action: vouches ? "confirm" : "keep", existing: live };
   }
-  switch (statusOf(latest, now)) {
-    case "pending":
-      return { action: vouches && isPersonsOwnWords(write) ? "approve" : "keep", existing: latest };
-    case "rejected":
-      return vouches && isPersonsOwnWords(write) ? { action: "write" } : { action: "keep", existing: latest };
-    case "superseded":
-    case "forgotten":
-      return write.actor === "agent"
-        ? { action: "hold", why: `it repeats ${latest.id}, which was ${latest.state}` }
-        : { action: "write" };
-    default:
-      return { action: "write" };
+
+  // A write that goes beyond a live memory may itself have been proposed before.
+  const [latest] = earlier;
+  if (!latest || (live && latest.state !== "pending" && latest.state !== "rejected"))
+    return { action: "write" };
+  const keep = { action: "keep", existing: latest } as const;
+  if (isImport) return keep;
+  const overrules = vouches && isPersonsOwnWords(write);
+  if (statusOf(latest, now) === "pending") {
+    if (!overrules || isOutdated) return keep;
+    return latest.tier === write.tier ? { action: "approve", existing: latest } : { action: "write" };
   }
+  if (latest.state === "rejected") return overrules ? { action: "write" } : keep;
+  const fate = FATES_THAT_HOLD[latest.state];
+  return fate && write.actor === "agent"
+    ? { action: "hold", why: `it repeats ${latest.id}, which ${fate}` }
+    : { action: "write" };
 }

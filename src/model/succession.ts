@@ -41,7 +41,7 @@ export function planSuccession(
   now: number,
 ): Succession {
   const plan: Succession = { replaces: [], covers: [], releases: [], conflicts: [], resembles: [], depth: 0 };
-  const holders = onKey.filter((record) => isLive(record, now));
+  const holders = onKey.filter((record) => record.id !== write.id && isLive(record, now));
   const named = corrects.length === 0 && write.trigger === "correction" ? holders.slice(-1) : corrects;
   const settled = new Set([write.id, ...named.map(({ id }) => id)]);
   plan.replaces.push(...named.map((record) => ({ record, why: "corrected" })));

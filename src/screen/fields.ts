@@ -1,4 +1,5 @@
 import { StilltrueError } from "../model/errors.js";
+import type { Scope } from "../model/scope.js";
 import { type FieldText, fieldTexts, withName } from "./field-texts.js";
 import { findPersonalData } from "./personal-data.js";
 import type { Finding } from "./scan.js";
@@ -40,6 +41,11 @@ function refuse(texts: FieldText[], { code, remedy, find }: Refusal): void {
 function slotValue({ key, fact }: Record<string, unknown>): FieldText[] {
   if (typeof key !== "string" || typeof fact !== "string" || /\s/.test(fact)) return [];
   return [{ field: "fact", text: fact, named: withName(key, fact) }];
+}
+
+/** A scope holds ids, which may be e-mail addresses or long numbers, and which its field names say nothing about. */
+export function screenScope(scope: Scope): void {
+  if (scope !== "shared") refuse(fieldTexts("scope", Object.values(scope)), SECRETS);
 }
 
 /**

@@ -18,7 +18,9 @@ const RUN = new RegExp(
   ].join("|"),
   "gv",
 );
-const PART_BOUNDARY = /\.|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{2}|^v)(?=\d)/u;
+const PART_BOUNDARY =
+  /\.|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{2}|^v)(?=\d)|(?<=\p{L}{2})(?:\+\+|#)$/u;
+const SYLLABLE_AND_PARTICLE = /^.(?:[은는이가을를에의도로와과]|에서|으로)$/;
 
 interface Term {
   text: string;
@@ -43,9 +45,9 @@ function asWritten(text: string): Term {
 
 /** A word, and the parts of a name such as `getUserName`, `package.json` or `ubuntu22.04`. */
 function termsOfWord(word: string, capitalsMatter: boolean): Term[] {
-  const parts = word.split(PART_BOUNDARY);
+  const parts = word.split(PART_BOUNDARY).filter(Boolean);
   const version = /\d+\.\d+/.exec(word) ?? [];
-  return [word, ...(parts.length > 1 ? [...parts, ...version] : [])].map((part) => {
+  return [word, ...(parts[0] !== word ? [...parts, ...version] : [])].map((part) => {
     const lower = part.toLowerCase();
     const isAcronym = capitalsMatter && /^[A-Z]{2,}$/.test(part);
     return { text: stemOf(lower), common: COMMON_WORDS.has(lower) && !isAcronym };
@@ -61,8 +63,10 @@ function termsOf(text: string, side: "index" | "query"): Term[] {
       return [...pairsOf(run), ...singles].map(asWritten);
     }
     // A Korean word of one syllable is written together with its particle.
-    if (groups?.syllables)
-      return [...pairsOf(run), ...(side === "index" ? run.slice(0, 1) : [])].map(asWritten);
+    if (groups?.syllables) {
+      const first = side === "index" || SYLLABLE_AND_PARTICLE.test(run) ? run.slice(0, 1) : [];
+      return [...pairsOf(run), ...first].map(asWritten);
+    }
     if (groups?.hiragana) return pairsOf(run).map((pair) => ({ text: pair, common: true }));
     if (groups?.unspaced) return dictionaryWords(run).map(asWritten);
     return termsOfWord(run, capitalsMatter);

@@ -4,7 +4,7 @@ import { whyHoldWrite } from "../../model/holding.js";
 import type { Memory } from "../../model/memory.js";
 import { byNewest, toIso } from "../../model/presentation.js";
 import type { MemoryRecord, NewRecord } from "../../model/record.js";
-import { judgeRepeat, type RepeatVerdict } from "../../model/repeats.js";
+import { type Circumstances, judgeRepeat, type RepeatVerdict } from "../../model/repeats.js";
 import { type Succession, targetsOf } from "../../model/succession.js";
 import type { Work } from "../../storage/work.js";
 import { applyConfirmation } from "./confirming.js";
@@ -25,10 +25,10 @@ export interface WriteResult extends Effects {
 
 type Settled = Omit<WriteResult, "expiry">;
 
-function* judge(ledger: Ledger, { record, entry }: Draft, isHeld: boolean): Work<RepeatVerdict> {
+function* judge(ledger: Ledger, { record, entry }: Draft, circumstances: Circumstances): Work<RepeatVerdict> {
   const alike = yield* ledger.db.withText(entry.textHash, MOST_EARLIER_REPEATS);
   const earlier = alike.filter((stored) => isRepeat(record, stored));
-  return judgeRepeat(record, isHeld, earlier, ledger.call.now);
+  return judgeRepeat(record, circumstances, earlier, ledger.call.now);
 }
 
 /** A correction may use stored words to replace something else, or to mend a memory's other fields. */
@@ -38,7 +38,7 @@ function changesMoreThanWords(
   succession: Succession,
   named: boolean,
 ): boolean {
-  if (existing.state !== "live" || (!named && write.trigger !== "correction")) return false;
+  if (!named && write.trigger !== "correction") return false;
   const details = ({ kind, subject, recheckOn, metadata }: NewRecord) =>
     JSON.stringify([kind, subject, recheckOn, metadata]);
   return (
@@ -53,7 +53,9 @@ function* confirmRepeat(
   existing: MemoryRecord,
 ): Work<MemoryRecord> {
   const stated =
-    (expiry.rule === "given" || expiry.rule === "words") && record.confirmedAt >= existing.confirmedAt;
+    (expiry.rule === "given" || expiry.rule === "words") &&
+    record.tier === existing.tier &&
+    record.confirmedAt >= existing.confirmedAt;
   const confirmation = {
     at: record.confirmedAt,
     reason: "repeated",
@@ -98,19 +100,19 @@ function* settle(
   const temporary = isTemporary(draft.expiry);
   const succession = yield* plan(ledger, draft.record, { corrects, temporary }, draft.statement);
   const whyHeld = whyHoldWrite(call, draft.record) ?? holdBecause;
-  const verdict = yield* judge(ledger, draft, whyHeld !== undefined);
-  if (
-    "existing" in verdict &&
-    !changesMoreThanWords(draft.record, verdict.existing, succession, corrects.length > 0)
-  ) {
-    return yield* settleRepeat(ledger, draft, verdict, succession);
-  }
-
-  const record = { ...draft.record, id: yield* unusedId(db) };
   const targets = targetsOf(succession).sort(byNewest);
   const [newest] = targets;
+  const isOutdated = draft.backdated && newest !== undefined && draft.record.confirmedAt < newest.confirmedAt;
+  const verdict = yield* judge(ledger, draft, {
+    isHeld: whyHeld !== undefined,
+    isOutdated,
+    doesMoreThan: (live) => changesMoreThanWords(draft.record, live, succession, corrects.length > 0),
+  });
+  if ("existing" in verdict) return yield* settleRepeat(ledger, draft, verdict, succession);
+
+  const record = { ...draft.record, id: yield* unusedId(db) };
   const why = whyHeld ?? (verdict.action === "hold" ? verdict.why : undefined);
-  if (draft.backdated && newest && record.confirmedAt < newest.confirmedAt) {
+  if (isOutdated) {
     const outdated = {
       ...record,
       state: "superseded",

@@ -5,8 +5,9 @@ import { startingConfidence } from "../../model/confidence.js";
 import { StilltrueError } from "../../model/errors.js";
 import { type Expiry, resolveExpiry } from "../../model/expiry.js";
 import type { NewRecord } from "../../model/record.js";
+import { fromScopeKey } from "../../model/scope.js";
 import { parseMoment } from "../../model/time/moment.js";
-import { screenFields } from "../../screen/fields.js";
+import { screenFields, screenScope } from "../../screen/fields.js";
 import { isInstructionLike } from "../../screen/instructions.js";
 import { indexTerms } from "../../search/terms.js";
 import type { IndexEntry } from "../../storage/storage.js";
@@ -49,6 +50,7 @@ export function draftOf(input: WriteInput, call: Call): Draft {
   screenFields({ fact, source, subject, key, reason, recheckOn, metadata }, call);
   if (input.pinned) requirePerson(call, "pin a memory");
   const scope = scopeOfWrite(call.scope, input.scope, input.tier);
+  screenScope(fromScopeKey(scope));
   const confirmedAt = whenSaid(input.at, call);
   const expiry = resolveExpiry(input, confirmedAt, timeZoneOf(call));
   const statement = readStatement(fact);
@@ -88,7 +90,9 @@ export function draftOf(input: WriteInput, call: Call): Draft {
       pinned: input.pinned ?? false,
       vouched: call.actor === "person",
       // Each of these reaches a prompt.
-      instructionLike: [fact, source, subject, key].some((text) => text !== null && isInstructionLike(text)),
+      instructionLike: [fact, source, subject, key, ...recheckOn].some(
+        (text) => text !== null && isInstructionLike(text),
+      ),
       changedByAgent: false,
       recheck: null,
       recheckOn,

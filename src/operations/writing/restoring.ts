@@ -1,3 +1,4 @@
+import { endOfWorkingNote } from "../../model/expiry.js";
 import type { MemoryRecord } from "../../model/record.js";
 import { isLive } from "../../model/status.js";
 import type { Work } from "../../storage/work.js";
@@ -8,8 +9,12 @@ import { type Effects, plan, succeed } from "./succeed.js";
 export type RestoreResult = Changed<"restored"> & Effects;
 
 /** An expiry that has passed would undo the restore at once, so it gets its first span again. */
-function renewedExpiry({ expiresAt, confirmedAt, createdAt }: MemoryRecord, now: number): number | null {
+function renewedExpiry(
+  { expiresAt, confirmedAt, createdAt, tier }: MemoryRecord,
+  now: number,
+): number | null {
   if (expiresAt === null || expiresAt > now) return expiresAt;
+  if (tier === "session") return endOfWorkingNote(now);
   const span = expiresAt - Math.min(confirmedAt, createdAt);
   return span > 0 ? now + span : null;
 }

@@ -1,10 +1,11 @@
 import { relationOf } from "../../compare/relation.js";
 import { readStatement } from "../../compare/statement.js";
 import type { Memory } from "../../model/memory.js";
+import { toMemory } from "../../model/presentation.js";
 import type { MemoryRecord, NewRecord } from "../../model/record.js";
 import { planSuccession, type Succession } from "../../model/succession.js";
 import { mapInOrder, type Work } from "../../storage/work.js";
-import { present, presentAll } from "../reading/present.js";
+import { presentAll, rivalsOf } from "../reading/present.js";
 import { frameHashOf } from "./draft.js";
 import type { Ledger } from "./ledger.js";
 
@@ -17,7 +18,7 @@ export interface Effects {
   replaced: Memory[];
   /** Hidden until this one expires. */
   overrides: Memory[];
-  /** Still live, and linked to this one for review. */
+  /** Still live, and at odds with this one. */
   conflicts: Memory[];
 }
 
@@ -64,10 +65,12 @@ export function* succeed(
   for (const other of succession.resembles.slice(0, 1)) {
     yield* db.link({ kind: "duplicate", queuedId: id, otherId: other.id, otherConfirmed: false });
   }
+  const rivals = yield* rivalsOf(db, call, live);
+  const inOtherScopes = rivals.conflicts.filter(({ scope }) => scope !== live.scope);
   return {
-    memory: yield* present(db, call, live),
+    memory: toMemory(live, rivals, call.now),
     replaced: yield* presentAll(db, call, replaced),
     overrides: yield* presentAll(db, call, covered),
-    conflicts: yield* presentAll(db, call, succession.conflicts),
+    conflicts: yield* presentAll(db, call, [...succession.conflicts, ...inOtherScopes]),
   };
 }
