@@ -1,0 +1,77 @@
+import { expect, test } from "vitest";
+import { DAY, HOUR, open } from "./harness.js";
+import { add, recalled, served, warningsOf, write } from "./shorthand.js";
+
+const key = "branch";
+
+async function withOverride() {
+  const fixture = await open();
+  const main = await add(fixture.store, "Deploy from main", { key });
+  return { ...fixture, main, hotfix: await write(fixture.store, "Deploy from hotfix this week", { key }) };
+}
+
+test("a temporary fact covers the holder, which is served again afterwards", async () => {
+  const { store, pass, main, hotfix } = await withOverride();
+  expect(hotfix).toMatchObject({ replaced: [], overrides: [{ id: main, status: "live" }] });
+  expect(await recalled(store, "deploy main")).toEqual(["Deploy from hotfix this week"]);
+  expect((await store.context("deploy")).text).not.toContain("main");
+  expect(warningsOf(await store.get(main))).toEqual(["overridden"]);
+  pass(5 * DAY);
+  expect(await recalled(store, "deploy")).toEqual(["Deploy from main"]);
+});
+
+test("overrides stack, and unwind in order", async () => {
+  const { store, pass } = await withOverride();
+  await add(store, "Deploy from canary", { key, expires: "1h" });
+  expect(await served(store)).toEqual(["Deploy from canary"]);
+  pass(HOUR);
+  expect(await served(store)).toEqual(["Deploy from hotfix this week"]);
+});
+
+test("a longer override replaces the shorter, and still only covers the holder", async () => {
+  const { store, main, hotfix } = await withOverride();
+  expect(await write(store, "Deploy from canary", { key, expires: "30d" })).toMatchObject({
+    replaced: [{ id: hotfix.memory.id }],
+    overrides: [{ id: main }],
+  });
+});
+
+test("a lasting fact replaces the override and what it covered", async () => {
+  const { store } = await withOverride();
+  const { memory, replaced } = await write(store, "Deploy from trunk", { key });
+  expect(replaced).toHaveLength(2);
+  await store.forget(memory.id);
+  expect(await served(store)).toEqual([]);
+});
+
+test.each(["forget", "restore"])("%s ends an override early", async (verb) => {
+  const { store, main, hotfix } = await withOverride();
+  await (verb === "forget" ? store.forget(hotfix.memory.id) : store.restore(main));
+  expect(await served(store)).toEqual(["Deploy from main"]);
+});
+
+test.each([{ expires: "1d", trigger: "correction" }, { kind: "status" }] as const)(
+  "a write with %j replaces for good",
+  async (details) => {
+    const { store, pass } = await open();
+    await add(store, "Deploy from main", { key });
+    await add(store, "Deploy from hotfix", { key, ...details });
+    pass(8 * DAY);
+    expect(await served(store)).toEqual([]);
+  },
+);
+
+test("undoing an agent's override never makes a memory replace itself", async () => {
+  const { store, agent } = await open();
+  const main = await add(store, "Deploy from main", { key, trigger: "correction" });
+  await agent.forget(await add(agent, "Deploy from hotfix", { key, expires: "1d" }));
+  expect(await store.reject(main)).toMatchObject({ memory: { status: "live" }, replaced: [] });
+});
+
+test("a temporary denial with no key leaves the lasting fact in place", async () => {
+  const { store, pass } = await open();
+  await add(store, "The cache is on");
+  expect((await write(store, "The cache is off", { expires: "1h" })).conflicts).toHaveLength(1);
+  pass(HOUR);
+  expect(await served(store)).toEqual(["The cache is on"]);
+});
