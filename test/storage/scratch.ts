@@ -19,10 +19,10 @@ export async function open(db: string, options: Partial<StoreOptions> = {}): Pro
   return store;
 }
 
-/** A connection as `sqlite3` makes it: foreign keys off, and none of our code. */
+/** A connection as `sqlite3` makes it: foreign keys off, the schema not trusted, and none of our code. */
 export function shell(path: string) {
   const db = new Database(path);
-  db.pragma("foreign_keys = OFF");
+  db.exec("PRAGMA foreign_keys = OFF; PRAGMA trusted_schema = OFF");
   onTestFinished(() => void db.close());
   return {
     db,
