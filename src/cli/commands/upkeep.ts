@@ -15,7 +15,8 @@ async function prune({
   const due = await store.prune({ ...options, dryRun: true });
   // A script that purges learns on its first run that it needs --yes, and not on the day that something is due.
   if (due.deleted.length > 0 || (options.purge && !isInteractive(flags))) {
-    await requireConsent(flags, `delete ${memories(due.deleted.length)}`, showPrune(due));
+    const what = due.deleted.length > 0 ? memories(due.deleted.length) : "whatever is dead";
+    await requireConsent(flags, `delete ${what}`, showPrune(due));
   }
   return store.prune(options);
 }

@@ -14,7 +14,7 @@ export function localDay(iso: string): string {
 
 function spanOf(days: number): string {
   if (days < 60) return counted(days, "day");
-  return days < 730 ? counted(Math.round(days / 30.4), "month") : counted(Math.round(days / 365), "year");
+  return days < 700 ? counted(Math.round(days / 30.4), "month") : counted(Math.round(days / 365), "year");
 }
 
 /** The day, and how far off it is: `2026-08-27 (4 months ago)`. */
