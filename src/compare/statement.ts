@@ -36,7 +36,8 @@ const SPELT_OUT: [RegExp, string][] = [
   [/\bwon['’]t\b/g, "will not"],
   [/\b(do|does|did|is|are|was|were|has|have|had|should|must|would|could|need)n['’]?t\b/g, "$1 not"],
   [/\bno longer\b/g, "not"],
-  [/\b(?:so|as) long as\b/g, "unless not"],
+  // A condition narrows the claim as an exception does, and its "so" gives no reason.
+  [/\b(?:so|as) long as\b/g, "unless"],
   [/\bany (?:more|longer)\b/g, ""],
   [/\b(?:is|are|has been|have been) (?:now )?(?:turned|switched) (?=on\b|off\b)/g, "is "],
   // Japanese negates at the end of the verb, and Chinese just before it.

@@ -1,5 +1,5 @@
 import { fromScopeKey } from "../model/scope.js";
-import { statusOf } from "../model/status.js";
+import { isLive, statusOf } from "../model/status.js";
 import { mapInOrder } from "../storage/work.js";
 import * as field from "./input/fields.js";
 import { writeInput } from "./input/write.js";
@@ -44,7 +44,10 @@ export const correct = defineOperation({
       }
       // Mending a proposal also does what it proposed, as far as that is still to do.
       const proposed = yield* mapInOrder(isProposal ? (target.proposal?.corrects ?? []) : [], ledger.db.get);
-      const corrects = [target, ...proposed.flatMap((record) => (record?.state === "live" ? [record] : []))];
+      const corrects = [
+        target,
+        ...proposed.flatMap((record) => (record && isLive(record, call.now) ? [record] : [])),
+      ];
       const hold =
         isProposal && call.actor === "agent" ? "it rewords a memory that is itself held" : undefined;
       return yield* commit(ledger, draft, corrects, hold);
