@@ -202,3 +202,13 @@ test("an edited fact is served in its new words only", async () => {
   set(kafka, "fact = 'The queue is Pulsar'");
   await expectServed("The queue is Pulsar");
 });
+
+test("recall finds hand-written words at once, and no longer the old ones", async () => {
+  const { store, kafka, run, set } = await queues();
+  set(kafka, "fact = 'The queue is Pulsar'");
+  run("INSERT INTO memory (id, subject, fact, source) VALUES ('a', 'office', 'We sit upstairs', 'me')");
+  expect(await recalled(store, "Pulsar")).toEqual(["The queue is Pulsar"]);
+  expect(await recalled(store, "Kafka")).toEqual([]);
+  expect(await recalled(store, "where is the office?")).toEqual(["We sit upstairs"]);
+  expect(await recalled(store.with({ scope: { project: "other" } }), "Pulsar")).toEqual([]);
+});

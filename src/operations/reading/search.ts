@@ -1,6 +1,7 @@
 import { byNewest, type Rivals } from "../../model/presentation.js";
 import type { MemoryRecord } from "../../model/record.js";
 import { rankByKeywords } from "../../search/bm25.js";
+import { indexTerms } from "../../search/terms.js";
 import type { Filter, Reader, View } from "../../storage/storage.js";
 import { mapInOrder, type Work } from "../../storage/work.js";
 import { rivalsOf } from "./present.js";
@@ -12,8 +13,28 @@ export interface Hit {
 
 /** Every match in any status, most relevant first. */
 export function* rank(db: Reader, view: View, terms: readonly string[]): Work<number[]> {
-  const matches = yield* mapInOrder(terms, (term) => db.postings(view.scope, term));
-  return rankByKeywords(matches, yield* db.indexSize(view.scope));
+  const size = yield* db.indexSize(view.scope);
+  // The index does not follow a hand edit, so such rows are read as they stand.
+  const byHand = new Map<number, string[]>();
+  for (const { seq, fact, subject, key } of yield* db.unindexed(view.scope)) {
+    const held = indexTerms([fact, subject, key].join("\n"));
+    byHand.set(seq, held);
+    size.memories += 1;
+    size.terms += held.length;
+  }
+  const matches = yield* mapInOrder(terms, function* (term) {
+    const indexed = yield* db.postings(view.scope, term);
+    if (byHand.size === 0) return indexed;
+    const holders = [...byHand].filter(([, held]) => held.includes(term));
+    return {
+      seqs: [...indexed.seqs.filter((seq) => !byHand.has(seq)), ...holders.map(([seq]) => seq)],
+      lengths: [
+        ...indexed.lengths.filter((_, at) => !byHand.has(indexed.seqs[at] ?? 0)),
+        ...holders.map(([, held]) => held.length),
+      ],
+    };
+  });
+  return rankByKeywords(matches, size);
 }
 
 /** Reads on down the ranking until enough pass the filter, so that dead matches never crowd out live ones. */
