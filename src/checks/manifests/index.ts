@@ -1,0 +1,110 @@
+import type { Runner } from "../../model/check.js";
+import type { Files } from "../files.js";
+import { perTree } from "../memo.js";
+import { GO_READERS } from "./go.js";
+import { IMAGE_READERS } from "./images.js";
+import type { Contents, Declaration, Reader } from "./manifest.js";
+import { NPM_READERS } from "./npm.js";
+import { PYTHON_READERS } from "./python.js";
+import { RUST_READERS } from "./rust.js";
+import { TARGET_READERS } from "./targets.js";
+import { VERSION_FILE_READERS } from "./version-files.js";
+
+/** Known only so that a name which they may list is not called missing. */
+const OTHER_ECOSYSTEMS: Reader = {
+  matches:
+    /\/(?:Gemfile|pom\.xml|build\.gradle(?:\.kts)?|build\.sbt|composer\.json|mix\.exs|pubspec\.yaml|Package\.swift|deno\.jsonc?|environment\.ya?ml|CMakeLists\.txt)$|\.[cf]sproj$/,
+  lists: "other",
+  read: { gap: "is a kind of manifest that is not read" },
+};
+
+const READERS = [
+  ...NPM_READERS,
+  ...PYTHON_READERS,
+  ...GO_READERS,
+  ...RUST_READERS,
+  ...TARGET_READERS,
+  ...VERSION_FILE_READERS,
+  ...IMAGE_READERS,
+  OTHER_ECOSYSTEMS,
+];
+
+const INCIDENTAL =
+  /(?:^|\/)(?:_*(?:test[-_]?)?fixtures?_*|test[-_]?data|_?examples?|samples?|demos?|templates?|vendor(?:ed)?|third[-_]party|node_modules|__mocks__|\{\{[^/]*)\//i;
+
+export interface Dependency extends Declaration {
+  file: string;
+}
+
+export interface Script {
+  name: string;
+  runner: Runner;
+  file: string;
+}
+
+export interface Manifest extends Pick<Reader, "lists" | "runner">, Pick<Contents, "gap"> {
+  file: string;
+  dependencies: Dependency[];
+  scripts: Script[];
+}
+
+function readerOf(path: string): Reader | undefined {
+  const end = `/${path.split("/").slice(-2).join("/")}`;
+  return READERS.find(({ matches }) => matches.test(end));
+}
+
+export function isManifest(path: string): boolean {
+  return readerOf(path) !== undefined;
+}
+
+/** Of a fixture, an example or vendored code, and so not the project's own word. */
+export function isIncidental(path: string): boolean {
+  return INCIDENTAL.test(path);
+}
+
+function contentsOf(files: Files, file: string, { read }: Reader): Contents | undefined {
+  if (typeof read !== "function") return files.exists(file) ? read : undefined;
+  const text = files.read(file);
+  if (typeof text === "string") return read({ file, text, files }) ?? { gap: "cannot be parsed" };
+  return text.problem === "missing" ? undefined : { gap: `cannot be read: ${text.why}` };
+}
+
+/** Undefined if the file is missing, or is no manifest. */
+export function readManifest(files: Files, file: string): Manifest | undefined {
+  const reader = readerOf(file);
+  const contents = reader && contentsOf(files, file, reader);
+  if (!reader || !contents) return undefined;
+  const { lists, runner } = reader;
+  const { dependencies = [], scripts = [], gap } = contents;
+  return {
+    file,
+    lists,
+    runner,
+    gap,
+    dependencies: dependencies.map((declaration) => ({ ...declaration, file })),
+    scripts: runner ? scripts.map((name) => ({ name, runner, file })) : [],
+  };
+}
+
+/** Every manifest, incidental ones too, those nearest the root first. */
+export const manifestsIn = perTree((files, paths): Manifest[] =>
+  paths
+    .flatMap((path) => readManifest(files, path) ?? [])
+    .sort((one, other) => one.file.split("/").length - other.file.split("/").length),
+);
+
+export interface Declared {
+  dependencies: Dependency[];
+  scripts: Script[];
+  manifests: Manifest[];
+}
+
+/** What the project's own manifests declare. Fixtures, examples and vendored code are left out. */
+export const declaredIn = perTree((files): Declared => {
+  const manifests = manifestsIn(files).filter(({ file }) => !isIncidental(file));
+  return {
+    dependencies: manifests.flatMap(({ dependencies }) => dependencies),
+    scripts: manifests.flatMap(({ scripts }) => scripts),
+    manifests,
+  };
+});

@@ -1,0 +1,101 @@
+import { at, entriesAt, textAt } from "../documents.js";
+import { isRuntime } from "../names.js";
+import { rangeOf } from "../versions.js";
+import {
+  type Declaration,
+  documentsAbove,
+  implied,
+  type Reader,
+  type Source,
+  structured,
+} from "./manifest.js";
+
+const KINDS = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
+
+/** pnpm keeps catalogs in its workspace file, Yarn in its settings, and Bun in the root's package.json. */
+function catalogOwners(source: Source): unknown[] {
+  return [
+    ...documentsAbove(source, "pnpm-workspace.yaml", "YAML"),
+    ...documentsAbove(source, ".yarnrc.yml", "YAML"),
+    ...documentsAbove(source, "package.json", "JSON").flatMap((root) => [root, at(root, "workspaces")]),
+  ];
+}
+
+function fromCatalog(owners: unknown[], catalog: string, name: string): string | undefined {
+  return owners
+    .map(
+      (owner) =>
+        textAt(owner, "catalogs", catalog, name) ??
+        (catalog === "default" ? textAt(owner, "catalog", name) : undefined),
+    )
+    .find(Boolean);
+}
+
+function declared(name: string, version: string, role: Declaration["role"] = "package"): Declaration {
+  // A workspace package states its version itself.
+  if (version.startsWith("workspace:") || version === "*") return implied(name);
+  const [, target, wanted] = /^npm:(@?[a-z][^@]*)(?:@(.*))?$/.exec(version) ?? [];
+  const range = rangeOf(target ? (wanted ?? "") : version.replace(/^npm:/, ""));
+  return { name, role, version, range, aliases: target ? [target] : undefined };
+}
+
+function versionsAt(document: unknown, ...keys: string[]): [string, string][] {
+  return entriesAt(document, ...keys).map(([name, version]) => [
+    name,
+    typeof version === "string" ? version : "",
+  ]);
+}
+
+function packagesOf(document: unknown, source: Source): Declaration[] {
+  let owners: unknown[] | undefined;
+  return KINDS.flatMap((kind) => versionsAt(document, kind)).map(([name, version]) => {
+    if (!version.startsWith("catalog:")) return declared(name, version);
+    owners ??= catalogOwners(source);
+    return declared(
+      name,
+      fromCatalog(owners, version.slice("catalog:".length) || "default", name) ?? version,
+    );
+  });
+}
+
+function toolsOf(document: unknown): Declaration[] {
+  // `"npm": "please-use-yarn"` among the engines forbids a tool.
+  const engines = versionsAt(document, "engines").filter(
+    ([name, version]) => isRuntime(name) || rangeOf(version),
+  );
+  const volta = versionsAt(document, "volta").filter(([name]) => name !== "extends");
+  const [manager, version = ""] = textAt(document, "packageManager")?.split(/[@+]/) ?? [];
+  return [
+    ...engines.map(([name, range]) => declared(name, range, "floor")),
+    ...volta.map(([name, pinned]) => declared(name, pinned, "pin")),
+    ...(manager ? [declared(manager, version, "pin")] : []),
+    implied("node"),
+  ];
+}
+
+const readPackage = structured("JSON", (document, source) => {
+  const name = textAt(document, "name");
+  const own = name ? [declared(name, textAt(document, "version") ?? "*")] : [];
+  return {
+    dependencies: [...packagesOf(document, source), ...toolsOf(document), ...own],
+    scripts: entriesAt(document, "scripts").map(([script]) => script),
+  };
+});
+
+const readWorkspace = structured("YAML", (document) => {
+  const catalogs = [
+    at(document, "catalog"),
+    ...entriesAt(document, "catalogs").map(([, catalog]) => catalog),
+  ];
+  const packages = catalogs.flatMap((catalog) => versionsAt(catalog));
+  return { dependencies: [implied("pnpm"), ...packages.map(([name, version]) => declared(name, version))] };
+});
+
+export const NPM_READERS: Reader[] = [
+  { matches: /\/package\.json$/, lists: "npm", runner: "npm", read: readPackage },
+  { matches: /\/pnpm-workspace\.yaml$/, read: readWorkspace },
+  { matches: /\/(?:package-lock|npm-shrinkwrap)\.json$/, read: { dependencies: [implied("npm")] } },
+  { matches: /\/pnpm-lock\.yaml$/, read: { dependencies: [implied("pnpm")] } },
+  { matches: /\/yarn\.lock$/, read: { dependencies: [implied("yarn")] } },
+  { matches: /\/bun\.lockb?$/, read: { dependencies: [implied("bun")] } },
+];

@@ -1,0 +1,121 @@
+import { posix } from "node:path";
+import { at, entriesAt, textAt, textsAt } from "../documents.js";
+import { rangeOf } from "../versions.js";
+import {
+  type Contents,
+  type Declaration,
+  implied,
+  type Reader,
+  type Source,
+  structured,
+} from "./manifest.js";
+
+const REQUIREMENTS_FILE = /\/(?:[\w.-]*requirements[\w.-]*|requirements\/[^/]+)\.(?:txt|in)$/;
+const REQUIREMENT = /^([a-z\d][\w.-]*) ?(?:\[[^\]]*\])? ?(?:$|[;@]|\(?([<>=!~][^;)]*))/i;
+const INCLUDE = /^(?:-r|--requirement)[ =]?(\S+)$/;
+/** Options, and the project's own folder, add no package by another name. */
+const HARMLESS = /^(?:--(?!editable|requirement)|-[cif]|(?:-e )?\.(?:\[|$))/;
+
+function declared(name: string, version = ""): Declaration {
+  return { name, role: name === "python" ? "floor" : "package", version, range: rangeOf(version) };
+}
+
+/** A PEP 508 requirement, such as `uvicorn[standard]>=0.30; python_version > "3.8"`. */
+function requirement(line: string): Declaration[] {
+  const [, name, version] = REQUIREMENT.exec(line.trim().replace(/\s+/g, " ")) ?? [];
+  return name ? [declared(name, version?.trim())] : [];
+}
+
+/** Poetry and Pipenv give a version, a table with one, or a list of such tables. */
+function tableOfPackages(table: unknown): Declaration[] {
+  return entriesAt(table).flatMap(([name, wanted]) =>
+    [wanted].flat().map((one) => declared(name, textAt(one) ?? textAt(one, "version"))),
+  );
+}
+
+function valuesAt(document: unknown, ...keys: string[]): unknown[] {
+  return entriesAt(document, ...keys).map(([, value]) => value);
+}
+
+const readPyproject = structured("TOML", (document) => {
+  const [project, tool] = [at(document, "project"), at(document, "tool")];
+  const poetry = at(tool, "poetry");
+  const lists = [
+    at(project, "dependencies"),
+    ...valuesAt(project, "optional-dependencies"),
+    ...valuesAt(document, "dependency-groups"),
+    at(document, "build-system", "requires"),
+    at(tool, "uv", "dev-dependencies"),
+    ...valuesAt(tool, "pdm", "dev-dependencies"),
+    ...valuesAt(tool, "hatch", "envs").flatMap((env) => [
+      at(env, "dependencies"),
+      at(env, "extra-dependencies"),
+    ]),
+  ];
+  const tables = [
+    at(poetry, "dependencies"),
+    at(poetry, "dev-dependencies"),
+    ...valuesAt(poetry, "group").map((group) => at(group, "dependencies")),
+  ];
+  const python = textAt(project, "requires-python");
+  const name = textAt(project, "name") ?? textAt(poetry, "name");
+  const dependencies = [
+    ...lists.flatMap((list) => textsAt(list)).flatMap(requirement),
+    ...tables.flatMap(tableOfPackages),
+    python ? declared("python", python) : implied("python"),
+    ...(name ? [declared(name, textAt(project, "version") ?? textAt(poetry, "version"))] : []),
+    // A tool that is configured here may be run through pre-commit or uvx, and be listed nowhere.
+    ...entriesAt(tool).map(([configured]) => implied(configured)),
+  ];
+  const isDynamic = !poetry && textsAt(project, "dynamic").some((field) => field.endsWith("dependencies"));
+  return { dependencies, gap: isDynamic ? "has dependencies that are computed" : undefined };
+});
+
+function readRequirements({ file, text, files }: Source): Contents {
+  const lines = text
+    .replaceAll("\\\n", " ")
+    .split("\n")
+    .map((line) => (line.trim().split(/(?:^|\s)#|\s--/, 1)[0] ?? "").trim())
+    .filter((line) => line !== "" && !HARMLESS.test(line));
+  const named = (line: string) => requirement(/#egg=([\w.-]+)/.exec(line)?.[1] ?? line);
+  const isReadElsewhere = (line: string) => {
+    const included = posix.join(posix.dirname(file), INCLUDE.exec(line)?.[1] ?? "");
+    return included !== file && REQUIREMENTS_FILE.test(`/${included}`) && files.exists(included);
+  };
+  const isWhole = lines.every((line) => named(line).length > 0 || isReadElsewhere(line));
+  return {
+    dependencies: [...lines.flatMap(named), implied("python"), implied("pip")],
+    gap: isWhole ? undefined : "has requirements with no name",
+  };
+}
+
+const readPipfile = structured("TOML", (document) => {
+  const version =
+    textAt(document, "requires", "python_full_version") ?? textAt(document, "requires", "python_version");
+  const categories = entriesAt(document).filter(
+    ([name]) => !["requires", "scripts", "pipenv"].includes(name),
+  );
+  const python: Declaration = version ? { ...declared("python", version), role: "pin" } : implied("python");
+  return {
+    dependencies: [...categories.flatMap(([, table]) => tableOfPackages(table)), python, implied("pipenv")],
+  };
+});
+
+function readSetup({ text }: Source): Contents {
+  const python = /python_requires ?= ?["']?([<>=~][^"'\n]*)/.exec(text)?.[1];
+  return {
+    dependencies: [python ? declared("python", python) : implied("python")],
+    gap: /install_requires|extras_require/.test(text) ? "has dependencies that are not read" : undefined,
+  };
+}
+
+export const PYTHON_READERS: Reader[] = [
+  { matches: /\/pyproject\.toml$/, lists: "python", read: readPyproject },
+  { matches: REQUIREMENTS_FILE, lists: "python", read: readRequirements },
+  { matches: /\/Pipfile$/, lists: "python", read: readPipfile },
+  { matches: /\/setup\.(?:py|cfg)$/, read: readSetup },
+  ...["uv", "poetry", "pdm"].map((manager) => ({
+    matches: new RegExp(`/${manager}\\.lock$`),
+    read: { dependencies: [implied(manager)] },
+  })),
+];

@@ -1,0 +1,40 @@
+import type { FileCheck, Verdict } from "../../model/check.js";
+import { safeExcerpt } from "../evidence.js";
+import type { Manifest } from "../manifests/index.js";
+import { askManifests, unknownFrom } from "./in-manifests.js";
+import { fails, holds, type Probing, unknown } from "./verdicts.js";
+
+const NOUNS = { npm: "script", make: "target", just: "recipe", task: "task" } as const;
+const MAX_SUGGESTED = 3;
+
+/** Scripts that share a word with the missing one, as `test:unit` does with `test`. */
+function similarTo(name: string, { scripts }: Manifest): string[] {
+  const words = new Set(name.split(/[-_:./]/));
+  const similar = scripts.filter((script) => script.name.split(/[-_:./]/).some((word) => words.has(word)));
+  return [...new Set(similar.map((script) => script.name))].slice(0, MAX_SUGGESTED);
+}
+
+export function probeScript(check: Extract<FileCheck, { type: "script" }>, probing: Probing): Verdict {
+  const { name, runner, path } = check;
+  const shown = safeExcerpt(name);
+  const noun = (manifest: Manifest) => NOUNS[manifest.runner ?? "npm"];
+
+  function judge(all: Manifest[]): Verdict {
+    const manifests = all.filter((one) => one.runner && (runner === undefined || one.runner === runner));
+    const having = manifests.find(({ scripts }) => scripts.some((script) => script.name === name));
+    if (having) return holds(`${safeExcerpt(having.file)} has the ${noun(having)} ${shown}`, having.file);
+    const open = manifests.find(({ gap }) => gap);
+    if (open) return unknownFrom(open);
+    const nearest = manifests.find(({ file }) => file === probing.hint) ?? manifests[0];
+    if (!nearest) return unknown(`no file was found that defines ${runner ? `${runner} ` : ""}scripts`);
+    const similar = similarTo(name, nearest);
+    const addition = similar.length > 0 ? `; it has ${safeExcerpt(similar.join(", "))}` : "";
+    const lacks = probing.wording.lacks("have");
+    return fails(
+      `${safeExcerpt(nearest.file)} ${lacks} the ${noun(nearest)} ${shown}${addition}`,
+      nearest.file,
+    );
+  }
+
+  return askManifests({ judge }, path, probing);
+}

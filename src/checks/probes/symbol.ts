@@ -1,0 +1,52 @@
+import { posix } from "node:path";
+import type { Verdict } from "../../model/check.js";
+import { safeExcerpt } from "../evidence.js";
+import { memoised, perTree } from "../memo.js";
+import { absentSubmodules, isWithin, normalPath } from "../paths.js";
+import { isCodeFile, lastPart, type SymbolSearch, searchSymbols } from "../symbols.js";
+import { fails, holds, ifSearchWasWhole, type Probing, unknown, unlessPresent } from "./verdicts.js";
+
+const MAX_SEARCHES = 256;
+
+/** A failing check is run at every recall, and each time would read all of the code. */
+const searchesOf = perTree((files, paths) =>
+  memoised(MAX_SEARCHES, (place) => {
+    const searched = paths.filter((path) => isWithin(place, path) && isCodeFile(path));
+    return { searched, search: memoised(MAX_SEARCHES, (name) => searchSymbols(files, searched, [name])) };
+  }),
+);
+
+export function probeSymbol({ name, path }: { name: string; path?: string }, probing: Probing): Verdict {
+  const { files, hint, wording } = probing;
+  const [place, word, shown] = [normalPath(path), lastPart(name), safeExcerpt(name)];
+  const holding = ({ found }: SymbolSearch) => {
+    const file = found.get(name);
+    return file === undefined ? undefined : holds(`${safeExcerpt(file)} has ${shown}`, file);
+  };
+  if (word === "" || /\s/.test(word)) return unknown(`"${shown}" is not a name`);
+  const absent = unlessPresent(place, probing);
+  if (absent) return absent;
+  if (typeof files.read(place) === "string")
+    return (
+      holding(searchSymbols(files, [place], [name])) ??
+      fails(`${safeExcerpt(place)} ${wording.lacks("have")} ${shown}`, place)
+    );
+  const isUsable = hint !== undefined && isWithin(place, hint) && isCodeFile(hint);
+  const asBefore = isUsable && holding(searchSymbols(files, [hint], [name]));
+  if (asBefore) return asBefore;
+
+  const { searched, search } = searchesOf(files)(place);
+  const outcome = search(name);
+  const found = holding(outcome);
+  if (found) return found;
+  const where = place === "" ? "the code" : safeExcerpt(place);
+  if (searched.length === 0)
+    return unknown(`${place === "" ? "the project" : where} has no code that can be read`);
+  if (outcome.unread) return unknown(`${safeExcerpt(outcome.unread)} cannot be read, and may have ${shown}`);
+  const submodule = absentSubmodules(files).find((folder) => isWithin(place, folder));
+  if (submodule) return unknown(`${shown} may be in ${safeExcerpt(submodule)}, which is not checked out`);
+  // A component or a module often has its name only from its file.
+  const namesake = searched.find((file) => posix.parse(file).name === word);
+  if (namesake) return unknown(`${shown} is found only in the name of ${safeExcerpt(namesake)}`);
+  return ifSearchWasWhole(fails(`${where} ${wording.lacks("have")} ${shown}`), files);
+}

@@ -1,0 +1,77 @@
+import { isKnownLanguage, withoutComments } from "./comments.js";
+import type { Files } from "./files.js";
+
+export { withoutComments };
+
+const PROSE =
+  /\.(?:md|mdx|mdc|markdown|rst|txt|adoc|org|tex)$|(?:^|\/)(?:readme|changelog|changes|licen[cs]e|notice|authors)$/i;
+const AGENT_NOTES =
+  /(?:^|\/)\.(?:(?:cursor|cline|windsurf|roo)rules|cursor\/rules|serena\/memories)(?:$|[/-])/;
+const LOCK = /(?:\.lockb?|-lock\.(?:json|yaml)|shrinkwrap\.json|\.sum)$/;
+const GENERATED = /\.(?:map|min\.js|log|patch|diff|jsonl|sarif|csv|tsv|svg)$|(?:^|\/)node_modules\//;
+const BINARY =
+  /\.(?:png|jpe?g|gif|webp|ico|pdf|zip|gz|tgz|jar|woff2?|ttf|otf|mp[34]|wav|wasm|so|dll|exe|bin|pyc|db|sqlite3?)$/i;
+
+/** Up to this many names, searching for each is faster than splitting a file into words. */
+const FEW_NAMES = 24;
+
+/** Code or configuration. A file of an unknown kind counts, so that no language is overlooked. */
+export function isCodeFile(path: string): boolean {
+  if (path.endsWith("CMakeLists.txt")) return true;
+  return ![PROSE, AGENT_NOTES, LOCK, GENERATED, BINARY].some((kind) => kind.test(path));
+}
+
+/** The part of a name that stands in the code: `open` of `Store.open(path)`. */
+export function lastPart(name: string): string {
+  const [bare = ""] = name.trim().replace(/^[<@]/, "").split(/[(<[]/, 1);
+  const parts = bare.split(/\.|::|->|[#\\]/).map((part) => part.replace(/[/>!?]/g, " ").trim());
+  return bare.includes("/") && !bare.endsWith("/>") ? bare : (parts.findLast(Boolean) ?? "");
+}
+
+export function hasWord(text: string, word: string): boolean {
+  if (word === "") return false;
+  for (let start = text.indexOf(word); start >= 0; start = text.indexOf(word, start + 1))
+    if (!/[\p{Script=Latin}\d_]/u.test(text.charAt(start - 1) + text.charAt(start + word.length)))
+      return true;
+  return false;
+}
+
+export interface SymbolSearch {
+  found: Map<string, string>;
+  /** A source file that could not be read, and so may hold any of the rest. */
+  unread?: string;
+}
+
+export function searchSymbols(
+  files: Files,
+  paths: readonly string[],
+  names: readonly string[],
+): SymbolSearch {
+  const search: SymbolSearch = { found: new Map() };
+  let sought = [...new Set(names)].map((name) => {
+    const word = lastPart(name);
+    return { name, word, firstRun: /\w+/.exec(word)?.[0] };
+  });
+  for (const path of paths) {
+    if (sought.length === 0) break;
+    const text = files.read(path);
+    if (typeof text !== "string") {
+      if (text.problem === "unreadable" && isKnownLanguage(path)) search.unread ??= path;
+      continue;
+    }
+    const runs = sought.length > FEW_NAMES ? new Set(text.match(/\w+/g)) : undefined;
+    const likely = sought.filter(({ word, firstRun }) =>
+      runs && firstRun ? runs.has(firstRun) : hasWord(text, word),
+    );
+    if (likely.length === 0) continue;
+    const code = withoutComments(text, path);
+    for (const { name, word } of likely) if (hasWord(code, word)) search.found.set(name, path);
+    sought = sought.filter(({ name }) => !search.found.has(name));
+  }
+  return search;
+}
+
+/** For each name that stands as a whole word in code or configuration, outside comments, a file that has it. */
+export function findSymbols(files: Files, names: readonly string[]): Map<string, string> {
+  return searchSymbols(files, files.list().filter(isCodeFile), names).found;
+}

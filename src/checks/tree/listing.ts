@@ -1,0 +1,84 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { findRepository } from "../../git/repository.js";
+import { git } from "../../git/run.js";
+import { isUnchanged, type Mark, mark } from "./marks.js";
+import { attempt } from "./reading.js";
+import { looksGenerated, walk } from "./walk.js";
+
+const SMALL_TREE_FILES = 500;
+const LARGE_TREE_REUSE_MS = 2000;
+const MAX_WALKED = 20_000;
+
+const partial = new WeakSet<readonly string[]>();
+
+/** Whether files may be lacking from a list, so that nothing follows from not finding a thing in it. */
+export function isPartial(paths: readonly string[]): boolean {
+  return partial.has(paths);
+}
+
+export interface Listing {
+  paths: readonly string[];
+  fileMarks: Mark[];
+  /** Of all that can change which files there are. Not kept for a large tree. */
+  layoutMarks?: Mark[];
+  takenAt: number;
+}
+
+function lsFiles(root: string, ...options: string[]): string[] | undefined {
+  return git(root, "ls-files", "-z", "--exclude-standard", ...options)
+    ?.split("\0")
+    .filter(Boolean);
+}
+
+/** Git names a submodule as one entry, and an unrelated repository inside with a slash at its end. */
+function listedByGit(root: string): string[] {
+  const paths = [...new Set(lsFiles(root, "--cached", "--others"))].filter((path) => !path.endsWith("/"));
+  if (!paths.includes(".gitmodules")) return paths;
+  return paths.flatMap((path) =>
+    existsSync(join(root, path, ".git")) && mark(join(root, path), false).kind === "folder"
+      ? listedByGit(join(root, path)).map((inner) => `${path}/${inner}`)
+      : path,
+  );
+}
+
+/** Folders are marked before they are listed, so that a file made in between shows at the next look. */
+function survey(root: string): { found: string[]; complete: boolean; layoutMarks?: Mark[] } {
+  const repository = attempt(() => findRepository(realpathSync(root)));
+  const layoutMarks = repository
+    ? ["index", "info/exclude"].map((name) => mark(join(repository.commonFolder, name)))
+    : [];
+  const entering = (folder: string) => layoutMarks.push(mark(folder));
+  const ignored = repository && lsFiles(root, "--others", "--ignored", "--directory");
+  if (ignored) {
+    const skipped = new Set(ignored);
+    // Git also names a folder that merely holds nothing but ignored files, and then lists those too.
+    for (const path of ignored) skipped.delete(path.slice(0, path.lastIndexOf("/", path.length - 2) + 1));
+    const skips = (folder: string) => skipped.has(`${folder}/`);
+    const watched = walk(root, { maxEntries: SMALL_TREE_FILES * 10, skips, entering }).complete;
+    const found = listedByGit(root);
+    if (found.length > 0) return { found, complete: true, layoutMarks: watched ? layoutMarks : undefined };
+  }
+  const { files, complete } = walk(root, { maxEntries: MAX_WALKED, skips: looksGenerated, entering });
+  return { found: files, complete, layoutMarks: complete ? layoutMarks : undefined };
+}
+
+function isCurrent({ paths, fileMarks, layoutMarks, takenAt }: Listing): boolean {
+  if (paths.length > SMALL_TREE_FILES) return performance.now() - takenAt < LARGE_TREE_REUSE_MS;
+  return layoutMarks?.every(isUnchanged) === true && fileMarks.every(isUnchanged);
+}
+
+/** The files under a root. It has the same `paths` array as the last listing if none of them has changed. */
+export function listingOf(root: string, last?: Listing): Listing {
+  if (last && isCurrent(last)) return last;
+  const { found, complete, layoutMarks } = survey(root);
+  const marks = found.sort().map((path) => mark(join(root, path), found.length <= SMALL_TREE_FILES));
+  const paths = found.filter((_, index) => marks[index]?.kind === "file");
+  if (!complete) partial.add(paths);
+  const same =
+    last?.paths.length === paths.length &&
+    isPartial(last.paths) === !complete &&
+    last.paths.every((path, index) => path === paths[index]) &&
+    last.fileMarks.every(isUnchanged);
+  return { paths: same ? last.paths : paths, fileMarks: marks, layoutMarks, takenAt: performance.now() };
+}
