@@ -1,3 +1,5 @@
+export type { MemoryCheck } from "./model/attached-checks.js";
+export type { Check } from "./model/check.js";
 export { type ErrorCode, StilltrueError } from "./model/errors.js";
 export type {
   Actor,
@@ -20,6 +22,7 @@ export type { PruneResult } from "./operations/prune.js";
 export type { RecallResult } from "./operations/recall.js";
 export type { ReviewItem, ReviewResult } from "./operations/review.js";
 export type { StatsResult } from "./operations/stats.js";
+export type { VerifyProgress, VerifyResult } from "./operations/verify.js";
 export type { WriteResult } from "./operations/writing/commit.js";
 export { openStore, type StoreOptions } from "./store/open.js";
 export type {
@@ -32,4 +35,5 @@ export type {
   RecallOptions,
   RememberInput,
   Store,
+  VerifyOptions,
 } from "./store/store.js";

@@ -20,6 +20,11 @@ async function readLine(prompt: string, draft = ""): Promise<string | undefined>
   }
 }
 
+export async function agrees(preview: string, question: string): Promise<boolean> {
+  process.stdout.write(`${preview}\n`);
+  return /^y(es)?$/i.test((await readLine(`${question} [y/N] `))?.trim() ?? "");
+}
+
 /** Returns only if the person agrees to what cannot be undone. `preview` is shown before the question. */
 export async function requireConsent(flags: GlobalOptions, what: string, preview: string): Promise<void> {
   if (flags.yes) return;
@@ -29,9 +34,8 @@ export async function requireConsent(flags: GlobalOptions, what: string, preview
       `This would ${what} for good. Add --yes, or look first with --dry-run.`,
     );
   }
-  process.stdout.write(`${preview}\n`);
-  const answer = await readLine(`Really ${what} for good? [y/N] `);
-  if (!/^y(es)?$/i.test(answer?.trim() ?? "")) throw new StilltrueError("declined", "Nothing was changed.");
+  if (!(await agrees(preview, `Really ${what} for good?`)))
+    throw new StilltrueError("declined", "Nothing was changed.");
 }
 
 /** Single keys, with no Enter. Keys that are typed ahead wait their turn. */

@@ -1,6 +1,8 @@
 import { StilltrueError } from "../model/errors.js";
+import type { Root } from "../model/root.js";
 import type { HandleScope } from "../model/scope.js";
 import { projectIdOf, type Workspace, workspaceOf } from "../project/current.js";
+import { identifyProject } from "../project/identify.js";
 import type { Connection } from "../store/connection.js";
 import { readIdentity } from "../store/identity.js";
 import { configPath, defaultStorePath } from "../store/locations.js";
@@ -12,6 +14,8 @@ import type { GlobalOptions } from "./global-options.js";
 export interface Opened {
   store: Store;
   db: string;
+  /** The folder in which checks run. */
+  root: string;
 }
 
 /** A repository's `.mcp.json` can give an agent's server flags and variables, so these only ever tighten a guard. */
@@ -28,14 +32,24 @@ function guardsOf(flags: GlobalOptions, config: Config): Pick<Config, "agentWrit
   };
 }
 
-async function scopeOf(
-  flags: GlobalOptions,
+/** A project that the store knows in another folder is judged there. Any other name stands for this folder. */
+async function rootOf(
+  { project }: GlobalOptions,
   workspace: Workspace,
   { storage }: Connection,
-): Promise<HandleScope> {
+): Promise<Root> {
+  if (project === undefined) return { path: workspace.root, project: await projectIdOf(workspace, storage) };
+  const known = await storage.read((db) => db.projects());
+  const here = () => identifyProject(workspace.root, workspace.repository, known).id;
+  if (project === false) return { path: workspace.root, project: here() };
+  const recorded = known.find(({ id }) => id === project);
+  return { path: recorded && recorded.id !== here() ? recorded.root : workspace.root, project };
+}
+
+function scopeOf(flags: GlobalOptions, root: Root): HandleScope {
   if (flags.all) return "all";
   const { user, agent, session } = flags;
-  const project = flags.project ?? (await projectIdOf(workspace, storage));
+  const project = flags.project ?? root.project;
   const fields = Object.entries({ user, project, agent, session }).filter(([, id]) => typeof id === "string");
   return fields.length > 0 ? Object.fromEntries(fields) : "shared";
 }
@@ -46,18 +60,18 @@ export async function openFromFlags(flags: GlobalOptions): Promise<Opened> {
   const workspace = workspaceOf(expandPath(flags.root ?? ".", "."));
   const db = flags.db === undefined ? (config.db ?? defaultStorePath()) : expandPath(flags.db, ".");
   const timeZone = flags.timeZone ?? config.timeZone;
-  const connection = await connect({
-    ...config,
-    ...guardsOf(flags, config),
-    db,
-    timeZone,
-    root: workspace.root,
-  });
+  const connection = await connect({ ...config, ...guardsOf(flags, config), db, timeZone });
   // What is printed uses the local calendar, which must be the store's.
   if (timeZone !== undefined) process.env.TZ = timeZone;
   try {
-    const scope = await scopeOf({ user, ...flags }, workspace, connection);
-    return { db, store: new Store(connection, readIdentity({ scope, actor: flags.actor })) };
+    // Reading across all scopes is no reason to record this folder as a project.
+    const root = await rootOf(flags.all ? { project: false } : flags, workspace, connection);
+    const scope = scopeOf({ user, ...flags }, root);
+    return {
+      db,
+      root: root.path,
+      store: new Store(connection, readIdentity({ scope, actor: flags.actor }, root)),
+    };
   } catch (error) {
     await connection.close();
     throw error;

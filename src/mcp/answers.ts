@@ -1,4 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
+import type { MemoryCheck } from "../model/attached-checks.js";
 import type { StilltrueError } from "../model/errors.js";
 import type { Memory } from "../model/memory.js";
 
@@ -20,6 +21,19 @@ function saysNothing(value: unknown): boolean {
   return value === null || value === false || (typeof value === "object" && Object.keys(value).length === 0);
 }
 
+/** A check that holds needs no evidence, and a failure's is in the warning. */
+function slimCheck({ derived, evidence, ...check }: MemoryCheck): object {
+  return { ...check, ...(derived && { derived }), ...(check.result === "unknown" && { evidence }) };
+}
+
+/** Derived checks that hold only say again what the fact says, so they are counted. */
+function slimChecks({ checks }: Memory, longest: number): object {
+  const told = checks.filter(({ derived, result }) => !derived || result !== "holds").map(slimCheck);
+  const derivedChecksHolding = checks.length - told.length || null;
+  if (JSON.stringify(told).length <= longest) return { checks: told, derivedChecksHolding };
+  return { checks: checks.map(({ type, result }) => ({ type, result })), truncated: true };
+}
+
 /** Empty fields cost the model tokens and tell it nothing. */
 function slim(memory: Memory, longest: number): object {
   const cut = memory.fact.length > longest && {
@@ -27,7 +41,7 @@ function slim(memory: Memory, longest: number): object {
     truncated: true,
   };
   const metadata = JSON.stringify(memory.metadata).length > longest && { metadata: {}, truncated: true };
-  const fields = Object.entries({ ...memory, ...cut, ...metadata });
+  const fields = Object.entries({ ...memory, ...cut, ...metadata, ...slimChecks(memory, longest) });
   return Object.fromEntries(fields.filter(([name, value]) => name === "warnings" || !saysNothing(value)));
 }
 

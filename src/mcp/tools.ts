@@ -36,6 +36,14 @@ const asText = ({ description }: z.ZodType) =>
     .describe(description ?? "");
 const expires = asText(writeInput.shape.expires);
 
+/** In words, since a schema of eight shapes would cost more than all the tools together. */
+const checks = z
+  .array(z.looseObject({ type: z.string() }))
+  .optional()
+  .describe(
+    'Flag the fact once the project contradicts it. By type: path {path}, text {path,contains}, symbol {name,path?}, value {path,pointer,equals}, script {name}, dependency {name,version?}; and, run only if a person allows: command {argv,expect?}, http {url,expect?}. Example: {"type":"dependency","name":"postgres","version":"15"}',
+  );
+
 function tool<Input>(
   definition: Omit<Tool, "call"> & { call(store: Store, input: Input): Promise<object> },
 ): Tool {
@@ -66,6 +74,7 @@ export const TOOLS: Record<string, Tool> = {
       .extend({
         origin,
         expires,
+        checks,
         confidence: writeInput.shape.confidence,
         scope: z
           .literal("shared")
@@ -93,9 +102,11 @@ export const TOOLS: Record<string, Tool> = {
     title: "Correct a fact",
     description:
       "Replace a memory that is wrong or out of date with what is true now. The old one stays in history.",
-    advertised: correct.input
-      .pick({ id: true, fact: true, source: true, reason: true })
-      .extend({ origin, expires }),
+    advertised: correct.input.pick({ id: true, fact: true, source: true, reason: true }).extend({
+      origin,
+      expires,
+      checks: checks.describe("As in memory_remember. The old ones are not kept."),
+    }),
     annotations: WRITES,
     call: (store, { id, ...input }) => store.correct(id, withOrigin(input)),
   }),
@@ -124,7 +135,7 @@ export const TOOLS: Record<string, Tool> = {
   memory_review: tool<z.input<typeof review.input>>({
     title: "List what needs review",
     description:
-      "List memories that are old, in conflict or held. Ask the user about them, then confirm, correct or forget. Held ones are untrusted: only a person can approve them, with `stilltrue review`.",
+      "List memories that fail a check, or are old, in conflict or held. Ask the user about them, then confirm, correct or forget. Held ones are untrusted: only a person can approve them, with `stilltrue review`.",
     advertised: review.input,
     annotations: READS,
     call: (store, options) => store.review(options),

@@ -1,5 +1,6 @@
 import { DAY } from "./durations.js";
 import type { Kind, Tier } from "./memory.js";
+import type { NewRecord } from "./record.js";
 import { parseExpiry } from "./time/expiry.js";
 import { expiryInWords } from "./time/words.js";
 
@@ -21,9 +22,11 @@ interface Dated {
   kind: Kind;
   tier: Tier;
   expires?: string | Date | undefined;
+  /** A person gave it a check. */
+  isChecked?: boolean;
 }
 
-function ownExpiry({ fact, kind, expires }: Dated, anchor: number, timeZone: string): Expiry {
+function ownExpiry({ fact, kind, expires, isChecked }: Dated, anchor: number, timeZone: string): Expiry {
   if (expires !== undefined) {
     const expiresAt = parseExpiry(expires, anchor, timeZone);
     return { rule: "given", expiresAt, message: "as given" };
@@ -31,9 +34,17 @@ function ownExpiry({ fact, kind, expires }: Dated, anchor: number, timeZone: str
   const stated = expiryInWords(fact, anchor, timeZone);
   if (stated)
     return { rule: "words", expiresAt: stated.expiresAt, message: `from the words "${stated.words}"` };
+  if (kind === "version" && isChecked)
+    return { rule: "none", expiresAt: null, message: "its check watches it" };
   const days = DAYS_BY_KIND[kind];
   if (days) return { rule: "kind", expiresAt: anchor + days * DAY, message: `a ${kind} lasts ${days} days` };
   return { rule: "none", expiresAt: null, message: "nothing sets an end" };
+}
+
+/** Whether a version's end is the one that its kind gave it, which a person's check lifts. */
+export function endsAsUncheckedVersion({ kind, expiresAt, createdAt, confirmedAt }: NewRecord): boolean {
+  const span = (DAYS_BY_KIND.version ?? 0) * DAY;
+  return kind === "version" && (expiresAt === createdAt + span || expiresAt === confirmedAt + span);
 }
 
 /** The latest that a working note may end, when it was said at `anchor`. */

@@ -13,6 +13,10 @@ export function isPersonsOwnWords({ actor, origin }: Pick<NewRecord, "actor" | "
   return actor === "person" && origin === "user";
 }
 
+export function isImported({ origin, trigger }: Pick<NewRecord, "origin" | "trigger">): boolean {
+  return origin === "import" || trigger === "import";
+}
+
 /** Why a change in this scope must wait for a person, if it must. */
 export function whyHoldChange(rights: Rights, scope: ScopeKey): string | undefined {
   if (rights.actor === "person") return undefined;

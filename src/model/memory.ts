@@ -1,3 +1,4 @@
+import type { MemoryCheck } from "./attached-checks.js";
 import type { Scope } from "./scope.js";
 
 export const KINDS = [
@@ -43,6 +44,7 @@ export interface Warning {
   code:
     | "low-confidence"
     | "likely-stale"
+    | "check-failed"
     | "conflict"
     | "recheck"
     | "instruction-like"
@@ -82,6 +84,7 @@ export interface Memory {
   lastUsedAt: string | null;
   pinned: boolean;
   supersededBy: string | null;
+  checks: MemoryCheck[];
   recheckOn: string[];
   metadata: Record<string, unknown>;
   warnings: Warning[];
@@ -107,6 +110,10 @@ export type EventType =
   | "promoted"
   | "ended"
   | "archived"
+  | "check-failed"
+  | "check-cleared"
+  | "allowed"
+  | "revoked"
   | (string & {});
 
 /** One change in the life of a memory. */

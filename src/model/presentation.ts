@@ -1,5 +1,6 @@
+import { checkWarnings, toMemoryCheck } from "./attached-checks.js";
 import { confidenceOf, LIKELY_STALE, LOW_CONFIDENCE } from "./confidence.js";
-import type { Memory, Warning } from "./memory.js";
+import type { Memory, Status, Warning } from "./memory.js";
 import type { MemoryRecord } from "./record.js";
 import { fromScopeKey } from "./scope.js";
 import { statusOf } from "./status.js";
@@ -34,6 +35,17 @@ function ageWarnings(confidence: number): Warning[] {
   return warnings;
 }
 
+function failureWarnings({ checks }: MemoryRecord, status: Status): Warning[] {
+  return checks.length > 0 && (status === "live" || status === "pending") ? checkWarnings(checks) : [];
+}
+
+/** A memory that was presented earlier, with its checks as they stand in this record. */
+export function withChecksOf(record: MemoryRecord, memory: Memory): Memory {
+  const others = memory.warnings.filter(({ code }) => code !== "check-failed");
+  const warnings = [...failureWarnings(record, memory.status), ...others];
+  return { ...memory, checks: record.checks.map(toMemoryCheck), warnings };
+}
+
 function warningsOf(
   record: MemoryRecord,
   { conflicts, overriddenBy }: Rivals,
@@ -41,7 +53,10 @@ function warningsOf(
   confidence: number,
 ): Warning[] {
   const status = statusOf(record, now);
-  const warnings = status === "live" ? ageWarnings(confidence) : [];
+  const warnings = [
+    ...failureWarnings(record, status),
+    ...(status === "live" ? ageWarnings(confidence) : []),
+  ];
   const warn = (code: Warning["code"], message: string) => warnings.push({ code, message });
   if (status === "pending") warn("held", `Held until a person approves: ${record.proposal?.why}.`);
   for (const other of conflicts) {
@@ -86,6 +101,7 @@ export function toMemory(
     lastUsedAt: toIso(record.lastUsedAt),
     pinned: record.pinned,
     supersededBy: record.supersededBy,
+    checks: record.checks.map(toMemoryCheck),
     recheckOn: record.recheckOn,
     metadata: record.metadata,
     warnings: warningsOf(record, rivals, now, confidence),

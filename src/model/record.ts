@@ -1,3 +1,4 @@
+import type { AttachedCheck } from "./attached-checks.js";
 import type { Actor, EventType, Kind, Origin, Status, Tier, Trigger } from "./memory.js";
 import type { ScopeKey } from "./scope.js";
 
@@ -41,6 +42,7 @@ export interface Standing {
   changedByAgent: boolean;
   /** The event that sent it to review. */
   recheck: string | null;
+  checks: AttachedCheck[];
   proposal: Proposal | null;
   request: Request | null;
 }

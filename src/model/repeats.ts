@@ -1,4 +1,4 @@
-import { isPersonsOwnWords } from "./holding.js";
+import { isImported, isPersonsOwnWords } from "./holding.js";
 import type { Status } from "./memory.js";
 import type { MemoryRecord, NewRecord } from "./record.js";
 import { isLive, statusOf } from "./status.js";
@@ -31,7 +31,7 @@ export function judgeRepeat(
   earlier: readonly MemoryRecord[],
   now: number,
 ): RepeatVerdict {
-  const isImport = write.origin === "import" || write.trigger === "import";
+  const isImport = isImported(write);
   // An agent's repeat is often recalled text, which must not keep itself fresh.
   const vouches = write.actor === "person" && !isHeld && !isImport;
   const live = earlier.find((record) => isLive(record, now));

@@ -1,3 +1,4 @@
+import { hasUnseenFailure } from "./attached-checks.js";
 import { confidenceLostIn, confidenceOf, LOW_CONFIDENCE } from "./confidence.js";
 import { DAY } from "./durations.js";
 import type { Link, MemoryRecord } from "./record.js";
@@ -34,7 +35,7 @@ export function unusedFrom({ createdAt, confirmedAt, lastUsedAt, reviewedAt }: M
   return Math.max(createdAt, confirmedAt, lastUsedAt ?? 0, reviewedAt ?? 0) + UNUSED_AFTER;
 }
 
-/** A memory that is younger and surer than this, with no flag or link, has no reason. Storage can skip it. */
+/** A memory that is younger and surer than this, with no flag, check or link, has no reason. Storage can skip it. */
 export function reviewBounds(now: number): { confirmedBy: number; confidenceUpTo: number } {
   return {
     confirmedBy: now - UNCONFIRMED_AFTER,
@@ -48,6 +49,7 @@ export function reasonsToReview(record: MemoryRecord, links: Link["kind"][], now
   const live = status === "live";
   const ages = live && (record.reviewedAt === null || now - record.reviewedAt > UNCONFIRMED_AFTER);
   const applies: Partial<Record<KnownReason, boolean>> = {
+    "check-failed": live && hasUnseenFailure(record.checks),
     pending: status === "pending" || openRequest(record, now) !== undefined,
     conflict: live && links.includes("conflict"),
     "agent-change": record.changedByAgent && status !== "expired",

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { vouchFor } from "../model/attached-checks.js";
 import { StilltrueError } from "../model/errors.js";
 import type { MemoryRecord, Proposal, Request } from "../model/record.js";
 import { isLive, openRequest, statusOf } from "../model/status.js";
@@ -8,7 +9,7 @@ import * as field from "./input/fields.js";
 import { defineOperation } from "./operation.js";
 import { presentHolder } from "./reading/find.js";
 import { applyConfirmation } from "./writing/confirming.js";
-import { type Changed, type Ledger, transact } from "./writing/ledger.js";
+import { type Changed, type Ledger, transactOnOne } from "./writing/ledger.js";
 import { nothingWaits } from "./writing/nothing-waits.js";
 import { type Effects, noEffects, plan, succeed } from "./writing/succeed.js";
 import { checkSuccessor } from "./writing/successor.js";
@@ -38,7 +39,7 @@ function* approveProposal(ledger: Ledger, record: MemoryRecord, proposal: Propos
   }
   const approved = { state: "live", vouched: true, confirmedAt: call.now } as const;
   const effects = yield* succeed(ledger, { id: record.id, reason: proposal.reason }, succession, (depth) =>
-    ledger.change(record, { ...approved, depth }, "approved"),
+    ledger.change(record, { ...approved, checks: vouchFor(record.checks), depth }, "approved"),
   );
   return { outcome: "approved", ...effects };
 }
@@ -54,7 +55,7 @@ export const approve = defineOperation({
   input: z.strictObject({ id: field.id }),
   access: "person",
   run: ({ id }, call) =>
-    transact<ApproveResult>(call, function* (ledger) {
+    transactOnOne<ApproveResult>(call, function* (ledger) {
       const record = yield* ledger.find(id);
       if (statusOf(record, call.now) === "pending" && record.proposal) {
         return yield* approveProposal(ledger, record, record.proposal);

@@ -5,12 +5,13 @@ import type { MemoryRecord } from "../model/record.js";
 import { isWiderThanOwn } from "../model/scope.js";
 import { parseExpiry } from "../model/time/expiry.js";
 import { screenFields } from "../screen/fields.js";
+import { findingsById } from "./checking/inspect.js";
 import * as field from "./input/fields.js";
 import { writeInput } from "./input/write.js";
 import { type Call, defineOperation, timeZoneOf } from "./operation.js";
 import { findLive } from "./reading/find.js";
 import { applyConfirmation } from "./writing/confirming.js";
-import { type Changed, transact } from "./writing/ledger.js";
+import { type Changed, transactOnOne } from "./writing/ledger.js";
 import { requestChange } from "./writing/requests.js";
 
 export type ConfirmResult = Changed<"confirmed" | "pending" | "rejected">;
@@ -30,7 +31,7 @@ export const confirm = defineOperation({
     expires: writeInput.shape.expires,
   }),
   access: "anyone",
-  run({ id, evidence, expires }, call): Promise<ConfirmResult> {
+  async run({ id, evidence, expires }, call): Promise<ConfirmResult> {
     if (call.actor === "agent" && evidence === undefined) {
       throw new StilltrueError(
         "invalid",
@@ -40,14 +41,15 @@ export const confirm = defineOperation({
     screenFields({ evidence }, call);
     const reason = evidence ?? null;
     const expiresAt = expires === undefined ? undefined : parseExpiry(expires, call.now, timeZoneOf(call));
-    return transact<ConfirmResult>(call, function* (ledger) {
+    const findings = await findingsById(call, id);
+    return transactOnOne<ConfirmResult>(call, function* (ledger) {
       const record = yield* findLive(ledger.db, call, id);
       if (mustWait(call, record, expiresAt)) {
         return yield* requestChange(ledger, record, { verb: "confirm", reason, expiresAt });
       }
       return yield* ledger.answer(
         "confirmed",
-        yield* applyConfirmation(ledger, record, { at: call.now, reason, expiresAt }),
+        yield* applyConfirmation(ledger, record, { at: call.now, reason, expiresAt, findings }),
       );
     });
   },

@@ -7,6 +7,7 @@ import { renderBlock } from "../prompt/block.js";
 import { queryTerms } from "../search/terms.js";
 import type { Filter, Reader } from "../storage/storage.js";
 import type { Work } from "../storage/work.js";
+import { inspecting } from "./checking/inspect.js";
 import * as field from "./input/fields.js";
 import { type Call, defineOperation, timeZoneOf } from "./operation.js";
 import { selectAll } from "./reading/scan.js";
@@ -61,16 +62,17 @@ export const context = defineOperation({
     const { groups, total, topics } = await call.storage.read((db) => gather(db, call, query, most));
     // Confidence as of the morning keeps the block the same all day, and so keeps a prompt cache warm.
     const morning = startOfDay(call.now, timeZone);
+    const records = groups.flat().map(({ record }) => record);
+    const inspect = await inspecting(call, records);
     const memories = groups.map((group) =>
-      group.map(({ record, rivals }) => toMemory(record, rivals, call.now, confidenceOf(record, morning))),
+      group.map(({ record, rivals }) =>
+        toMemory(inspect(record), rivals, call.now, confidenceOf(record, morning)),
+      ),
     );
     const { text, shown } = renderBlock({ groups: memories, total, topics, maxTokens, timeZone });
     const ids = new Set(shown.map(({ id }) => id));
     call.usage.record(
-      groups
-        .flat()
-        .map(({ record }) => record)
-        .filter(({ id }) => ids.has(id)),
+      records.filter(({ id }) => ids.has(id)),
       call.now,
     );
     return { text, omitted: total - shown.length, memories: shown };

@@ -1,13 +1,14 @@
 import { fromScopeKey } from "../model/scope.js";
 import { isLive, statusOf } from "../model/status.js";
 import { mapInOrder } from "../storage/work.js";
+import { grounded } from "./checking/drafts.js";
 import * as field from "./input/fields.js";
 import { writeInput } from "./input/write.js";
 import { defineOperation } from "./operation.js";
 import { find, staleError } from "./reading/find.js";
 import { commit } from "./writing/commit.js";
 import { draftOf } from "./writing/draft.js";
-import { transact } from "./writing/ledger.js";
+import { transactOnOne } from "./writing/ledger.js";
 
 const { trigger } = writeInput.shape;
 
@@ -21,7 +22,7 @@ export const correct = defineOperation({
   async run({ id, ...given }, call) {
     // What a correction inherits never changes, so it can be read before the store is locked.
     const old = await call.storage.read((db) => find(db, call, id));
-    const draft = draftOf(
+    const worded = draftOf(
       {
         ...given,
         scope: fromScopeKey(old.scope),
@@ -35,8 +36,9 @@ export const correct = defineOperation({
       },
       call,
     );
+    const draft = await grounded(call, worded);
 
-    return transact(call, function* (ledger) {
+    return transactOnOne(call, function* (ledger) {
       const target = yield* ledger.find(id);
       const isProposal = target.state === "pending";
       if (!isProposal && !["live", "expired"].includes(statusOf(target, call.now))) {

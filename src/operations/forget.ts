@@ -5,7 +5,7 @@ import { screenFields } from "../screen/fields.js";
 import * as field from "./input/fields.js";
 import { defineOperation } from "./operation.js";
 import { staleError } from "./reading/find.js";
-import { type Changed, transact } from "./writing/ledger.js";
+import { type Changed, transactOnOne } from "./writing/ledger.js";
 import { requestChange } from "./writing/requests.js";
 import { checkSuccessor } from "./writing/successor.js";
 
@@ -20,7 +20,7 @@ export const forget = defineOperation({
   access: "anyone",
   run({ id, reason = null, supersededBy = null }, call): Promise<ForgetResult> {
     screenFields({ reason }, call);
-    return transact<ForgetResult>(call, function* (ledger) {
+    return transactOnOne<ForgetResult>(call, function* (ledger) {
       const record = yield* ledger.find(id);
       const outcome = supersededBy === null ? "forgotten" : "superseded";
       if (record.state === outcome && record.supersededBy === supersededBy) {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { inspected } from "./checking/inspect.js";
 import * as field from "./input/fields.js";
 import { defineOperation } from "./operation.js";
 import { find } from "./reading/find.js";
@@ -9,8 +10,9 @@ export const get = defineOperation({
   access: "anyone",
   async run({ id }, call) {
     await call.usage.flush();
-    return call.storage.read(function* (db) {
+    const memory = await call.storage.read(function* (db) {
       return yield* present(db, call, yield* find(db, call, id));
     });
+    return (await inspected(call, { memory })).memory;
   },
 });

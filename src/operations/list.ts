@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Memory } from "../model/memory.js";
+import { withCurrentChecks } from "./checking/inspect.js";
 import { defineOperation } from "./operation.js";
 import { filterInput, readFilters } from "./reading/filters.js";
 import { presentAll } from "./reading/present.js";
@@ -24,7 +25,7 @@ export const list = defineOperation({
     const { view, filter } = await readFilters(filters, call);
     const before = cursor === undefined ? undefined : Number.parseInt(cursor, 36);
     await call.usage.flush();
-    return call.storage.read(function* (db) {
+    const page = await call.storage.read(function* (db) {
       const records = yield* db.select(view, filter, { limit: limit + 1, before });
       const last = records.length > limit ? records[limit - 1] : undefined;
       return {
@@ -32,5 +33,6 @@ export const list = defineOperation({
         cursor: last?.seq.toString(36) ?? null,
       };
     });
+    return { ...page, memories: await withCurrentChecks(call, page.memories, view) };
   },
 });

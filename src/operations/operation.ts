@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
 import type { Actor } from "../model/memory.js";
+import type { Root } from "../model/root.js";
 import type { HandleScope } from "../model/scope.js";
 import type { Storage } from "../storage/storage.js";
 import { parseInput } from "./input/parse.js";
@@ -13,6 +14,9 @@ export interface Call extends Settings {
   usage: UsageLog;
   scope: HandleScope;
   actor: Actor;
+  root: Root | undefined;
+  /** Where this machine keeps the key that signs what a person has allowed to run. */
+  allowanceKeyPath(): string;
   now: number;
 }
 

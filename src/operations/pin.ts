@@ -2,7 +2,7 @@ import * as z from "zod";
 import * as field from "./input/fields.js";
 import { defineOperation } from "./operation.js";
 import { findLive } from "./reading/find.js";
-import { transact } from "./writing/ledger.js";
+import { transactOnOne } from "./writing/ledger.js";
 
 const input = z.strictObject({ id: field.id });
 
@@ -10,7 +10,7 @@ export const pin = defineOperation({
   input,
   access: "person",
   run: ({ id }, call) =>
-    transact(call, function* (ledger) {
+    transactOnOne(call, function* (ledger) {
       const record = yield* findLive(ledger.db, call, id);
       const pinned = record.pinned
         ? record
@@ -23,7 +23,7 @@ export const unpin = defineOperation({
   input,
   access: "person",
   run: ({ id }, call) =>
-    transact(call, function* (ledger) {
+    transactOnOne(call, function* (ledger) {
       const record = yield* ledger.find(id);
       const unpinned = record.pinned ? yield* ledger.change(record, { pinned: false }, "unpinned") : record;
       return yield* ledger.answer("unpinned", unpinned);

@@ -1,13 +1,31 @@
+import type { AttachedCheck } from "../model/attached-checks.js";
 import { StilltrueError } from "../model/errors.js";
-import { fromScopeKey, lastingScope } from "../model/scope.js";
+import type { MemoryRecord } from "../model/record.js";
+import { projectOf } from "../model/root.js";
+import { fromScopeKey, lastingScope, type Scope } from "../model/scope.js";
 import { isLive } from "../model/status.js";
+import { grounded } from "./checking/drafts.js";
 import * as field from "./input/fields.js";
 import { writeInput } from "./input/write.js";
-import { defineOperation } from "./operation.js";
+import { type Call, defineOperation } from "./operation.js";
 import { findLive } from "./reading/find.js";
 import { commit } from "./writing/commit.js";
 import { draftOf } from "./writing/draft.js";
-import { transact } from "./writing/ledger.js";
+import { transactOnOne } from "./writing/ledger.js";
+
+/** A person's trust in a check was for the note's words, and a derived check is for those words in that project. */
+function inheritedChecks(
+  note: MemoryRecord,
+  { fact = note.fact, scope }: { fact?: string; scope?: Scope },
+  { actor }: Call,
+): AttachedCheck[] {
+  const isReworded = fact !== note.fact;
+  const leavesProject = scope !== undefined && projectOf(scope) !== projectOf(fromScopeKey(note.scope));
+  const kept = note.checks.filter(({ derived }) => !(derived && (isReworded || leavesProject)));
+  return isReworded && actor === "agent"
+    ? kept.map(({ check }) => ({ check, derived: false, vouched: false }))
+    : kept;
+}
 
 export const promote = defineOperation({
   input: writeInput
@@ -23,7 +41,7 @@ export const promote = defineOperation({
         `Memory ${id} is durable already. Only a working note can be promoted.`,
       );
     }
-    const draft = draftOf(
+    const worded = draftOf(
       {
         fact: note.fact,
         source: note.source,
@@ -39,9 +57,11 @@ export const promote = defineOperation({
         ...given,
       },
       call,
+      inheritedChecks(note, given, call),
     );
+    const draft = await grounded(call, worded);
 
-    return transact(call, function* (ledger) {
+    return transactOnOne(call, function* (ledger) {
       yield* findLive(ledger.db, call, id);
       const written = yield* commit(ledger, draft);
       // A note in a narrower scope is not replaced, and would be served beside the new memory.

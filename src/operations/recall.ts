@@ -3,6 +3,7 @@ import type { Memory, Notice } from "../model/memory.js";
 import { toMemory } from "../model/presentation.js";
 import { isLive } from "../model/status.js";
 import { queryTerms } from "../search/terms.js";
+import { inspecting } from "./checking/inspect.js";
 import * as field from "./input/fields.js";
 import { defineOperation } from "./operation.js";
 import { filterInput, readFilters } from "./reading/filters.js";
@@ -32,8 +33,13 @@ export const recall = defineOperation({
     const hits = groups.flat().slice(0, limit);
     const used = hits.map(({ record }) => record).filter((record) => !view.past && isLive(record, view.now));
     call.usage.record(used, call.now);
+    const inspect = await inspecting(
+      call,
+      hits.map(({ record }) => record),
+      view,
+    );
     return {
-      memories: hits.map(({ record, rivals }) => toMemory(record, rivals, view.now)),
+      memories: hits.map(({ record, rivals }) => toMemory(inspect(record), rivals, view.now)),
       notices: terms.length === 0 ? [{ ...NO_WORDS }] : [],
     };
   },

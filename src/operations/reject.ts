@@ -3,7 +3,7 @@ import { openRequest } from "../model/status.js";
 import { screenFields } from "../screen/fields.js";
 import * as field from "./input/fields.js";
 import { defineOperation } from "./operation.js";
-import { type Changed, transact } from "./writing/ledger.js";
+import { type Changed, transactOnOne } from "./writing/ledger.js";
 import { nothingWaits } from "./writing/nothing-waits.js";
 import { applyRestore, type RestoreResult } from "./writing/restoring.js";
 
@@ -15,7 +15,7 @@ export const reject = defineOperation({
   access: "person",
   run({ id, reason }, call): Promise<RejectResult> {
     screenFields({ reason }, call);
-    return transact<RejectResult>(call, function* (ledger) {
+    return transactOnOne<RejectResult>(call, function* (ledger) {
       const record = yield* ledger.find(id);
       const request = openRequest(record, call.now);
       if (record.state === "pending" || request) {

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
 import { mapInOrder, ready } from "../storage/work.js";
+import { groundingFor } from "./checking/drafts.js";
+import { withCurrentChecks } from "./checking/inspect.js";
 import { parseInput } from "./input/parse.js";
 import { writeInput } from "./input/write.js";
 import { type Call, defineOperation } from "./operation.js";
@@ -31,6 +33,26 @@ function tryDraft(input: unknown, call: Call): Draft | Failure {
   }
 }
 
+async function writeBatch(call: Call, drafts: (Draft | Failure)[]): Promise<(WriteResult | Failure)[]> {
+  const ground = await groundingFor(
+    call,
+    drafts.flatMap((draft) => ("error" in draft ? [] : [draft])),
+  );
+  const grounded = drafts.map((draft) => ("error" in draft ? draft : ground(draft)));
+  const written = await transact(call, (ledger) =>
+    mapInOrder<Draft | Failure, WriteResult | Failure>(grounded, (draft) =>
+      "error" in draft ? ready(draft) : commit(ledger, draft),
+    ),
+  );
+  const answers = written.flatMap((answer) => ("error" in answer ? [] : [answer]));
+  const current = await withCurrentChecks(
+    call,
+    answers.map(({ memory }) => memory),
+  );
+  for (const [at, answer] of answers.entries()) answer.memory = current[at] ?? answer.memory;
+  return written;
+}
+
 export const rememberMany = defineOperation({
   input: z.strictObject({ inputs: z.array(z.unknown()).describe("A list of what remember takes.") }),
   access: "anyone",
@@ -41,12 +63,7 @@ export const rememberMany = defineOperation({
         .slice(results.length, results.length + BATCH_SIZE)
         .map((input) => tryDraft(input, call));
       try {
-        const written = await transact(call, (ledger) =>
-          mapInOrder<Draft | Failure, WriteResult | Failure>(drafts, (draft) =>
-            "error" in draft ? ready(draft) : commit(ledger, draft),
-          ),
-        );
-        results.push(...written);
+        results.push(...(await writeBatch(call, drafts)));
       } catch (error) {
         if (results.length === 0) throw error;
         // Earlier batches are committed, and the caller must learn which those are.

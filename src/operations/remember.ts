@@ -1,14 +1,15 @@
+import { grounded } from "./checking/drafts.js";
 import { writeInput } from "./input/write.js";
 import { defineOperation } from "./operation.js";
 import { commit } from "./writing/commit.js";
 import { draftOf } from "./writing/draft.js";
-import { transact } from "./writing/ledger.js";
+import { transactOnOne } from "./writing/ledger.js";
 
 export const remember = defineOperation({
   input: writeInput,
   access: "anyone",
-  run(input, call) {
-    const draft = draftOf(input, call);
-    return transact(call, (ledger) => commit(ledger, draft));
+  async run(input, call) {
+    const draft = await grounded(call, draftOf(input, call));
+    return transactOnOne(call, (ledger) => commit(ledger, draft));
   },
 });

@@ -4,14 +4,14 @@ import { statusOf } from "../model/status.js";
 import * as field from "./input/fields.js";
 import { defineOperation } from "./operation.js";
 import { rivalsOf } from "./reading/present.js";
-import { transact } from "./writing/ledger.js";
+import { transactOnOne } from "./writing/ledger.js";
 import { applyRestore } from "./writing/restoring.js";
 
 export const restore = defineOperation({
   input: z.strictObject({ id: field.id }),
   access: "person",
   run: ({ id }, call) =>
-    transact(call, function* (ledger) {
+    transactOnOne(call, function* (ledger) {
       const record = yield* ledger.find(id);
       const status = statusOf(record, call.now);
       if (status === "pending") {

@@ -6,6 +6,7 @@ import { byUrgency, type Queued, type ReviewReason } from "../model/review.js";
 import { openRequest } from "../model/status.js";
 import type { Reader } from "../storage/storage.js";
 import { mapInOrder, type Work } from "../storage/work.js";
+import { surveyChecks, withCurrentChecks } from "./checking/inspect.js";
 import { type Call, defineOperation } from "./operation.js";
 import { presentHolder } from "./reading/find.js";
 import { liveLinks, present, presentAll } from "./reading/present.js";
@@ -57,14 +58,29 @@ export const review = defineOperation({
   access: "anyone",
   async run({ limit }, call): Promise<ReviewResult> {
     await call.usage.flush();
-    return call.storage.read(function* (db) {
+    const survey = await surveyChecks(call);
+    const { items, total } = await call.storage.read(function* (db) {
       let first: Queued[] = [];
       let total = 0;
-      yield* scanQueue(db, call, (batch) => {
+      yield* scanQueue(db, call, survey, (batch) => {
         total += batch.length;
         first = [...first, ...batch].sort(byUrgency).slice(0, limit);
       });
       return { items: yield* mapInOrder(first, (queued) => itemOf(db, call, queued)), total };
     });
+    // Held memories and related ones are not in the survey.
+    const others = items.flatMap(({ memory, related }) =>
+      survey.has(memory.id) ? related : [memory, ...related],
+    );
+    const byId = new Map((await withCurrentChecks(call, others)).map((memory) => [memory.id, memory]));
+    const current = (memory: Memory) => byId.get(memory.id) ?? memory;
+    return {
+      items: items.map((item) => ({
+        ...item,
+        memory: current(item.memory),
+        related: item.related.map(current),
+      })),
+      total,
+    };
   },
 });

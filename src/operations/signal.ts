@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Memory } from "../model/memory.js";
 import { isLive } from "../model/status.js";
 import { mapInOrder } from "../storage/work.js";
+import { withCurrentChecks } from "./checking/inspect.js";
 import * as field from "./input/fields.js";
 import { defineOperation } from "./operation.js";
 import { presentAll } from "./reading/present.js";
@@ -16,14 +17,16 @@ export interface SignalResult {
 export const signal = defineOperation({
   input: z.strictObject({ event: field.label.describe("An event that memories name in recheckOn.") }),
   access: "anyone",
-  run: ({ event }, call): Promise<SignalResult> =>
-    transact(call, function* (ledger) {
+  async run({ event }, call): Promise<SignalResult> {
+    const memories = await transact(call, function* (ledger) {
       // Also those that an override hides for now, since they will be served again.
       const naming = yield* selectAll(ledger.db, call, { status: "all", recheckOn: event });
       const flagged = yield* mapInOrder(
         naming.filter((record) => isLive(record, call.now)),
         (record) => ledger.change(record, { recheck: event }, "signalled", event),
       );
-      return { memories: yield* presentAll(ledger.db, call, flagged) };
-    }),
+      return yield* presentAll(ledger.db, call, flagged);
+    });
+    return { memories: await withCurrentChecks(call, memories) };
+  },
 });

@@ -22,8 +22,9 @@ export interface Filter {
   tier?: Tier | undefined;
   pinned?: boolean | undefined;
   recheckOn?: string;
+  hasChecks?: true;
   idPrefix?: string;
-  /** Only what has a flag or a link, or is live and within these bounds. */
+  /** Only what has a flag or a link, or is live and has checks or is within these bounds. */
   mayNeedReview?: { confirmedBy: number; confidenceUpTo: number };
 }
 
@@ -83,6 +84,8 @@ export interface Writer extends Reader {
   insert(record: NewRecord, entry: IndexEntry, occasion: Occasion): Work<MemoryRecord>;
   /** Keeps `before` with the event, which is what lets a past view be read. */
   update(before: MemoryRecord, after: MemoryRecord, occasion: Occasion): Work<void>;
+  /** With no event: for verdicts that change nothing about the memory. */
+  saveChecks(record: MemoryRecord): Work<void>;
   /** What it had replaced stays retired, and points to its successor, if any. */
   delete(record: MemoryRecord): Work<void>;
   link(link: Link): Work<void>;

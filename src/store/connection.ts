@@ -1,15 +1,18 @@
 import { StilltrueError } from "../model/errors.js";
 import type { Actor } from "../model/memory.js";
+import type { Root } from "../model/root.js";
 import type { HandleScope } from "../model/scope.js";
 import type { Settings } from "../operations/input/settings.js";
 import { perform } from "../operations/operation.js";
 import { loadOperation, type ResultOf, type Verb } from "../operations/registry.js";
 import { UsageLog } from "../operations/usage-log.js";
 import type { Storage } from "../storage/storage.js";
+import { allowanceKeyPath } from "./locations.js";
 
 export interface Identity {
   scope: HandleScope;
   actor: Actor;
+  root: Root | undefined;
 }
 
 /** One open database, which all the handles made from it share. */
@@ -39,6 +42,7 @@ export class Connection {
       ...this.settings,
       ...identity,
       storage: this.storage,
+      allowanceKeyPath,
       usage: this.#usage,
       now: this.#now(),
     };

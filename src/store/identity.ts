@@ -1,6 +1,8 @@
+import { resolve } from "node:path";
 import * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
 import { ACTORS } from "../model/memory.js";
+import { projectOf, type Root } from "../model/root.js";
 import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
 import type { Identity } from "./connection.js";
@@ -8,15 +10,20 @@ import type { Identity } from "./connection.js";
 const identityInput = z.strictObject({
   scope: field.scope("shared", "all"),
   actor: z.enum(ACTORS).default("person"),
+  root: field.text(4096).optional().describe("The folder that the memories describe."),
 });
 
-export function readIdentity(input: unknown): Identity {
-  const identity = parseInput(identityInput, input);
+/** A root that is given is bound to this scope's project. Otherwise `inherited` stays bound as it is. */
+export function readIdentity(input: unknown, inherited?: Root): Identity {
+  const { root, ...identity } = parseInput(identityInput, input);
   if (identity.scope === "all" && identity.actor === "agent") {
     throw new StilltrueError(
       "forbidden",
       'Only a person may use the scope "all". Give the agent a user or a project.',
     );
   }
-  return identity;
+  return {
+    ...identity,
+    root: root === undefined ? inherited : { path: resolve(root), project: projectOf(identity.scope) },
+  };
 }

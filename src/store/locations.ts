@@ -7,6 +7,10 @@ export function defaultStorePath(): string {
   return join(folders().data, "memory.db");
 }
 
+export function allowanceKeyPath(): string {
+  return join(folders().data, "allow.key");
+}
+
 export function configPath(): string {
   return join(folders().config, "config.json");
 }

@@ -18,7 +18,7 @@ export interface StoreOptions {
   scope: HandleScope;
   /** `"person"` by default. Use `"agent"` for a handle whose calls a model decides. */
   actor?: Actor;
-  /** The folder that the memories describe. */
+  /** The folder that the memories of this scope's project describe. Checks read only inside it. */
   root?: string;
   /** The IANA zone in which a day ends. By default the system's. */
   timeZone?: string;
@@ -41,14 +41,13 @@ export interface StoreOptions {
 
 const connectionInput = settingsInput.extend({
   db: field.text(4096).optional().describe("The path of the store's file."),
-  root: field.text(4096).optional(),
   now: z
     .custom<() => Date>((now) => typeof now === "function", "must be a function that returns a Date")
     .optional(),
   embedder: z.literal(false).optional(),
 });
 
-export async function connect(options: Omit<StoreOptions, "scope" | "actor">): Promise<Connection> {
+export async function connect(options: Omit<StoreOptions, "scope" | "actor" | "root">): Promise<Connection> {
   const {
     db = defaultStorePath(),
     now = () => new Date(),
@@ -70,7 +69,7 @@ export async function connect(options: Omit<StoreOptions, "scope" | "actor">): P
  * const store = await openStore({ db: "memory.db", scope: { project: "shop" } });
  */
 export async function openStore(options: StoreOptions): Promise<Store> {
-  const { scope, actor, ...rest } = { ...options };
-  const identity = readIdentity({ scope, actor });
+  const { scope, actor, root, ...rest } = { ...options };
+  const identity = readIdentity({ scope, actor, root });
   return new Store(await connect(rest), identity);
 }

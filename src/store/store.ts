@@ -1,5 +1,6 @@
 import type { Actor, Memory } from "../model/memory.js";
 import type { HandleScope } from "../model/scope.js";
+import type { AllowResult } from "../operations/allow.js";
 import type { ApproveResult } from "../operations/approve.js";
 import type { ConfirmResult } from "../operations/confirm.js";
 import type { ContextResult } from "../operations/context.js";
@@ -15,6 +16,7 @@ import type { RememberManyResult } from "../operations/remember-many.js";
 import type { ReviewResult } from "../operations/review.js";
 import type { SignalResult } from "../operations/signal.js";
 import type { StatsResult } from "../operations/stats.js";
+import type { VerifyResult } from "../operations/verify.js";
 import type { WriteResult } from "../operations/writing/commit.js";
 import type { Changed } from "../operations/writing/ledger.js";
 import type { RestoreResult } from "../operations/writing/restoring.js";
@@ -28,6 +30,7 @@ export type ForgetOptions = Omit<InputOf<"forget">, "id">;
 export type PromoteOptions = Omit<InputOf<"promote">, "id">;
 export type RecallOptions = Omit<InputOf<"recall">, "query">;
 export type ContextOptions = Omit<InputOf<"context">, "query">;
+export type VerifyOptions = InputOf<"verify">;
 export type ListOptions = InputOf<"list">;
 
 /** A handle on a store: one scope and one actor. Every method rejects with a `StilltrueError`. */
@@ -53,10 +56,14 @@ export class Store {
     return this.#connection.run(verb, input, this.#identity);
   }
 
-  /** Another handle on the same open store. A scope that is given replaces this one's whole. */
-  with(changes: { scope?: HandleScope; actor?: Actor }): Store {
+  /**
+   * Another handle on the same open store. A scope that is given replaces this one's whole.
+   * A root stays with the project for which it was given, so give another along with another project.
+   */
+  with(changes: { scope?: HandleScope; actor?: Actor; root?: string }): Store {
+    const { scope, root } = this.#identity;
     const actor = changes?.actor ?? this.actor;
-    return new Store(this.#connection, readIdentity({ ...this.#identity, ...changes, actor }));
+    return new Store(this.#connection, readIdentity({ scope, ...changes, actor }, root));
   }
 
   /**
@@ -103,7 +110,7 @@ export class Store {
     return this.#run("history", { id });
   }
 
-  /** Supersedes a memory. The new one inherits its scope, tier, key, kind, subject, events and metadata. */
+  /** Supersedes a memory. The new one inherits its scope, tier, key, kind, subject, events and metadata, but no checks. */
   correct(id: string, input: CorrectInput): Promise<WriteResult> {
     return this.#run("correct", { ...input, id });
   }
@@ -165,6 +172,22 @@ export class Store {
   /** Sends to review the memories that name this event in `recheckOn`. */
   signal(event: string): Promise<SignalResult> {
     return this.#run("signal", { event });
+  }
+
+  /**
+   * Runs the checks of all live memories, or of one. It flags those that fail, and confirms those whose checks a
+   * person stands behind.
+   *
+   * @example
+   * const { fails } = await store.verify({ timeout: 5000 });
+   */
+  verify(options?: VerifyOptions): Promise<VerifyResult> {
+    return this.#run("verify", options ?? {});
+  }
+
+  /** Lets `verify` run this memory's `command` and `http` checks, on this machine and in this root. For a person only. */
+  allow(id: string, options?: { revoke?: boolean }): Promise<AllowResult> {
+    return this.#run("allow", { ...options, id });
   }
 
   /** Deletes ended working notes and archives the unused. `purge` deletes dead memories too. For a person only. */

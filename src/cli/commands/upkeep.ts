@@ -5,6 +5,7 @@ import { isInteractive, requireConsent } from "../keyboard.js";
 import { showMemories } from "../output/memory.js";
 import { showPrune, showStats } from "../output/reports.js";
 import { counted, memories } from "../output/text.js";
+import { addCheckingCommands } from "./checking.js";
 
 async function prune({
   store,
@@ -22,6 +23,8 @@ async function prune({
 }
 
 export function addUpkeepCommands(program: Command): void {
+  addCheckingCommands(program);
+
   addCommand(program, "stats", "Count live and dead memories, and the review backlog.", "stats --all").action(
     answering(
       ({ store }) => store.stats(),

@@ -1,11 +1,14 @@
 import { type Command, Option } from "commander";
+import type { Check } from "../../model/check.js";
 import { KINDS, ORIGINS, TIERS, TRIGGERS } from "../../model/memory.js";
 import type { CorrectInput, PromoteOptions, RememberInput, Store } from "../../store/store.js";
+import { CHECK_HELP, checkOption } from "../check-option.js";
 import { addCommand, answering, answeringById, type Invocation } from "../define.js";
 import { showChange } from "../output/changes.js";
 import { textOf, toJson, toList, toNumber, WIDER_SCOPES, type WiderScope, widerScope } from "../values.js";
 
 type Flagged<Input> = Omit<Partial<Input>, "scope" | "fact"> & { scope?: WiderScope };
+type Checked<Options> = Options & { check?: Check[] };
 
 const scopeOption = () => new Option("--scope <wider>", "write to a wider scope").choices(WIDER_SCOPES);
 
@@ -25,6 +28,8 @@ function addWriteOptions(command: Command): Command {
   return addSlotOptions(command)
     .addOption(new Option("--origin <who>", "who said it").choices(ORIGINS))
     .addOption(new Option("--trigger <event>", "what occasions the write").choices(TRIGGERS))
+    .addOption(checkOption())
+    .addHelpText("after", CHECK_HELP)
     .option("--at <when>", "when it was said, if not now")
     .option("--confidence <0-1>", "how sure it is", toNumber)
     .option("--pinned", "keep it in every context, and from decay")
@@ -37,18 +42,32 @@ function typedBy({ actor }: Store) {
   return { source: "command line", origin: actor === "person" ? "user" : "agent" } as const;
 }
 
-async function remember({ store, args, options }: Invocation<Flagged<RememberInput>>) {
+async function remember({
+  store,
+  args,
+  options: { check, ...options },
+}: Invocation<Checked<Flagged<RememberInput>>>) {
   return store.remember({
     ...typedBy(store),
     trigger: store.actor === "person" ? "user-affirmed" : "task-completion",
     ...options,
+    checks: check,
     scope: widerScope(store, options.scope),
     fact: await textOf(args),
   });
 }
 
-async function correct(store: Store, id: string, { args, options }: Invocation<Partial<CorrectInput>>) {
-  return store.correct(id, { ...typedBy(store), ...options, fact: await textOf(args.slice(1)) });
+async function correct(
+  store: Store,
+  id: string,
+  { args, options: { check, ...options } }: Invocation<Checked<Partial<CorrectInput>>>,
+) {
+  return store.correct(id, {
+    ...typedBy(store),
+    ...options,
+    checks: check,
+    fact: await textOf(args.slice(1)),
+  });
 }
 
 function promote(store: Store, id: string, { options }: Invocation<Flagged<PromoteOptions>>) {
@@ -63,6 +82,7 @@ export function addWritingCommands(program: Command): void {
       "Store one fact. A dash reads it from standard input.",
       'remember "We install with pnpm" --key package-manager',
       'remember "Staging is down until Friday"',
+      'remember "The database is Postgres 15" --check "dependency postgres 15"',
     ),
   )
     .addOption(new Option("--tier <tier>", "a session note ends within 24 hours").choices(TIERS))

@@ -1,5 +1,6 @@
 import type { Memory } from "../../model/memory.js";
 import type { WriteResult } from "../../operations/writing/commit.js";
+import { allowHint, showChecks } from "./checks.js";
 import { showMemory } from "./memory.js";
 import { oneLine, paint, shortened } from "./text.js";
 import { dated } from "./times.js";
@@ -29,10 +30,12 @@ function mention(verb: string, { id, fact }: Memory, hint: string): string {
 
 /** The answer of any verb that changes one memory, with what became of the others. */
 export function showChange(change: Change): string {
-  const { memory, expiry, replaced = [], overrides = [], conflicts = [] } = change;
+  const { memory, expiry, replaced = [], overrides = [], conflicts = [], notices } = change;
   return [
     paint(change.outcome === "pending" ? "yellow" : "green", headlineOf(change)),
     showMemory(memory),
+    ...(notices || change.outcome === "approved" ? [...showChecks(memory), ...allowHint(memory)] : []),
+    ...(notices ?? []).map(({ message }) => paint("yellow", `! ${oneLine(message)}`)),
     ...(expiry?.expiresAt && expiry.rule !== "unchanged" && expiry.rule !== "given"
       ? [`Ends ${dated(expiry.expiresAt)}: ${oneLine(expiry.message)}. Use --expires to say otherwise.`]
       : []),

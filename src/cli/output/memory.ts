@@ -1,5 +1,6 @@
 import type { Memory } from "../../model/memory.js";
 import type { HandleScope } from "../../model/scope.js";
+import { describeCheck } from "./checks.js";
 import { inert, oneLine, paint, shortened, table, wrap } from "./text.js";
 import { dated, localTime } from "./times.js";
 
@@ -77,6 +78,7 @@ export function showWholeMemory(memory: Memory): string {
     ["last used", time(memory.lastUsedAt)],
     ["recheck on", memory.recheckOn.join(", ")],
     ["metadata", Object.keys(memory.metadata).length > 0 ? JSON.stringify(memory.metadata) : null],
+    ...memory.checks.map((check): [string, string] => [`check ${check.result}`, describeCheck(check, true)]),
     ...memory.warnings.map(({ message }): [string, string] => ["warning", message]),
   ];
   return table(rows.flatMap(([label, value]) => (value ? [[label, inert(value)] as const] : [])));

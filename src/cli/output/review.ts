@@ -1,10 +1,12 @@
 import type { HandleScope } from "../../model/scope.js";
 import type { ReviewItem, ReviewResult } from "../../operations/review.js";
+import { showChecks } from "./checks.js";
 import { showMemory } from "./memory.js";
 import { oneLine, paint, wrap } from "./text.js";
 import { dated } from "./times.js";
 
 const WHY: Record<string, string> = {
+  "check-failed": "A check fails",
   pending: "Held for your approval",
   conflict: "Conflicts with another memory",
   "agent-change": "An agent changed what you said",
@@ -26,12 +28,13 @@ function requestInWords({ verb, reason, expiresAt }: NonNullable<ReviewItem["req
   return oneLine(`An agent asks to ${verb} it${end}${reason === null ? "." : `: ${reason}`}`);
 }
 
-/** A held memory is shown whole: nobody should approve words that they have not seen. */
+/** A held memory is shown whole: nobody should approve words or checks that they have not seen. */
 export function showItem({ memory, reasons, related, request }: ReviewItem, scope: HandleScope): string {
   const relation = request ? "Related:" : (RELATED[reasons[0] ?? ""] ?? "Related:");
   return [
     paint("bold", reasons.map((reason) => WHY[reason] ?? reason).join(" · ")),
     showMemory(memory, { withScope: scope === "all", whole: memory.status === "pending" }),
+    ...showChecks(memory),
     ...(request ? wrap(requestInWords(request), 0) : []),
     ...(related.length > 0 ? [relation, ...related.map((other) => showMemory(other))] : []),
   ].join("\n");

@@ -33,6 +33,12 @@ export function choicesFor(store: Store, { memory, reasons, related }: ReviewIte
   }
 
   switch (reasons[0]) {
+    case "check-failed":
+      return [
+        final("y", "still true", "confirm"),
+        forgetting("no longer true"),
+        final("f", "leave it flagged", "dismiss"),
+      ];
     case "pending":
       return [final("y", "approve", "approve"), final("n", "reject", "reject")];
     case "agent-change":

@@ -58,7 +58,7 @@ export function scope<const Word extends string>(...words: Word[]) {
     .overwrite((value) => (typeof value === "string" ? value : { ...value }));
 }
 
-function isJson(value: unknown, depth: number): boolean {
+export function isJson(value: unknown, depth = MAX_METADATA_DEPTH): boolean {
   if (typeof value === "bigint" || typeof value === "function" || typeof value === "symbol") return false;
   if (typeof value !== "object" || value === null) return true;
   if (depth === 0 || value instanceof Map || value instanceof Set) return false;
@@ -67,7 +67,7 @@ function isJson(value: unknown, depth: number): boolean {
 
 export const metadata = z
   .record(z.string(), z.unknown())
-  .refine((value) => isJson(value, MAX_METADATA_DEPTH), {
+  .refine((value) => isJson(value), {
     error: `must be plain JSON, nested at most ${MAX_METADATA_DEPTH} deep`,
     abort: true,
   })

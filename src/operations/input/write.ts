@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ORIGINS, TRIGGERS } from "../../model/memory.js";
+import { checksInput } from "./checks.js";
 import * as field from "./fields.js";
 
 /** A new memory, as every surface gives it. */
@@ -19,6 +20,7 @@ export const writeInput = z.strictObject({
   at: field.when.optional().describe("When it was said, if not now."),
   confidence: z.number().min(0).max(1).optional(),
   pinned: z.boolean().optional(),
+  checks: checksInput.optional(),
   recheckOn: z.array(field.label).max(50).optional().describe("Events that send it to review."),
   metadata: field.metadata.optional(),
   reason: field.reason.optional().describe("Why it replaces what it replaces."),

@@ -1,3 +1,4 @@
+import { type Findings, withFindings } from "../../model/attached-checks.js";
 import type { MemoryRecord } from "../../model/record.js";
 import { type Queued, reasonsToReview, reviewBounds } from "../../model/review.js";
 import type { Reader, View } from "../../storage/storage.js";
@@ -17,11 +18,17 @@ export function* queueEntry(db: Reader, record: MemoryRecord, now: number): Work
   };
 }
 
-/** Hands over the whole review queue in batches, in no useful order. */
-export function scanQueue(db: Reader, view: View, visit: (batch: Queued[]) => void): Work<void> {
+/** Hands over the whole review queue in batches, in no useful order. `survey` has what checks find now, by id. */
+export function scanQueue(
+  db: Reader,
+  view: View,
+  survey: ReadonlyMap<string, Findings>,
+  visit: (batch: Queued[]) => void,
+): Work<void> {
   return scan(db, view, { status: "all", mayNeedReview: reviewBounds(view.now) }, function* (page) {
     const batch: Queued[] = [];
-    for (const record of page) batch.push(yield* queueEntry(db, record, view.now));
+    for (const record of page)
+      batch.push(yield* queueEntry(db, withFindings(record, survey.get(record.id)), view.now));
     visit(batch.filter(({ reasons }) => reasons.length > 0));
   });
 }

@@ -1,12 +1,14 @@
 import { isRepeat } from "../../compare/relation.js";
-import { type ExpiryRule, isTemporary } from "../../model/expiry.js";
+import { haveSameExplicitChecks, mergeChecks } from "../../model/attached-checks.js";
+import { type ExpiryRule, endsAsUncheckedVersion, isTemporary } from "../../model/expiry.js";
 import { whyHoldWrite } from "../../model/holding.js";
-import type { Memory } from "../../model/memory.js";
+import type { Memory, Notice } from "../../model/memory.js";
 import { byNewest, toIso } from "../../model/presentation.js";
 import type { MemoryRecord, NewRecord } from "../../model/record.js";
 import { type Circumstances, judgeRepeat, type RepeatVerdict } from "../../model/repeats.js";
 import { type Succession, targetsOf } from "../../model/succession.js";
 import type { Work } from "../../storage/work.js";
+import { checksLeftOut } from "../checking/drafts.js";
 import { applyConfirmation } from "./confirming.js";
 import type { Draft } from "./draft.js";
 import { unusedId } from "./ids.js";
@@ -21,9 +23,11 @@ export interface WriteResult extends Effects {
   memory: Memory;
   /** When the memory ends, and which rule said so. A repeat that moves nothing has the rule `unchanged`. */
   expiry: { expiresAt: string | null; rule: ExpiryRule | "unchanged"; message: string };
+  /** `claim-false` tells of something in the fact that the project's files contradict already. */
+  notices: Notice[];
 }
 
-type Settled = Omit<WriteResult, "expiry">;
+type Settled = Omit<WriteResult, "expiry" | "notices">;
 
 function* judge(ledger: Ledger, { record, entry }: Draft, circumstances: Circumstances): Work<RepeatVerdict> {
   const alike = yield* ledger.db.withText(entry.textHash, MOST_EARLIER_REPEATS);
@@ -33,7 +37,7 @@ function* judge(ledger: Ledger, { record, entry }: Draft, circumstances: Circums
 
 /** A correction may use stored words to replace something else, or to mend a memory's other fields. */
 function changesMoreThanWords(
-  write: NewRecord,
+  { record: write, statesChecks }: Draft,
   existing: MemoryRecord,
   succession: Succession,
   named: boolean,
@@ -43,23 +47,27 @@ function changesMoreThanWords(
     JSON.stringify([kind, subject, recheckOn, metadata]);
   return (
     succession.replaces.some(({ record }) => record.id !== existing.id) ||
-    (named && details(write) !== details(existing))
+    (named && details(write) !== details(existing)) ||
+    (named && statesChecks && !haveSameExplicitChecks(write.checks, existing.checks))
   );
 }
 
 function* confirmRepeat(
   ledger: Ledger,
-  { record, expiry }: Draft,
+  { record, expiry, findings }: Draft,
   existing: MemoryRecord,
 ): Work<MemoryRecord> {
   const stated =
     (expiry.rule === "given" || expiry.rule === "words") &&
     record.tier === existing.tier &&
     record.confirmedAt >= existing.confirmedAt;
+  const endIsLifted = record.checks.some(({ vouched }) => vouched) && endsAsUncheckedVersion(existing);
   const confirmation = {
     at: record.confirmedAt,
     reason: "repeated",
-    expiresAt: stated ? record.expiresAt : undefined,
+    expiresAt: stated ? record.expiresAt : endIsLifted ? null : undefined,
+    findings,
+    addedChecks: record.checks,
   };
   const confirmed = yield* applyConfirmation(ledger, existing, confirmation);
   return record.pinned && !existing.pinned
@@ -79,12 +87,13 @@ function* settleRepeat(
   }
   const { confidence, confirmedAt, expiresAt, pinned } = draft.record;
   const approved = { state: "live", vouched: true, confidence, confirmedAt, expiresAt, pinned } as const;
+  const checks = mergeChecks(existing.checks, draft.record.checks);
   const replaces = succession.replaces.filter(({ record }) => record.id !== existing.id);
   const effects = yield* succeed(
     ledger,
     { id: existing.id, reason: draft.reason },
     { ...succession, replaces },
-    (depth) => ledger.change(existing, { ...approved, depth }, "approved", "a person said the same"),
+    (depth) => ledger.change(existing, { ...approved, checks, depth }, "approved", "a person said the same"),
   );
   return { outcome: "duplicate", ...effects };
 }
@@ -106,7 +115,7 @@ function* settle(
   const verdict = yield* judge(ledger, draft, {
     isHeld: whyHeld !== undefined,
     isOutdated,
-    doesMoreThan: (live) => changesMoreThanWords(draft.record, live, succession, corrects.length > 0),
+    doesMoreThan: (live) => changesMoreThanWords(draft, live, succession, corrects.length > 0),
   });
   if ("existing" in verdict) return yield* settleRepeat(ledger, draft, verdict, succession);
 
@@ -129,7 +138,8 @@ function* settle(
   if (why !== undefined) {
     const ids = (records: readonly MemoryRecord[]) => records.map(({ id }) => id);
     const proposal = { why, temporary, reason, corrects: ids(corrects), targets: ids(targets) };
-    const held = { ...record, state: "pending", vouched: false, proposal } as const;
+    const checks = record.checks.map((one) => ({ ...one, vouched: false }));
+    const held = { ...record, state: "pending", vouched: false, checks, proposal } as const;
     return {
       ...(yield* ledger.answer("pending", yield* db.insert(held, entry, ledger.occasion("held", why)))),
       ...noEffects(),
@@ -154,5 +164,8 @@ export function* commit(
     expiresAt === toIso(draft.expiry.expiresAt)
       ? draft.expiry
       : ({ rule: "unchanged", message: "as before" } as const);
-  return { ...settled, expiry: { expiresAt, rule, message } };
+  const repeated =
+    settled.outcome === "duplicate" && draft.statesChecks && (yield* ledger.find(settled.memory.id));
+  const notices = [...draft.notices, ...(repeated ? checksLeftOut(draft, repeated.checks) : [])];
+  return { ...settled, expiry: { expiresAt, rule, message }, notices };
 }

@@ -1,3 +1,10 @@
+import {
+  type AttachedCheck,
+  type Findings,
+  mergeChecks,
+  overruleFailures,
+  withFindings,
+} from "../../model/attached-checks.js";
 import { USER_CONFIDENCE } from "../../model/confidence.js";
 import { endOfWorkingNote } from "../../model/expiry.js";
 import type { MemoryRecord, Standing } from "../../model/record.js";
@@ -9,6 +16,10 @@ export interface Confirmation {
   reason: string | null;
   /** Left out, the expiry stays as it is. */
   expiresAt?: number | null | undefined;
+  /** What its checks find now. A person's confirmation overrules those failures. */
+  findings?: Findings | undefined;
+  /** Checks that come with a person's repeat. */
+  addedChecks?: readonly AttachedCheck[];
 }
 
 /** A conflict passes to its other side, which is now the doubtful one. Once both are confirmed it is over. */
@@ -40,7 +51,9 @@ export function* applyConfirmation(
   if (ledger.call.actor === "person") {
     const confidence = Math.max(record.confidence, USER_CONFIDENCE);
     const request = record.request?.rejected ? record.request : null;
-    Object.assign(changes, { confidence, request, vouched: true, changedByAgent: false });
+    const kept = overruleFailures(withFindings(record, confirmation.findings).checks);
+    const checks = mergeChecks(kept, confirmation.addedChecks ?? []);
+    Object.assign(changes, { checks, confidence, request, vouched: true, changedByAgent: false });
     yield* settleLinks(ledger, record.id);
   }
   return yield* ledger.change(record, changes, "confirmed", confirmation.reason);

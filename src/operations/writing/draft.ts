@@ -1,12 +1,17 @@
 import { hashOf } from "../../compare/hash.js";
 import { readStatement, type Statement } from "../../compare/statement.js";
 import { wordingOf } from "../../compare/wording.js";
+import { type AttachedCheck, type Findings, mergeChecks } from "../../model/attached-checks.js";
+import type { Check } from "../../model/check.js";
 import { startingConfidence } from "../../model/confidence.js";
 import { StilltrueError } from "../../model/errors.js";
 import { type Expiry, resolveExpiry } from "../../model/expiry.js";
+import { isImported } from "../../model/holding.js";
+import type { Notice } from "../../model/memory.js";
 import type { NewRecord } from "../../model/record.js";
 import { fromScopeKey } from "../../model/scope.js";
 import { parseMoment } from "../../model/time/moment.js";
+import { fieldTexts } from "../../screen/field-texts.js";
 import { screenFields, screenScope } from "../../screen/fields.js";
 import { isInstructionLike } from "../../screen/instructions.js";
 import { indexTerms } from "../../search/terms.js";
@@ -26,6 +31,11 @@ export interface Draft {
   /** The writer said when it was said. */
   backdated: boolean;
   reason: string | null;
+  /** The writer gave a list of checks, if only an empty one. */
+  statesChecks: boolean;
+  /** What the checks of the memory that it repeats find now. */
+  findings?: Findings | undefined;
+  notices: Notice[];
   statement: Statement;
   entry: IndexEntry;
 }
@@ -44,21 +54,40 @@ function whenSaid(at: WriteInput["at"], call: Call): number {
   );
 }
 
-export function draftOf(input: WriteInput, call: Call): Draft {
+function checksOf(input: WriteInput, { actor }: Call): AttachedCheck[] {
+  const byPerson = actor === "person" && input.origin !== "tool" && !isImported(input);
+  const given = (input.checks ?? []).map(
+    ({ derived = false, result: _result, evidence: _evidence, allowed: _allowed, ...fields }) => {
+      const check: Check = JSON.parse(JSON.stringify(fields));
+      return { check, derived, vouched: byPerson && !derived };
+    },
+  );
+  return mergeChecks([], given);
+}
+
+export function draftOf(input: WriteInput, call: Call, inherited: AttachedCheck[] = []): Draft {
   const { fact, source, subject = null, key = null, reason = null, recheckOn = [], origin } = input;
   const metadata = input.metadata ? JSON.parse(JSON.stringify(input.metadata)) : {};
-  screenFields({ fact, source, subject, key, reason, recheckOn, metadata }, call);
+  const checks = input.checks ? checksOf(input, call) : inherited;
+  const checked = checks.map(({ check }) => check);
+  screenFields({ fact, source, subject, key, reason, recheckOn, metadata, checks: checked }, call);
   if (input.pinned) requirePerson(call, "pin a memory");
   const scope = scopeOfWrite(call.scope, input.scope, input.tier);
   screenScope(fromScopeKey(scope));
   const confirmedAt = whenSaid(input.at, call);
-  const expiry = resolveExpiry(input, confirmedAt, timeZoneOf(call));
+  const expiry = resolveExpiry(
+    { ...input, isChecked: checks.some(({ vouched }) => vouched) },
+    confirmedAt,
+    timeZoneOf(call),
+  );
   const statement = readStatement(fact);
 
   return {
     expiry,
     reason,
     statement,
+    statesChecks: input.checks !== undefined,
+    notices: [],
     backdated: input.at !== undefined,
     entry: {
       terms: indexTerms([fact, subject, key].join("\n")),
@@ -90,13 +119,19 @@ export function draftOf(input: WriteInput, call: Call): Draft {
       pinned: input.pinned ?? false,
       vouched: call.actor === "person",
       // Each of these reaches a prompt.
-      instructionLike: [fact, source, subject, key, ...recheckOn].some(
-        (text) => text !== null && isInstructionLike(text),
-      ),
+      instructionLike: [
+        fact,
+        source,
+        subject,
+        key,
+        ...recheckOn,
+        ...fieldTexts("checks", checked).map(({ text }) => text),
+      ].some((text) => text !== null && isInstructionLike(text)),
       changedByAgent: false,
       recheck: null,
       recheckOn,
       metadata,
+      checks,
       proposal: null,
       request: null,
     },

@@ -2,6 +2,7 @@ import type { EventType, Memory } from "../../model/memory.js";
 import type { MemoryRecord, Standing } from "../../model/record.js";
 import type { Occasion, Writer } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
+import { inspected } from "../checking/inspect.js";
 import type { Call } from "../operation.js";
 import { find } from "../reading/find.js";
 import { present } from "../reading/present.js";
@@ -54,6 +55,14 @@ export class Ledger {
   *answer<Outcome extends string>(outcome: Outcome, record: MemoryRecord): Work<Changed<Outcome>> {
     return { outcome, memory: yield* present(this.db, this.call, record) };
   }
+}
+
+/** For a verb that answers with one memory, whose checks run once the lock is released. */
+export async function transactOnOne<Result extends { memory: Memory }>(
+  call: Call,
+  work: (ledger: Ledger) => Work<Result>,
+): Promise<Result> {
+  return inspected(call, await transact(call, work));
 }
 
 export function transact<Result>(call: Call, work: (ledger: Ledger) => Work<Result>): Promise<Result> {

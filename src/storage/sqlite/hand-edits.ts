@@ -33,6 +33,7 @@ export const HAND_EDIT_CHECKS = [
     check(`${column}_is_a_json_object`, isJson(column, "object")),
   ),
   check("recheck_on_is_a_json_array", isJson("recheck_on", "array")),
+  check("checks_is_a_json_array", isJson("checks", "array")),
   check("confidence_is_from_0_to_1", "confidence BETWEEN 0 AND 1"),
   check("scope_is_shared_or_json_of_user_project_agent_session", IS_SCOPE),
 ].join(",\n  ");

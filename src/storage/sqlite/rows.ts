@@ -1,4 +1,5 @@
 import type { MemoryRecord, NewRecord, Standing } from "../../model/record.js";
+import { fromChecksColumn, toChecksColumn } from "./checks-column.js";
 
 // Only years of four digits sort as text.
 const FIRST_INSTANT = Date.parse("0000-01-01T00:00:00.000Z");
@@ -33,6 +34,7 @@ export function toStandingRow(standing: Standing) {
     vouched: Number(standing.vouched),
     changed_by_agent: Number(standing.changedByAgent),
     recheck: standing.recheck,
+    checks: toChecksColumn(standing.checks),
     proposal: jsonOrNull(standing.proposal),
     request: jsonOrNull(standing.request),
   };
@@ -93,6 +95,7 @@ export function fromRow(row: MemoryRow): MemoryRecord {
     recheck: row.recheck,
     recheckOn: row.recheck_on ? JSON.parse(row.recheck_on) : [],
     metadata: row.metadata ? JSON.parse(row.metadata) : {},
+    checks: fromChecksColumn(row.checks),
     proposal: row.proposal ? JSON.parse(row.proposal) : null,
     request: row.request ? JSON.parse(row.request) : null,
   };

@@ -32,6 +32,7 @@ CREATE TABLE memory (
   recheck TEXT,
   recheck_on TEXT,
   metadata TEXT,
+  checks TEXT,
   proposal TEXT,
   request TEXT,
   text_hash INTEGER,
@@ -45,6 +46,7 @@ CREATE INDEX memory_by_successor ON memory (superseded_by) WHERE superseded_by I
 CREATE INDEX memory_by_text ON memory (text_hash);
 CREATE INDEX memory_by_frame ON memory (frame_hash) WHERE state = 'live';
 CREATE INDEX memory_pinned ON memory (scope) WHERE pinned = 1;
+CREATE INDEX memory_with_checks ON memory (scope) WHERE checks IS NOT NULL;
 
 CREATE TABLE event (
   seq INTEGER PRIMARY KEY,

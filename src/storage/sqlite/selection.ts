@@ -15,7 +15,7 @@ export const STATUS = `CASE
 
 const MAY_NEED_REVIEW = `(m.state = 'pending' OR m.changed_by_agent = 1 OR m.state = 'live' AND (
   m.confirmed_at <= :confirmedBy OR m.confidence <= :confidenceUpTo OR m.recheck IS NOT NULL
-  OR m.request IS NOT NULL OR m.id IN (SELECT queued_id FROM link)))`;
+  OR m.request IS NOT NULL OR m.checks IS NOT NULL OR m.id IN (SELECT queued_id FROM link)))`;
 
 function isServed(table: string): string {
   return `${isLive("m")} AND (m.key IS NULL OR NOT EXISTS (
@@ -64,6 +64,7 @@ export function selection(view: View, filter: Filter): { sql: string; parameters
   if (seqs) where("m.seq IN (SELECT value FROM json_each(:seqs))", { seqs: JSON.stringify(seqs) });
   if (pinned !== undefined) where(pinned ? "m.pinned = 1" : "m.pinned = 0");
   if (recheckOn) where(":recheckOn IN (SELECT value FROM json_each(m.recheck_on))", { recheckOn });
+  if (filter.hasChecks) where("m.checks IS NOT NULL");
   if (idPrefix) where("m.id >= :idPrefix AND m.id < :idPrefix || char(1114111)", { idPrefix });
   if (mayNeedReview)
     where(MAY_NEED_REVIEW, { ...mayNeedReview, confirmedBy: toSqlTime(mayNeedReview.confirmedBy) });

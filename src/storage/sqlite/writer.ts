@@ -1,5 +1,6 @@
 import type { Occasion, Writer } from "../storage.js";
 import { ready } from "../work.js";
+import { toChecksColumn } from "./checks-column.js";
 import { snapshotOf } from "./past.js";
 import { createReader } from "./reader.js";
 import { toRow, toSqlTime, toStandingRow } from "./rows.js";
@@ -40,6 +41,14 @@ export function createWriter(sql: Statements, index: TermIndex): Writer {
       const assignments = Object.keys(written).map((column) => `${column} = ?`);
       sql.run(`UPDATE memory SET ${assignments} WHERE seq = ?`, [...Object.values(written), after.seq]);
       addEvent(after.seq, occasion, snapshotOf(before));
+      return ready(DONE);
+    },
+
+    saveChecks({ seq, checks }) {
+      sql.run("UPDATE memory SET checks = :checks WHERE seq = :seq AND checks IS NOT :checks", {
+        seq,
+        checks: toChecksColumn(checks),
+      });
       return ready(DONE);
     },
 

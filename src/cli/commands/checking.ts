@@ -1,0 +1,100 @@
+import { constants } from "node:os";
+import { type Command, InvalidArgumentError } from "commander";
+import { isFileCheck } from "../../model/check.js";
+import { StilltrueError } from "../../model/errors.js";
+import type { AllowResult } from "../../operations/allow.js";
+import type { VerifyProgress, VerifyResult } from "../../operations/verify.js";
+import type { Store } from "../../store/store.js";
+import { addCommand, answering, answeringById, type Invocation } from "../define.js";
+import { agrees, isInteractive } from "../keyboard.js";
+import { checkInWords } from "../output/checks.js";
+import { showMemory } from "../output/memory.js";
+import { oneLine, paint } from "../output/text.js";
+import { showVerification } from "../output/verification.js";
+import { toNumber } from "../values.js";
+
+const CLEAR_LINE = "\r\x1b[K";
+
+function toMilliseconds(seconds: string): number {
+  const value = toNumber(seconds) * 1000;
+  if (value >= 1 && value <= 3_600_000) return value;
+  throw new InvalidArgumentError("Give seconds, above 0 and up to 3600.");
+}
+
+function showProgress({ done, total }: VerifyProgress): void {
+  process.stderr.write(`${CLEAR_LINE}Checking: ${done} of ${total} done`);
+}
+
+async function verify({
+  store,
+  args: [prefix],
+  options,
+}: Invocation<{ timeout?: number }>): Promise<VerifyResult> {
+  const id = prefix === undefined ? undefined : await store.resolveId(prefix);
+  // A command has its own process group, which Ctrl-C does not reach. An orderly exit ends it.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.once(signal, () => process.exit(128 + constants.signals[signal]));
+  }
+  const isWatched = process.stderr.isTTY;
+  if (isWatched) process.stderr.write("Checking…");
+  try {
+    const result = await store.verify({ id, ...options, onProgress: isWatched ? showProgress : undefined });
+    if (result.fails > 0) process.exitCode = 1;
+    return result;
+  } finally {
+    if (isWatched) process.stderr.write(CLEAR_LINE);
+  }
+}
+
+function whatRuns({ checks }: AllowResult["memory"]): string[] {
+  return checks.filter((check) => !isFileCheck(check)).map((check) => `  ${checkInWords(check)}`);
+}
+
+async function allow(
+  store: Store,
+  id: string,
+  { flags, options, root }: Invocation<{ revoke?: boolean }>,
+): Promise<AllowResult> {
+  const memory = await store.get(id);
+  const lines = whatRuns(memory);
+  const willBeRefused = store.actor !== "person" || memory.status !== "live" || lines.length === 0;
+  if (options.revoke || flags.yes || willBeRefused) return store.allow(id, options);
+  if (!isInteractive(flags)) {
+    const runs = lines.map((line) => line.trim()).join("; ");
+    throw new StilltrueError(
+      "needs-yes",
+      `This would let verify run, in ${root}: ${runs}. Add --yes to allow it.`,
+    );
+  }
+  const preview = [
+    showMemory(memory),
+    `Each verify would run, with your rights, in ${oneLine(root)}:`,
+    ...lines,
+  ];
+  if (await agrees(preview.join("\n"), "Allow that?")) return store.allow(id);
+  throw new StilltrueError("declined", "Nothing was allowed.");
+}
+
+function showAllowance({ outcome, memory }: AllowResult, { root }: Invocation<unknown>): string {
+  const headline =
+    outcome === "allowed"
+      ? `Allowed. verify now runs, in ${oneLine(root)}:`
+      : "Revoked. verify no longer runs:";
+  return [paint("green", headline), ...whatRuns(memory)].join("\n");
+}
+
+export function addCheckingCommands(program: Command): void {
+  addCommand(
+    program,
+    "verify [id]",
+    "Run the checks, and flag or confirm each memory.",
+    "verify",
+    "verify k3f --timeout 60",
+  )
+    .option("--timeout <seconds>", "the limit for each command or request (default: 10)", toMilliseconds)
+    .action(answering(verify, (result, { store }) => showVerification(result, store.scope)));
+
+  addCommand(program, "allow <id>", "Let verify run a memory's commands and requests.", "allow k3f")
+    .option("--revoke", "take the allowance back")
+    .action(answeringById(allow, showAllowance));
+}

@@ -1,0 +1,24 @@
+import type { HandleScope } from "../../model/scope.js";
+import type { VerifyResult } from "../../operations/verify.js";
+import { allowHint, showChecks } from "./checks.js";
+import { showMemory } from "./memory.js";
+import { memories } from "./text.js";
+
+/** What holds is only counted, unless it is all that was asked about. */
+export function showVerification(
+  { results, holds, fails, unknown }: VerifyResult,
+  scope: HandleScope,
+): string {
+  if (results.length === 0) return "No checks to run. Give a memory one with --check.";
+  const cards = results
+    .filter(({ result }) => result !== "holds" || results.length === 1)
+    .sort((a, b) => Number(a.result === "fails") - Number(b.result === "fails"))
+    .map(({ memory }) =>
+      [showMemory(memory, { withScope: scope === "all" }), ...showChecks(memory), ...allowHint(memory)].join(
+        "\n",
+      ),
+    );
+  const confirmed = results.filter((one) => one.confirmed).length;
+  const summary = `Checked ${memories(results.length)}: ${holds} holding, ${fails} failing, ${unknown} unknown. Confirmed ${confirmed}.`;
+  return [...cards, fails > 0 ? `${summary}\nTo settle what fails: stilltrue review` : summary].join("\n\n");
+}

@@ -1,0 +1,135 @@
+import { type Check, isFileCheck, type Verdict } from "./check.js";
+import type { Warning } from "./memory.js";
+
+export const MOST_CHECKS = 20;
+
+/** A check as a memory keeps it. */
+export interface AttachedCheck {
+  check: Check;
+  /** Read from the fact's own words. */
+  derived: boolean;
+  /** A person wrote it, or approved it with a held memory. */
+  vouched: boolean;
+  /** The file in which it held last. */
+  foundIn?: string | undefined;
+  /** What `verify` found last. */
+  verified?: Verdict | undefined;
+  /** The evidence of a failure that a person has seen. */
+  dismissed?: string | undefined;
+  /** One keyed digest for each root in which a person has allowed it to run. */
+  allowances?: string[] | undefined;
+  /** What the present call found. Never stored, since it is true of one working tree only. */
+  finding?: Finding | undefined;
+}
+
+export interface Finding {
+  /** Absent when the check could not be run. */
+  verdict?: Verdict | undefined;
+  allowed?: boolean;
+}
+
+/** By the identity of each check. */
+export type Findings = ReadonlyMap<string, Finding>;
+
+/** A check, with how it stands for this reader. A list of them can be given to a write as it is. */
+export type MemoryCheck = Check & {
+  derived: boolean;
+  result: Verdict["result"];
+  evidence: string;
+  /** For `command` and `http`: whether a person on this machine has allowed it to run here. */
+  allowed?: boolean;
+};
+
+function withSortedKeys(_: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** Equal for checks that do exactly the same. */
+export function identityOf(check: Check): string {
+  return JSON.stringify(check, withSortedKeys);
+}
+
+export function withFindings<Owner extends { checks: AttachedCheck[] }>(
+  owner: Owner,
+  findings: Findings | undefined,
+): Owner {
+  if (!findings || owner.checks.length === 0) return owner;
+  const checks = owner.checks.map((one) => ({ ...one, finding: findings.get(identityOf(one.check)) }));
+  return { ...owner, checks };
+}
+
+export function verdictOf({ check, finding, verified }: AttachedCheck): Verdict {
+  if (finding?.verdict) return finding.verdict;
+  if (verified?.result === "fails") return verified;
+  if (isFileCheck(check)) return { result: "unknown", evidence: "its project's files are not at hand" };
+  if (!finding?.allowed) return { result: "unknown", evidence: "not run: a person must allow it first" };
+  return verified ?? { result: "unknown", evidence: "not run yet: it runs at verify" };
+}
+
+/** A failure leaves the hint alone: it decides the wording, and new wording would undo a dismissal. */
+export function hintAfter(one: AttachedCheck, verdict: Verdict | undefined): string | undefined {
+  return (verdict?.result === "holds" ? verdict.foundIn : undefined) ?? one.foundIn;
+}
+
+export const fails = (one: AttachedCheck) => verdictOf(one).result === "fails";
+
+export function toMemoryCheck(one: AttachedCheck): MemoryCheck {
+  const { result, evidence } = verdictOf(one);
+  const allowance = !isFileCheck(one.check) && { allowed: one.finding?.allowed ?? false };
+  return { ...one.check, derived: one.derived, result, evidence, ...allowance };
+}
+
+export function checkWarnings(checks: readonly AttachedCheck[]): Warning[] {
+  const found = new Set(checks.filter(fails).map((one) => verdictOf(one).evidence));
+  return [...found].map((evidence) => ({
+    code: "check-failed",
+    message: `No longer true: ${evidence}${/[.!?…]$/.test(evidence) ? "" : "."}`,
+  }));
+}
+
+export function hasUnseenFailure(checks: readonly AttachedCheck[]): boolean {
+  return checks.some((one) => fails(one) && verdictOf(one).evidence !== one.dismissed);
+}
+
+/** Takes the present failures out of review. Other evidence brings a check back. */
+export function dismissFailures(checks: readonly AttachedCheck[]): AttachedCheck[] {
+  return checks.map((one) => (fails(one) ? { ...one, dismissed: verdictOf(one).evidence } : one));
+}
+
+/** A person says that the fact is true, so a failing check that was only read from its words misread them. */
+export function overruleFailures(checks: readonly AttachedCheck[]): AttachedCheck[] {
+  return dismissFailures(checks.filter((one) => !(one.derived && fails(one))));
+}
+
+export function vouchFor(checks: readonly AttachedCheck[]): AttachedCheck[] {
+  return checks.map((one) => ({ ...one, vouched: !one.derived }));
+}
+
+/** Each check once. When there are too many, derived ones give way first. */
+export function mergeChecks(
+  held: readonly AttachedCheck[],
+  added: readonly AttachedCheck[],
+): AttachedCheck[] {
+  const merged = new Map<string, AttachedCheck>();
+  for (const one of [...held, ...added]) {
+    const identity = identityOf(one.check);
+    const { derived, vouched } = merged.get(identity) ?? one;
+    merged.set(identity, {
+      ...one,
+      ...merged.get(identity),
+      derived: derived && one.derived,
+      vouched: vouched || one.vouched,
+    });
+  }
+  return [...merged.values()].sort((a, b) => Number(a.derived) - Number(b.derived)).slice(0, MOST_CHECKS);
+}
+
+export function haveSameExplicitChecks(a: readonly AttachedCheck[], b: readonly AttachedCheck[]): boolean {
+  const explicit = (checks: readonly AttachedCheck[]) =>
+    checks
+      .flatMap(({ check, derived }) => (derived ? [] : [identityOf(check)]))
+      .sort()
+      .join("\n");
+  return explicit(a) === explicit(b);
+}
