@@ -47,7 +47,8 @@ const SYNTAXES = new Map(
 
 function syntaxOf(path: string): RegExp | undefined {
   const name = posix.basename(path).toLowerCase();
-  return SYNTAXES.get(name.startsWith(".env") ? "env" : name.slice(name.lastIndexOf(".") + 1));
+  const leading = /^\.?(env|dockerfile)\./.exec(name)?.[1];
+  return SYNTAXES.get(name.slice(name.lastIndexOf(".") + 1)) ?? SYNTAXES.get(leading ?? "");
 }
 
 export function isKnownLanguage(path: string): boolean {

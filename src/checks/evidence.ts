@@ -2,17 +2,15 @@ import { withName } from "../screen/field-texts.js";
 import { isInstructionLike } from "../screen/instructions.js";
 import { findPersonalData } from "../screen/personal-data.js";
 import { findSecrets, maskSecrets } from "../screen/secrets.js";
+import { memoised } from "./memo.js";
 
 const MAX_SHOWN = 100;
 /** Far more is screened than shown, since a credential that is cut in two is no longer recognised. */
 const MAX_SCREENED = 4000;
 
-/**
- * Text from a file, made fit to show to a person or a model: short, on one line, with credentials masked,
- * and withheld if it holds personal data or reads like an instruction. `name` is the field that it came from.
- */
-export function safeExcerpt(text: string, name?: string): string {
-  const start = text.slice(0, MAX_SCREENED);
+const MAX_REMEMBERED = 512;
+
+function screened(start: string, name?: string): string {
   if (isInstructionLike(start)) return "[withheld: reads like an instruction]";
   const line = maskSecrets(start)
     .replace(/\p{Cf}/gu, "")
@@ -24,4 +22,16 @@ export function safeExcerpt(text: string, name?: string): string {
   if (hasSecret(named)) return "[secret]";
   if (findPersonalData(named, { allowContactDetails: false }).length > 0) return "[withheld: personal data]";
   return line.length > MAX_SHOWN ? `${line.slice(0, MAX_SHOWN - 1).toWellFormed()}…` : line;
+}
+
+/** The same few names are quoted at every recall. */
+const screenedAlone = memoised(MAX_REMEMBERED, screened);
+
+/**
+ * Text from a file, made fit to show to a person or a model: short, on one line, with credentials masked,
+ * and withheld if it holds personal data or reads like an instruction. `name` is the field that it came from.
+ */
+export function safeExcerpt(text: string, name?: string): string {
+  const start = text.slice(0, MAX_SCREENED);
+  return name === undefined ? screenedAlone(start) : screened(start, name);
 }

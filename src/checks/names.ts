@@ -70,6 +70,9 @@ const RIVALS = rows(`
 
 const RUNTIMES = new Set("node python go rust ruby java php deno bun elixir erlang dotnet".split(" "));
 const MANAGERS = new Set("npm pnpm yarn bun pip uv poetry pipenv pdm".split(" "));
+const SYSTEM_TOOLS = new Set(
+  "docker docker-compose podman kubernetes helm terraform git make just task cargo bash ffmpeg".split(" "),
+);
 const SERVICES = new Set([
   ...RIVALS.flatMap(([place, ...names]) => (place === "image" ? names : [])),
   ..."rabbitmq kafka nats neo4j cassandra clickhouse influxdb minio meilisearch qdrant nginx".split(" "),
@@ -92,6 +95,11 @@ export function isRuntime(name: string): boolean {
 /** A server, whose client libraries often have its name and never its version. */
 export function isService(name: string): boolean {
   return SERVICES.has(canonicalName(name));
+}
+
+/** Installed on the machine and not by the project, whose manifests need not mention it. */
+export function isSystemTool(name: string): boolean {
+  return SYSTEM_TOOLS.has(canonicalName(name));
 }
 
 export function isPackageManager(name: string): boolean {

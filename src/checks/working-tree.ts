@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Files } from "./files.js";
 import { memoised } from "./memo.js";
+import { isLeftOut } from "./tree/left-out.js";
 import { type Listing, listingOf } from "./tree/listing.js";
 import { locate, readInside } from "./tree/reading.js";
 
@@ -12,7 +13,7 @@ const treeOf = memoised(MAX_TREES, (root): Files => {
     exists(path) {
       const place = locate(root, path);
       if (typeof place === "string") return true;
-      return place.problem === "missing" ? false : undefined;
+      return place.problem === "missing" && !isLeftOut(root, path) ? false : undefined;
     },
     read: (path) => readInside(root, path),
     list() {

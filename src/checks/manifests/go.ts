@@ -10,10 +10,9 @@ function aliasesOf(path: string): string[] {
   return [unversioned, ...short.filter((name) => name !== "go")];
 }
 
+/** The `toolchain` line only suggests a version, and so refutes none. */
 function declaration(verb: string, [first = "", second = ""]: string[]): Declaration[] {
   if (verb === "go") return [{ name: "go", role: "floor", version: first, range: rangeOf(first, ">=") }];
-  if (verb === "toolchain" && first.startsWith("go"))
-    return [{ name: "go", role: "pin", version: first.slice(2), range: rangeOf(first.slice(2)) }];
   if (verb === "module" || verb === "tool") return [{ ...implied(first), aliases: aliasesOf(first) }];
   if (verb !== "require") return [];
   return [

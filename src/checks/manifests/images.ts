@@ -63,6 +63,7 @@ function readDockerfile({ text }: Source): Contents {
 
 const readCompose = structured("YAML", (document) => {
   const services = entriesAt(document, "services").map(([, service]) => service);
+  if (services.length === 0) return { gap: "defines no services of its own" };
   const images = services.flatMap((service) => textAt(service, "image") ?? []);
   const includes = [at(document, "include"), ...services.map((service) => at(service, "extends", "file"))];
   return contentsOf(

@@ -1,6 +1,6 @@
 import type { Runner } from "../../model/check.js";
 import type { Files } from "../files.js";
-import { perTree } from "../memo.js";
+import { memoised, perTree } from "../memo.js";
 import { GO_READERS } from "./go.js";
 import { IMAGE_READERS } from "./images.js";
 import type { Contents, Declaration, Reader } from "./manifest.js";
@@ -28,6 +28,8 @@ const READERS = [
   ...IMAGE_READERS,
   OTHER_ECOSYSTEMS,
 ];
+
+const MAX_REMEMBERED = 128;
 
 const INCIDENTAL =
   /(?:^|\/)(?:_*(?:test[-_]?)?fixtures?_*|test[-_]?data|_?examples?|samples?|demos?|templates?|vendor(?:ed)?|third[-_]party|node_modules|__mocks__|\{\{[^/]*)\//i;
@@ -62,19 +64,7 @@ export function isIncidental(path: string): boolean {
   return INCIDENTAL.test(path);
 }
 
-function contentsOf(files: Files, file: string, { read }: Reader): Contents | undefined {
-  if (typeof read !== "function") return files.exists(file) ? read : undefined;
-  const text = files.read(file);
-  if (typeof text === "string") return read({ file, text, files }) ?? { gap: "cannot be parsed" };
-  return text.problem === "missing" ? undefined : { gap: `cannot be read: ${text.why}` };
-}
-
-/** Undefined if the file is missing, or is no manifest. */
-export function readManifest(files: Files, file: string): Manifest | undefined {
-  const reader = readerOf(file);
-  const contents = reader && contentsOf(files, file, reader);
-  if (!reader || !contents) return undefined;
-  const { lists, runner } = reader;
+function manifestOf(file: string, { lists, runner }: Reader, contents: Contents): Manifest {
   const { dependencies = [], scripts = [], gap } = contents;
   return {
     file,
@@ -84,6 +74,31 @@ export function readManifest(files: Files, file: string): Manifest | undefined {
     dependencies: dependencies.map((declaration) => ({ ...declaration, file })),
     scripts: runner ? scripts.map((name) => ({ name, runner, file })) : [],
   };
+}
+
+const lastReadAt = memoised(MAX_REMEMBERED, (): { text?: string; manifest?: Manifest } => ({}));
+
+/** Undefined if the file is missing, or is no manifest. */
+export function readManifest(files: Files, file: string): Manifest | undefined {
+  const reader = readerOf(file);
+  if (!reader) return undefined;
+  const { read } = reader;
+  if (typeof read !== "function") return files.exists(file) ? manifestOf(file, reader, read) : undefined;
+  const text = files.read(file);
+  if (typeof text !== "string")
+    return text.problem === "missing"
+      ? undefined
+      : manifestOf(file, reader, { gap: `cannot be read: ${text.why}` });
+  const last = lastReadAt(file);
+  if (last.text === text) return last.manifest;
+  let standsAlone = true;
+  const neighbours = () => {
+    standsAlone = false;
+    return files;
+  };
+  const manifest = manifestOf(file, reader, read({ file, text, neighbours }) ?? { gap: "cannot be parsed" });
+  if (standsAlone) Object.assign(last, { text, manifest });
+  return manifest;
 }
 
 /** Every manifest, incidental ones too, those nearest the root first. */

@@ -35,7 +35,8 @@ export interface Contents {
 export interface Source {
   file: string;
   text: string;
-  files: Files;
+  /** The other files. What is read with their help is not remembered by its text. */
+  neighbours(): Files;
 }
 
 export interface Reader {
@@ -60,9 +61,9 @@ export function structured(format: Format, read: (document: unknown, source: Sou
 }
 
 /** The files of a name in a manifest's folder and above it, parsed, nearest first. */
-export function documentsAbove({ file, files }: Source, name: string, format: Format): unknown[] {
+export function documentsAbove({ file, neighbours }: Source, name: string, format: Format): unknown[] {
   return foldersAbove(file).flatMap((folder) => {
-    const text = files.read(folder + name);
+    const text = neighbours().read(folder + name);
     return typeof text === "string" ? (documentsIn(text, format) ?? []) : [];
   });
 }

@@ -71,7 +71,7 @@ const readPyproject = structured("TOML", (document) => {
   return { dependencies, gap: isDynamic ? "has dependencies that are computed" : undefined };
 });
 
-function readRequirements({ file, text, files }: Source): Contents {
+function readRequirements({ file, text, neighbours }: Source): Contents {
   const lines = text
     .replaceAll("\\\n", " ")
     .split("\n")
@@ -80,7 +80,7 @@ function readRequirements({ file, text, files }: Source): Contents {
   const named = (line: string) => requirement(/#egg=([\w.-]+)/.exec(line)?.[1] ?? line);
   const isReadElsewhere = (line: string) => {
     const included = posix.join(posix.dirname(file), INCLUDE.exec(line)?.[1] ?? "");
-    return included !== file && REQUIREMENTS_FILE.test(`/${included}`) && files.exists(included);
+    return included !== file && REQUIREMENTS_FILE.test(`/${included}`) && neighbours().exists(included);
   };
   const isWhole = lines.every((line) => named(line).length > 0 || isReadElsewhere(line));
   return {

@@ -24,8 +24,9 @@ function readJustfile({ text }: Source): Contents {
   const lines = text.replaceAll("\\\n", " ").split("\n");
   const scripts = lines.flatMap((line) => {
     const [, alias] = /^alias +([\w-]+) *:=/.exec(line) ?? [];
-    const [, recipe] = /^(?:\[[^\]]*\] *)?@?([a-z_][\w-]*)(?: [^:]*)?:(?!=)/i.exec(line) ?? [];
-    return alias ?? recipe ?? [];
+    const [, recipe] = /^(?:\[[^\]]*\] *)?@?([a-z_][\w-]*)(?: [^:]*)?:/i.exec(line) ?? [];
+    const isAssignment = /^(?:[a-z]+ +)?[\w-]+ *:=/.test(line);
+    return alias ?? (isAssignment ? undefined : recipe) ?? [];
   });
   return contents("just", scripts, /^(?:(?:import|mod)\?? |set fallback)/m.test(text));
 }

@@ -1,10 +1,11 @@
 import type { FileCheck, Verdict } from "../../model/check.js";
 import { safeExcerpt } from "../evidence.js";
 import type { Dependency, Manifest } from "../manifests/index.js";
+import { declarationsOf } from "../manifests/lookup.js";
 import { canonicalName, isPackageManager, isRuntime, isService } from "../names.js";
 import { isFloor, meetsFloor, overlaps, rangeOf } from "../versions.js";
 import { askManifests, unknownFrom } from "./in-manifests.js";
-import { declarationsOf, judgeUndeclared } from "./undeclared.js";
+import { judgeUndeclared } from "./undeclared.js";
 import { fails, holds, type Probing, unknown } from "./verdicts.js";
 
 type DependencyCheck = Extract<FileCheck, { type: "dependency" }>;

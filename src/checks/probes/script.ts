@@ -1,6 +1,7 @@
 import type { FileCheck, Verdict } from "../../model/check.js";
 import { safeExcerpt } from "../evidence.js";
 import type { Manifest } from "../manifests/index.js";
+import { hasWord } from "../symbols.js";
 import { askManifests, unknownFrom } from "./in-manifests.js";
 import { fails, holds, type Probing, unknown } from "./verdicts.js";
 
@@ -19,12 +20,20 @@ export function probeScript(check: Extract<FileCheck, { type: "script" }>, probi
   const shown = safeExcerpt(name);
   const noun = (manifest: Manifest) => NOUNS[manifest.runner ?? "npm"];
 
+  /** Poetry, Deno, Composer and others keep scripts in manifests that are not read for them. */
+  function mayDefineIt({ file, lists }: Manifest): boolean {
+    const text = (lists === "python" || lists === "other") && probing.files.read(file);
+    return typeof text === "string" && hasWord(text, name);
+  }
+
   function judge(all: Manifest[]): Verdict {
     const manifests = all.filter((one) => one.runner && (runner === undefined || one.runner === runner));
     const having = manifests.find(({ scripts }) => scripts.some((script) => script.name === name));
     if (having) return holds(`${safeExcerpt(having.file)} has the ${noun(having)} ${shown}`, having.file);
     const open = manifests.find(({ gap }) => gap);
     if (open) return unknownFrom(open);
+    const other = runner === undefined && all.find(mayDefineIt);
+    if (other) return unknown(`${safeExcerpt(other.file)} may define ${shown} for another runner`);
     const nearest = manifests.find(({ file }) => file === probing.hint) ?? manifests[0];
     if (!nearest) return unknown(`no file was found that defines ${runner ? `${runner} ` : ""}scripts`);
     const similar = similarTo(name, nearest);

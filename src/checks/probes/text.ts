@@ -24,7 +24,8 @@ export function probeText({ path, contains }: { path: string; contains: string }
   const [file, quoted] = [safeExcerpt(path), `"${safeExcerpt(sought)}"`];
   if (text.includes(sought) || unwrapped(text).includes(sought))
     return holds(`${file} contains ${quoted}`, path);
-  const instead = lineInstead(text, sought);
+  // Any value in an environment file may be a secret, whatever its name.
+  const instead = /\.env(?:rc)?\b/.test(path) ? undefined : lineInstead(text, sought);
   const addition = instead === undefined ? "" : `; it has "${safeExcerpt(instead)}"`;
   return fails(`${file} ${probing.wording.lacks("contain")} ${quoted}${addition}`, path);
 }

@@ -1,7 +1,16 @@
 import type { Verdict } from "../../model/check.js";
 import { safeExcerpt } from "../evidence.js";
 import type { Dependency, Manifest } from "../manifests/index.js";
-import { canonicalName, ecosystemOf, isPackageManager, isRuntime, isService, rivalsOf } from "../names.js";
+import { declarationsOf } from "../manifests/lookup.js";
+import {
+  canonicalName,
+  ecosystemOf,
+  isPackageManager,
+  isRuntime,
+  isService,
+  isSystemTool,
+  rivalsOf,
+} from "../names.js";
 import { unknownFrom } from "./in-manifests.js";
 import { fails, type Probing, unknown } from "./verdicts.js";
 
@@ -16,14 +25,6 @@ const CLIENTS: Record<string, RegExp> = {
   rabbitmq: /amqp|pika/,
 };
 const ANY_DATABASE_CLIENT = /prisma|drizzle|typeorm|sequelize|knex|kysely|sqlalchemy|django|gorm|sqlx|diesel/;
-
-export function declarationsOf(name: string, manifests: Manifest[]): Dependency[] {
-  const key = canonicalName(name);
-  const isIt = (spelling: string) => canonicalName(spelling) === key;
-  return manifests.flatMap(({ dependencies }) =>
-    dependencies.filter((one) => isIt(one.name) || one.aliases?.some(isIt)),
-  );
-}
 
 function rivalsIn(name: string, manifests: Manifest[]): Dependency[] {
   return rivalsOf(name).flatMap((rival) => declarationsOf(rival, manifests).slice(0, 1));
@@ -45,8 +46,10 @@ function absentFrom(manifests: Manifest[], name: string, { hint, wording }: Prob
 
 /** Many projects commit no lock file, so only another manager's presence refutes one. */
 function judgeManager(name: string, manifests: Manifest[], { wording }: Probing): Verdict {
-  // Any Python tool can install from a requirements file, and Bun also runs what others installed.
-  const rival = rivalsIn(name, manifests).find((one) => one.name !== "pip" && one.role !== "package");
+  // Any Python tool can install from a requirements file, and `engines` may name managers that nobody uses.
+  const rival = rivalsIn(name, manifests).find(
+    (one) => one.name !== "pip" && ["pin", "implied"].includes(one.role),
+  );
   if (!rival) return unknown(`no file shows whether ${safeExcerpt(name)} is in use`);
   const broken = manifests.find(({ gap, lists }) => gap?.startsWith("cannot") && lists === ecosystemOf(name));
   if (broken) return unknownFrom(broken);
@@ -96,6 +99,7 @@ function judgePackage(name: string, manifests: Manifest[], probing: Probing): Ve
 /** The verdict on a name that none of the manifests has. */
 export function judgeUndeclared(name: string, manifests: Manifest[], probing: Probing): Verdict {
   if (isPackageManager(name)) return judgeManager(name, manifests, probing);
-  if (isRuntime(name)) return unknown(`no file shows whether ${safeExcerpt(name)} is in use`);
+  if (isRuntime(name) || isSystemTool(name))
+    return unknown(`no file shows whether ${safeExcerpt(name)} is in use`);
   return (isService(name) ? judgeService : judgePackage)(name, manifests, probing);
 }

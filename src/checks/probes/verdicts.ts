@@ -41,6 +41,7 @@ export function unread(path: string, reason: Unread, { files, wording }: Probing
   if (reason.problem === "unreadable") return unknown(`${shown} cannot be read: ${reason.why}`);
   if (absentSubmodules(files).some((submodule) => isWithin(submodule, normalPath(path))))
     return unknown(`${shown} is in a submodule that is not checked out`);
+  if (files.exists(path) === undefined) return unknown(`${shown} is not checked out`);
   return fails(`${shown} ${wording.lacks("exist")}`);
 }
 

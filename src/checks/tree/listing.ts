@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { findRepository } from "../../git/repository.js";
 import { git } from "../../git/run.js";
+import { isSparseAt } from "./left-out.js";
 import { isUnchanged, type Mark, mark } from "./marks.js";
 import { attempt } from "./reading.js";
 import { looksGenerated, walk } from "./walk.js";
@@ -32,9 +33,9 @@ function lsFiles(root: string, ...options: string[]): string[] | undefined {
 }
 
 /** Git names a submodule as one entry, and an unrelated repository inside with a slash at its end. */
-function listedByGit(root: string): string[] {
+function listedByGit(root: string, top = root): string[] {
   const paths = [...new Set(lsFiles(root, "--cached", "--others"))].filter((path) => !path.endsWith("/"));
-  if (!paths.includes(".gitmodules")) return paths;
+  if (!existsSync(join(top, ".gitmodules"))) return paths;
   return paths.flatMap((path) =>
     existsSync(join(root, path, ".git")) && mark(join(root, path), false).kind === "folder"
       ? listedByGit(join(root, path)).map((inner) => `${path}/${inner}`)
@@ -56,8 +57,9 @@ function survey(root: string): { found: string[]; complete: boolean; layoutMarks
     for (const path of ignored) skipped.delete(path.slice(0, path.lastIndexOf("/", path.length - 2) + 1));
     const skips = (folder: string) => skipped.has(`${folder}/`);
     const watched = walk(root, { maxEntries: SMALL_TREE_FILES * 10, skips, entering }).complete;
-    const found = listedByGit(root);
-    if (found.length > 0) return { found, complete: true, layoutMarks: watched ? layoutMarks : undefined };
+    const found = listedByGit(root, repository.tree);
+    const complete = !isSparseAt(root, ".");
+    if (found.length > 0) return { found, complete, layoutMarks: watched ? layoutMarks : undefined };
   }
   const { files, complete } = walk(root, { maxEntries: MAX_WALKED, skips: looksGenerated, entering });
   return { found: files, complete, layoutMarks: complete ? layoutMarks : undefined };
