@@ -1,4 +1,4 @@
-// What file checks add to a recall of ten memories. Run it with `npx tsx bench/recall-checks.ts`.
+// What file checks add to a recall of ten memories. Run it with `npx tsx bench/recall-checks.ts [FILES]`.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Check, openStore, type Store } from "../src/index.js";
 
-const SOURCE_FILES = 2000;
+const SOURCE_FILES = Number(process.argv[2] ?? 2000);
 const ROUNDS = 300;
 /** Files that changed a moment ago cannot be trusted by their times, which is not the usual case. */
 const SETTLING_TIME = 3000;

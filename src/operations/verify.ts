@@ -85,7 +85,7 @@ export const verify = defineOperation({
         ? await liveWithChecks(call)
         : [await call.storage.read((db) => findLive(db, call, id))];
     const records = chosen.filter(({ checks }) => checks.length > 0);
-    const inspector = new Inspector(call);
+    let inspector = new Inspector(call);
     const results: VerifiedMemory[] = [];
     const waiting: Examined[] = [];
     for (const [at, record] of records.entries()) {
@@ -93,6 +93,8 @@ export const verify = defineOperation({
       onProgress?.({ done: at + 1, total: records.length, id: record.id });
       // What was slow to learn is stored at once, so that an interrupted run keeps it.
       if (hasActiveChecks(record) || waiting.length === BATCH_SIZE || at === records.length - 1) {
+        // Time has passed, and a command may have changed the files.
+        inspector = new Inspector(call);
         const batch = waiting.splice(0);
         const stored = await transact(call, (ledger) =>
           mapInOrder(batch, (one) => recordVerdicts(ledger, one)),

@@ -20,5 +20,10 @@ export function showVerification(
     );
   const confirmed = results.filter((one) => one.confirmed).length;
   const summary = `Checked ${memories(results.length)}: ${holds} holding, ${fails} failing, ${unknown} unknown. Confirmed ${confirmed}.`;
-  return [...cards, fails > 0 ? `${summary}\nTo settle what fails: stilltrue review` : summary].join("\n\n");
+  const footer = [
+    summary,
+    holds > confirmed && "Only a check that a person wrote, approved or allowed confirms a memory.",
+    fails > 0 && "To settle what fails: stilltrue review",
+  ];
+  return [...cards, footer.filter(Boolean).join("\n")].join("\n\n");
 }

@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { allowanceFor, readKey } from "../../checks/active/allowance.js";
 import type { Files } from "../../checks/files.js";
+import { memoised } from "../../checks/memo.js";
 import { probe } from "../../checks/probe.js";
 import { treeAt } from "../../checks/working-tree.js";
 import { type AttachedCheck, type Finding, type Findings, identityOf } from "../../model/attached-checks.js";
@@ -10,12 +11,24 @@ import { mayJudge } from "../../model/root.js";
 import type { ScopeKey } from "../../model/scope.js";
 import type { Call } from "../operation.js";
 
+const MOST_FILES_KEPT = 32;
+
 function realFolder(path: string): string | undefined {
   try {
     return statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** Checks ask for the same few manifests, and each listing looks at every file. One look is enough for them all. */
+function seenOnce(files: Files): Files {
+  let paths: readonly string[] | undefined;
+  return {
+    exists: memoised(MOST_FILES_KEPT, files.exists),
+    read: memoised(MOST_FILES_KEPT, files.read),
+    list: () => (paths ??= files.list()),
+  };
 }
 
 /** One look at the handle's working tree. It reads files, and never runs anything. */
@@ -37,7 +50,7 @@ export class Inspector {
   filesFor(scope: ScopeKey): Files | undefined {
     const folder = this.folderFor(scope);
     if (folder === undefined) return undefined;
-    this.#files ??= treeAt(folder);
+    this.#files ??= seenOnce(treeAt(folder));
     return this.#files;
   }
 
