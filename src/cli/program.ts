@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { VERSION } from "../version.js";
+import { addAuditCommand } from "./commands/audit.js";
 import { addDecidingCommands } from "./commands/deciding.js";
 import { addMcpCommand } from "./commands/mcp.js";
 import { addReadingCommands } from "./commands/reading.js";
@@ -27,6 +28,7 @@ export function createProgram(): Command {
     })
     .addHelpText("after", FOOTER);
   addGlobalOptions(program);
+  addAuditCommand(program.commandsGroup("Memory files:"));
   addWritingCommands(program.commandsGroup("Write:"));
   addReadingCommands(program.commandsGroup("Read:"));
   addDecidingCommands(program.commandsGroup("Review:"));

@@ -1,0 +1,126 @@
+import type { Files } from "../checks/files.js";
+import { canonicalName, rivalsOf } from "../checks/names.js";
+import { surveyOf } from "../checks/survey.js";
+import { treeAt } from "../checks/working-tree.js";
+import type { FileCheck } from "../model/check.js";
+import { timeZoneOf } from "../operations/operation.js";
+import { maskSecrets } from "../screen/secrets.js";
+import { type Document, readDocuments } from "./document.js";
+import type { AuditReport, Finding, Remark } from "./finding.js";
+import { readHistory } from "./history/history.js";
+import { memoised } from "./history/log.js";
+import { judgeManifests } from "./judges/manifests.js";
+import { judgePaths } from "./judges/paths.js";
+import { judgeSymbols } from "./judges/symbols.js";
+import { type Statement, statementsOf } from "./markdown/claims.js";
+import { contradictions } from "./notes/contradictions.js";
+import { passedDates } from "./notes/dates.js";
+import { pastLoadLimit } from "./notes/load-limits.js";
+import { screenDocument } from "./notes/secrets.js";
+import { silencedLines } from "./silence.js";
+import { findTargets } from "./targets.js";
+
+export type { AuditReport, Finding };
+
+export interface AuditOptions {
+  /** Memory files, or folders to find them in. By default the whole project. */
+  paths?: readonly string[];
+  /** By default the working folder. */
+  cwd?: string;
+  now?: () => Date;
+  timeZone?: string;
+}
+
+function ofType<Type extends FileCheck["type"]>(statements: readonly Statement[], ...types: Type[]) {
+  return statements.filter(({ check }) => types.some((type) => type === check.type)) as Statement<Type>[];
+}
+
+const MOST_KEPT_TEXT = 128 * 1024 * 1024;
+
+/** Several judges search the same code. */
+function keepingText(read: Files["read"]): Files["read"] {
+  const kept = new Map<string, ReturnType<Files["read"]>>();
+  let size = 0;
+  return (path) => {
+    const text = kept.get(path) ?? read(path);
+    if (!kept.has(path) && size < MOST_KEPT_TEXT) {
+      kept.set(path, text);
+      size += typeof text === "string" ? text.length : 0;
+    }
+    return text;
+  };
+}
+
+/** One file's findings in order, each told once, with no secret in any field. */
+function findingsIn(document: Document, remarks: readonly Remark[]): Finding[] {
+  const { remarks: secrets, maskedLines } = screenDocument(document);
+  const silenced = silencedLines(document);
+  const distinct = new Map(
+    [...secrets, ...remarks].map((remark) => [`${remark.line} ${remark.token}`, remark]),
+  );
+  return [...distinct.values()]
+    .filter(({ line }) => !silenced.has(line))
+    .sort((a, b) => a.line - b.line)
+    .flatMap((remark) => {
+      const text = maskedLines[remark.line - 1] ?? "";
+      const isNearSecret = text !== document.lines[remark.line - 1] && !text.includes(remark.token);
+      return isNearSecret ? [] : [{ ...remark, evidence: maskSecrets(remark.evidence), text }];
+    });
+}
+
+/**
+ * Checks a project's memory files against its code and its git history. It needs no store, and runs none of the code.
+ *
+ * @example
+ * const { findings } = await audit({ paths: ["CLAUDE.md"] });
+ */
+export async function audit({
+  paths = [],
+  cwd = ".",
+  now = () => new Date(),
+  timeZone,
+}: AuditOptions = {}): Promise<AuditReport> {
+  const { workspace, targets } = findTargets(paths, cwd);
+  const { root } = workspace;
+  const unchecked: string[] = [];
+  const documents = readDocuments(root, targets, unchecked);
+  if (documents.length === 0) return { root, files: [], claims: 0, findings: [], unchecked };
+
+  // One look at the tree serves the whole audit.
+  const tree = treeAt(root);
+  const listed = tree.list();
+  const files = {
+    exists: memoised((path: string) => tree.exists(path)),
+    read: keepingText((path: string) => tree.read(path)),
+    list: () => listed,
+  };
+  const history = await readHistory(workspace, files);
+  const survey = surveyOf(files);
+  const isKnown = memoised((name: string) => {
+    const key = canonicalName(name);
+    return survey.declared.has(key) || history.dropped.has(key) || rivalsOf(key).length > 0;
+  });
+  const surroundings = { isKnown, now: survey.paths, gone: history.removals.paths };
+  const statements = documents.flatMap((document) => statementsOf(document, surroundings));
+
+  const project = { files, history, paths: survey.paths };
+  const judged = await Promise.all([
+    judgePaths(ofType(statements, "path"), project),
+    judgeManifests(ofType(statements, "script", "dependency"), project),
+    judgeSymbols(ofType(statements, "symbol"), project),
+    ...documents.map((document) => passedDates(document, history, now().getTime(), timeZoneOf({ timeZone }))),
+  ]);
+  const remarks = [...judged.flat(), ...contradictions(documents), ...documents.flatMap(pastLoadLimit)];
+  return {
+    root,
+    files: documents.map(({ file }) => file),
+    claims: statements.length,
+    findings: documents.flatMap((document) =>
+      findingsIn(
+        document,
+        remarks.filter(({ file }) => file === document.file),
+      ),
+    ),
+    unchecked: [...unchecked, ...history.gaps()],
+  };
+}

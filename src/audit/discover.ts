@@ -1,0 +1,90 @@
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+const MEMORY_FILE = new RegExp(
+  `(?:^|/)(?:${[
+    String.raw`(?:CLAUDE|AGENTS?|GEMINI|MEMORY)(?:\.local|\.override)?\.md`,
+    String.raw`\.(?:cursor|windsurf|cline)rules`,
+    String.raw`\.github/(?:copilot-instructions|instructions/.+\.instructions)\.md`,
+    String.raw`(?:\.(?:cursor|claude|windsurf)/rules|\.clinerules|\.serena/memories|memory-bank|cline_docs)/.+\.(?:mdc?|txt)`,
+  ].join("|")})$`,
+);
+
+/** Notes in these describe some other project. */
+const OF_ANOTHER_PROJECT =
+  /(?:^|\/)(?:node_modules|vendor|third[_-]party|_*fixtures?_*|testdata|templates?|assets|examples?|samples?)\//;
+
+/** People often keep these out of git, so the list of a project's files does not have them. */
+const OFTEN_IGNORED_FILES = [
+  ...["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", "MEMORY.md"],
+  ...[
+    ".cursorrules",
+    ".windsurfrules",
+    ".clinerules",
+    ".claude/CLAUDE.md",
+    ".github/copilot-instructions.md",
+  ],
+];
+const OFTEN_IGNORED_FOLDERS = [
+  ".cursor/rules",
+  ".claude/rules",
+  ".clinerules",
+  ".serena/memories",
+  "memory-bank",
+];
+
+/** Windows and a link loop both make `stat` throw, and neither is a reason to stop. */
+export function kindOnDisk(path: string): "file" | "folder" | undefined {
+  if (!existsSync(path)) return undefined;
+  const entry = statSync(path);
+  return entry.isDirectory() ? "folder" : entry.isFile() ? "file" : undefined;
+}
+
+function entriesOf(folder: string): string[] {
+  return kindOnDisk(folder) === "folder" ? readdirSync(folder).sort() : [];
+}
+
+/** The memory files of a project, relative to its root, within one of its folders. */
+export function memoryFilesIn(root: string, listed: readonly string[], folder: string): string[] {
+  const ignored = [
+    ...OFTEN_IGNORED_FILES.filter((file) => kindOnDisk(join(root, file)) === "file"),
+    ...OFTEN_IGNORED_FOLDERS.flatMap((place) =>
+      entriesOf(join(root, place)).map((name) => `${place}/${name}`),
+    ),
+  ];
+  const prefix = folder === "" ? "" : `${folder}/`;
+  return [...new Set([...listed, ...ignored])]
+    .filter((file) => file.startsWith(prefix) && MEMORY_FILE.test(file))
+    .filter((file) => !OF_ANOTHER_PROJECT.test(file.slice(prefix.length)))
+    .sort();
+}
+
+export function notesIn(folder: string): string[] {
+  return entriesOf(folder).flatMap((name) => (name.endsWith(".md") ? [join(folder, name)] : []));
+}
+
+const LONGEST_PROJECT_NAME = 200;
+
+/** Only the user's own settings are read: a repository must not point the audit at other folders. */
+function movedAutoMemory(configFolder: string): string | undefined {
+  const settings = join(configFolder, "settings.json");
+  const text = kindOnDisk(settings) === "file" ? readFileSync(settings, "utf8") : "";
+  const [, folder] = /"autoMemoryDirectory"\s*:\s*"([^"]+)"/.exec(text) ?? [];
+  return folder?.replace(/^~(?=\/)/, homedir);
+}
+
+/** The files of Claude Code's auto-memory for a project. Its worktrees share those of the main tree. */
+export function autoMemoryOf(mainTree: string): string[] {
+  const configFolder = process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
+  const moved = movedAutoMemory(configFolder);
+  if (moved) return notesIn(moved);
+  const projects = join(configFolder, "projects");
+  const name = process.env.CLAUDE_CODE_PROJECT_DIR_NAME || mainTree.replace(/[^a-zA-Z0-9]/g, "-");
+  // A longer name is cut, and ends in a hash.
+  const names =
+    name.length > LONGEST_PROJECT_NAME
+      ? entriesOf(projects).filter((entry) => entry.startsWith(name.slice(0, LONGEST_PROJECT_NAME)))
+      : [name];
+  return names.flatMap((entry) => notesIn(join(projects, entry, "memory")));
+}

@@ -1,0 +1,61 @@
+import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { AuditReport, Finding } from "./finding.js";
+import { literal } from "./patterns.js";
+
+/** One line, before and after. Secrets in it are masked. */
+export interface Fix {
+  file: string;
+  line: number;
+  before: string;
+  after: string;
+}
+
+/** Replaces whole tokens only, in one pass, so that no new name is renamed again. */
+function renamed(text: string, findings: readonly Finding[], encode = (name: string) => name): string {
+  const names = new Map(
+    findings.map(({ token, replacement = token }) => [encode(token), encode(replacement)]),
+  );
+  const anyName = [...names.keys()]
+    .sort((a, b) => b.length - a.length)
+    .map(literal)
+    .join("|");
+  const whole = new RegExp(String.raw`(?<![\w.-]|(?<!\(|mdc:)/)(?:${anyName})(?![\w-]|[./]\w)`, "g");
+  return text.replace(whole, (name) => names.get(name) ?? name);
+}
+
+function renamesByLine({ findings }: AuditReport): [Finding, ...Finding[]][] {
+  const lines = new Map<string, [Finding, ...Finding[]]>();
+  for (const finding of findings.filter(({ replacement }) => replacement !== undefined)) {
+    const place = `${finding.line} ${finding.file}`;
+    lines.set(place, [finding, ...(lines.get(place) ?? [])]);
+  }
+  return [...lines.values()];
+}
+
+export function planFixes(report: AuditReport): Fix[] {
+  return renamesByLine(report)
+    .map((findings) => {
+      const [{ file, line, text }] = findings;
+      return { file, line, before: text, after: renamed(text, findings) };
+    })
+    .filter(({ before, after }) => before !== after);
+}
+
+/** Works on bytes, so that all else in a file stays as it was: its line endings, its BOM, any stray encoding. */
+export function applyFixes(report: AuditReport): void {
+  const asBytes = (name: string) => Buffer.from(name).toString("latin1");
+  const renames = renamesByLine(report);
+  for (const file of new Set(renames.map(([finding]) => finding.file))) {
+    const path = join(report.root, file);
+    const lines = readFileSync(path, "latin1").split(/(?<=\n|\r(?!\n))/);
+    for (const findings of renames.filter(([finding]) => finding.file === file)) {
+      const at = findings[0].line - 1;
+      lines[at] = renamed(lines[at] ?? "", findings, asBytes);
+    }
+    // A full disk must not leave half a file.
+    const draft = `${path}.${process.pid}.stilltrue`;
+    writeFileSync(draft, lines.join(""), { encoding: "latin1", mode: statSync(path).mode, flag: "wx" });
+    renameSync(draft, path);
+  }
+}

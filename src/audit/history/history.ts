@@ -1,0 +1,75 @@
+import type { Files } from "../../checks/files.js";
+import { git as gitNow } from "../../git/run.js";
+import type { Workspace } from "../../project/current.js";
+import type { Document } from "../document.js";
+import { type Authorship, authorshipOf } from "./authorship.js";
+import { GitLog, memoised } from "./log.js";
+import { type Dropped, droppedNames } from "./manifest-past.js";
+import { Removals } from "./removals.js";
+import { PastTrees } from "./trees.js";
+
+/** What git knows of a project's past. With no git it knows nothing, and nothing can be proved by it. */
+export interface History {
+  git: GitLog;
+  trees: PastTrees;
+  removals: Removals;
+  dropped: ReadonlyMap<string, Dropped[]>;
+  authorship(document: Document): Promise<Authorship>;
+  /** Those of the paths that git is told to ignore. */
+  ignored(paths: readonly string[]): Promise<Set<string>>;
+  /** What it could not tell, once all has been asked. */
+  gaps(): string[];
+}
+
+const UNKNOWN_AUTHOR: Authorship = { untracked: true, ofLine: () => undefined, ofToken: () => [] };
+
+export async function readHistory({ root, repository }: Workspace, files: Files): Promise<History> {
+  const git = new GitLog(root);
+  const trees = new PastTrees(git);
+  const [shallow, head] =
+    (repository && gitNow(root, "rev-parse", "--is-shallow-repository", "HEAD")?.split("\n")) || [];
+  const untracked: string[] = [];
+  const ignored = async (paths: readonly string[]) => {
+    // Git refuses the whole list for one path beyond a link, and says that nothing matched by failing.
+    const input = paths.map((path) => `${path}\0`).join("");
+    const found = await git.ask(["check-ignore", "--no-index", "-z", "--stdin"], { input, mayFail: true });
+    return new Set(String(found).split("\0"));
+  };
+  if (!head) {
+    const gaps = () => [
+      "There is no git history here, so what is missing can be suspected, but not proved stale.",
+    ];
+    const authorship = async () => UNKNOWN_AUTHOR;
+    return { git, trees, ignored, gaps, authorship, removals: Removals.none(git), dropped: new Map() };
+  }
+
+  const listed = new Set(files.list());
+  const atHead = [...(await trees.at(head)).blobs.keys()];
+  const removals = await Removals.read(
+    git,
+    atHead.filter((file) => !listed.has(file) && files.exists(file) === false),
+  );
+  return {
+    git,
+    trees,
+    removals,
+    ignored,
+    dropped: await droppedNames(git, files.list(), removals),
+    authorship: memoised(async (document: Document) => {
+      const authorship = await authorshipOf(git, document);
+      if (authorship.untracked) untracked.push(document.file);
+      return authorship;
+    }),
+    gaps: () => [
+      ...(shallow === "true"
+        ? ["This is a shallow clone, so older removals cannot be proved. Run: git fetch --unshallow"]
+        : []),
+      ...(git.incomplete
+        ? ["Git could not read all of the history, so some stale lines may be missed or only suspect."]
+        : []),
+      ...untracked
+        .sort()
+        .map((file) => `${file} is not in git, so its lines are dated by when it was last saved.`),
+    ],
+  };
+}

@@ -1,0 +1,186 @@
+import { posix } from "node:path";
+import { hasExtension } from "../../checks/claims/paths.js";
+import { within } from "../../checks/locate.js";
+import type { Judgement, Remark } from "../finding.js";
+import { cite } from "../history/log.js";
+import type { Statement } from "../markdown/claims.js";
+import { isNamedInCode, type Project, remarkOn, writtenAt } from "./case.js";
+import { judgeOutputs } from "./outputs.js";
+
+type PathStatement = Statement<"path">;
+
+const MADE_BY_A_BUILD =
+  /(?:^|\/)(?:node_modules|dist|build|out|target|coverage|tmp|\.venv|venv|\.next|\.git|\.env[\w.]*)(?:\/|$)/;
+
+/** A link or a drawing says exactly where a file is. Other forms may start anywhere. */
+const isExact = ({ form }: PathStatement) => form === "link" || form === "drawing";
+
+const isSpecific = (statement: PathStatement) => isExact(statement) || /[^.]\/./.test(statement.check.path);
+
+function basesOf({ document, folder, form }: PathStatement): string[] {
+  const own = posix.dirname(document.file);
+  // A package's own rules lie in a hidden folder of that package.
+  const owner = own.replace(/(?:^|\/)\.(?:cursor|claude|github|serena)(?:\/.*)?$/, "") || ".";
+  if (form === "drawing") return ["."];
+  const bases = [own, owner, "."];
+  return folder === undefined
+    ? bases
+    : [...bases.map((base) => posix.join(base, folder)).reverse(), ...bases];
+}
+
+function placesOf(statement: PathStatement): string[] {
+  const places = basesOf(statement).flatMap((base) => within(base, statement.check.path) ?? []);
+  return [...new Set(places)];
+}
+
+function isMissing(statement: PathStatement, { files, paths }: Project): boolean {
+  const places = placesOf(statement);
+  const { path } = statement.check;
+  // An auto-memory's index links to the notes beside it, outside the project.
+  if (places.length === 0 || (statement.form === "link" && statement.document.file.startsWith("../")))
+    return false;
+  if (places.some((place) => paths.has(place) || files.exists(place) !== false)) return false;
+  const compiledFrom = path.replace(/\.[cm]?jsx?$/, "");
+  const isImport = statement.form === "code" && compiledFrom !== path;
+  return (
+    isExact(statement) ||
+    (paths.endingIn(path).length === 0 && !(isImport && paths.endingIn(`./${compiledFrom}`).length > 0))
+  );
+}
+
+function formerPlaces(statement: PathStatement, { history }: Project): string[] {
+  const gone = history.removals.paths;
+  const alike = gone.endingIn(statement.check.path);
+  const exact = placesOf(statement).filter((place) => alike.includes(place));
+  return isExact(statement) || exact.length > 0 ? exact : alike;
+}
+
+/** The token for a file's new place, written from the same folder as the old one was. */
+function replacementFor(statement: PathStatement, from: string, to: string): string | undefined {
+  const { token, form } = statement;
+  const written = token.replace(/\/$/, "");
+  const steps = written.replace(/^(?:\.\.?\/)+/, "");
+  if (!`/${from}`.endsWith(`/${steps}`) || /[^\p{L}\p{N}_./@+-]/u.test(to)) return undefined;
+  const base =
+    basesOf(statement).find((folder) => within(folder, written) === from) ?? from.slice(0, -steps.length);
+  const moved = posix.relative(`/${base}`, `/${to}`);
+  const leavesBase = moved.startsWith("../");
+  // An entry cannot move to another branch of a drawing by a change of name.
+  if (form === "drawing" && posix.dirname(from) !== posix.dirname(to)) return undefined;
+  const path = leavesBase && form !== "link" && form !== "command" ? to : moved;
+  return `${token.startsWith("./") && !leavesBase ? "./" : ""}${path}${token.slice(written.length)}`;
+}
+
+async function staleBecause(
+  statement: PathStatement,
+  from: string,
+  { history, paths }: Project,
+): Promise<Judgement> {
+  const commit = history.removals.commitOf(from);
+  const when = commit ? `in ${cite(commit)}` : "in the working tree";
+  const to = await history.removals.renamedTo(from, paths);
+  const [namesake, another] = paths.endingIn(posix.basename(from));
+  // Git pairs files by likeness, and may pass over the one that kept the name.
+  const isDoubtful =
+    namesake !== undefined &&
+    !another &&
+    namesake !== to &&
+    history.removals.paths.endingIn(posix.basename(from)).length === 1;
+  if (to !== undefined && !isDoubtful)
+    return {
+      level: "stale",
+      evidence: `renamed to ${to} ${when}`,
+      replacement: replacementFor(statement, from, to),
+    };
+  const subject = statement.token.includes(from) ? "" : `${from} was `;
+  return {
+    level: "stale",
+    evidence: `${subject}deleted ${when}${namesake && !another ? `; see ${namesake}` : ""}`,
+  };
+}
+
+/** A bare name matches unrelated files, and an example names anything, so these must have been there when written. */
+async function provedFormer(
+  statement: PathStatement,
+  former: string[],
+  project: Project,
+): Promise<string | undefined> {
+  const isSure = isSpecific(statement) && statement.mood === "asserted";
+  if (isSure && former.length === 1) return former[0];
+  for (const { id } of await writtenAt(project, statement)) {
+    const { paths } = await project.history.trees.at(id);
+    const present = former.find((path) => paths.has(path));
+    if (present !== undefined) return present;
+  }
+  return isSure ? former[0] : undefined;
+}
+
+function suspicion(statement: PathStatement, { paths }: Project): Judgement | undefined {
+  const { path } = statement.check;
+  const parent = posix.dirname(path);
+  const isUnderRealFolder =
+    parent !== "." && placesOf(statement).some((place) => paths.has(posix.dirname(place)));
+  const isPointedTo = /\b(?:see|read|refer to|documented in) \W*$/i.test(
+    statement.document.lines[statement.line - 1]?.split(statement.token)[0]?.slice(-30) ?? "",
+  );
+  const isSuspect = {
+    link: paths.endingIn(path).length === 0,
+    // Only the topmost missing entry, and not all that is drawn beneath it.
+    drawing: parent === "." || isUnderRealFolder,
+    span: hasExtension(path) && (isUnderRealFolder || (isPointedTo && path.endsWith(".md"))),
+    prose: hasExtension(path) && isUnderRealFolder,
+    command: hasExtension(path) && isUnderRealFolder,
+    code: false,
+  }[statement.form];
+  if (!isSuspect || statement.mood !== "asserted" || MADE_BY_A_BUILD.test(path)) return undefined;
+  const [namesake, another] = paths.endingIn(posix.basename(path));
+  const subject = statement.form === "drawing" ? `${path} ` : "";
+  return {
+    level: "suspect",
+    evidence: `${subject}not found${namesake && !another ? `; see ${namesake}` : ""}`,
+  };
+}
+
+async function judge(
+  statement: PathStatement,
+  former: string[],
+  project: Project,
+): Promise<Judgement | undefined> {
+  const { check, form, mood } = statement;
+  const from = former.length > 0 ? await provedFormer(statement, former, project) : undefined;
+  if (from === undefined) return suspicion(statement, project);
+  const isLoose = !isSpecific(statement);
+  if (form === "code" && isLoose && !hasExtension(check.path)) return undefined;
+  // A file that the code still names may be one that the program reads or makes where it runs.
+  if ((isLoose || form === "code") && hasExtension(check.path) && isNamedInCode(project, check.path))
+    return undefined;
+  const stale = await staleBecause(statement, from, project);
+  return isLoose && mood === "tentative" && form !== "code"
+    ? { ...stale, level: "suspect", replacement: undefined }
+    : stale;
+}
+
+export async function judgePaths(statements: readonly PathStatement[], project: Project): Promise<Remark[]> {
+  const missing = statements
+    .filter((statement) => isMissing(statement, project))
+    .map((statement) => {
+      const former = formerPlaces(statement, project);
+      // A rule for a folder matches only a path that is known to be one.
+      const spellings = [...placesOf(statement), ...former].flatMap((path) => [path, `${path}/`]);
+      return { statement, former, spellings };
+    });
+  const ignored = await project.history.ignored([...new Set(missing.flatMap(({ spellings }) => spellings))]);
+  const isOutput = ({ spellings }: (typeof missing)[number]) => spellings.some((path) => ignored.has(path));
+  const remarks = await Promise.all([
+    judgeOutputs(
+      missing.filter(isOutput).map(({ statement }) => statement),
+      project,
+    ),
+    ...missing
+      .filter((entry) => !isOutput(entry))
+      .map(async ({ statement, former }) =>
+        remarkOn(statement, "path", await judge(statement, former, project)),
+      ),
+  ]);
+  return remarks.flat();
+}

@@ -1,0 +1,59 @@
+import { isDistinctive } from "../../checks/claims/symbols.js";
+import { findSymbols } from "../../checks/symbols.js";
+import type { Judgement, Remark } from "../finding.js";
+import type { Statement } from "../markdown/claims.js";
+import { type Project, remarkOn } from "./case.js";
+import { nearNames, tracesOf } from "./near-names.js";
+import { findFormerNames } from "./past-symbols.js";
+
+const MOST_NAMES = 2000;
+/** This many absent names on one line are most likely what some library offers. */
+const LIST_OF_A_LIBRARY = 4;
+
+/** Read by a runtime, a shell or a CI service, and so seldom by a project's own code. */
+const OF_THE_PLATFORM =
+  /^(?:NODE|NPM|GITHUB|GH|CI|CLAUDE|RUST|CARGO|CGO|GO|PYTHON|UV|PIP|XDG|DOCKER|AWS|HTTPS?|NO|LD|JAVA)_|^mcp__|^__|^on[A-Z]/;
+
+const nameOf = ({ check }: Statement<"symbol">) => check.name;
+
+function judge(
+  { check: { name }, mood, form }: Statement<"symbol">,
+  former: { isOwn: boolean; evidence: string } | undefined,
+  near: string | undefined,
+  isTraceless: boolean,
+): Judgement | undefined {
+  const hint = near === undefined ? "" : `; the code has ${near}`;
+  if (former?.isOwn) return { level: "stale", evidence: former.evidence + hint };
+  const isSuspect =
+    mood === "asserted" && (former !== undefined || (form === "span" && isDistinctive(name) && isTraceless));
+  return isSuspect || hint
+    ? { level: "suspect", evidence: (former?.evidence ?? "not found in the code") + hint }
+    : undefined;
+}
+
+export async function judgeSymbols(
+  statements: readonly Statement<"symbol">[],
+  project: Project,
+): Promise<Remark[]> {
+  const names = [...new Set(statements.map(nameOf))].filter(
+    (name) => !OF_THE_PLATFORM.test(name) && !(name in globalThis),
+  );
+  const found = findSymbols(project.files, names);
+  const absent = new Set(
+    names.filter((name) => !found.has(name) && !project.paths.hasName(name)).slice(0, MOST_NAMES),
+  );
+  const cases = statements.filter((statement) => absent.has(nameOf(statement)));
+  const former = await findFormerNames(cases, nameOf, project);
+  const asserted = [...new Set(cases.filter(({ mood }) => mood === "asserted").map(nameOf))];
+  const near = nearNames(project.files, asserted);
+  const traced = tracesOf(project.files, asserted);
+  const perLine = new Map<string, number>();
+  const placeOf = ({ document, line }: Statement) => `${line} ${document.file}`;
+  for (const place of cases.map(placeOf)) perLine.set(place, (perLine.get(place) ?? 0) + 1);
+
+  return cases.flatMap((statement, at) => {
+    const name = nameOf(statement);
+    const isTraceless = !traced.has(name) && (perLine.get(placeOf(statement)) ?? 0) < LIST_OF_A_LIBRARY;
+    return remarkOn(statement, "symbol", judge(statement, former[at], near.get(name), isTraceless));
+  });
+}

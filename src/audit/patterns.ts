@@ -1,0 +1,4 @@
+/** A pattern that matches exactly this text. */
+export function literal(text: string): string {
+  return text.replace(/[^\w/]/g, "\\$&");
+}

@@ -1,0 +1,78 @@
+import type { Runner } from "../../model/check.js";
+import type { Claim } from "./claim.js";
+import { dependencyClaim } from "./dependencies.js";
+import { isPlaceholder } from "./paths.js";
+
+export interface Word {
+  text: string;
+  offset: number;
+}
+
+const BUILT_IN = new Set(
+  `add approve-builds audit bin build-from-source cache ci config create dedupe deploy dlx doctor env exec explain fetch global
+   help i import info init install licenses link list login logout ls node outdated pack patch patch-commit pm prune publish
+   rebuild remove rm root self-update set setup store uninstall unlink up update upgrade upgrade-interactive version view why
+   workspaces x`.split(/\s+/),
+);
+const TAKES_A_VALUE =
+  /^(?:-[CFfw]|--(?:filter|prefix|cwd|dir|workspace|directory|file|justfile|taskfile)|workspace)$/;
+const SCRIPT_NAME = /^[A-Za-z][\w:.-]*(?<![:.-])$/;
+
+/** The words after a program that are not its options. */
+function operands([program, ...words]: readonly Word[]): Word[] {
+  const takesValue = (word?: Word) =>
+    word !== undefined && TAKES_A_VALUE.test(word.text) && !(program?.text === "pnpm" && word.text === "-w");
+  return words.filter(
+    (word, at) => !/^-|=/.test(word.text) && !takesValue(word) && !takesValue(words[at - 1]),
+  );
+}
+
+function scriptClaim(word: Word | undefined, runner: Runner, sure: boolean): Claim[] {
+  if (!word || !SCRIPT_NAME.test(word.text) || /\.[cm]?[jt]sx?$/.test(word.text)) return [];
+  const mood = sure && !isPlaceholder(word.text) ? "asserted" : "tentative";
+  return [
+    {
+      check: { type: "script", name: word.text, runner },
+      token: word.text,
+      offset: word.offset,
+      form: "command",
+      mood,
+    },
+  ];
+}
+
+function packageScript(program: string, [first, second]: Word[]): Claim[] {
+  // pnpm, Yarn and Bun also run a dependency's program by name, and no program has a colon in its name.
+  const isSurelyScript = (word?: Word) => program === "npm" || (word?.text.includes(":") ?? false);
+  if (first?.text === "run") return scriptClaim(second, "npm", program === "pnpm" || isSurelyScript(second));
+  if (program === "npm") return first?.text === "test" ? scriptClaim(first, "npm", true) : [];
+  const isBuiltIn =
+    BUILT_IN.has(first?.text ?? "") || (program === "bun" && /^(?:test|build)$/.test(first?.text ?? ""));
+  return isBuiltIn ? [] : scriptClaim(first, "npm", isSurelyScript(first));
+}
+
+/** Installing a project's own dependencies says which package manager it has. */
+function packageManager(words: readonly Word[], [verb, ...packages]: Word[]): Claim[] {
+  const [program] = words;
+  const installs = /^(?:install|i|ci|sync)$/.test(verb?.text ?? "") && packages.length === 0;
+  if (!program || !installs || words.some(({ text }) => /^(?:-g|--global)$/.test(text))) return [];
+  return [
+    dependencyClaim(program.text, undefined, {
+      token: program.text,
+      offset: program.offset,
+      form: "command",
+    }),
+  ];
+}
+
+/** The script or target that one command runs, and the package manager that it relies on. */
+export function scriptsInCommand(words: readonly Word[]): Claim[] {
+  const program = words[0]?.text ?? "";
+  const rest = operands(words);
+  if (program === "make" || program === "just" || program === "task")
+    return scriptClaim(rest[0], program, true);
+  if (program === "poetry" || program === "uv") return packageManager(words, rest);
+  return /^(?:npm|pnpm|yarn|bun)$/.test(program)
+    ? [...packageScript(program, rest), ...packageManager(words, rest)]
+    : [];
+}

@@ -1,0 +1,60 @@
+import { posix } from "node:path";
+
+/** An import names a module without its extension, or with the one that it is compiled to. */
+const MODULE_EXTENSION = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|vue|svelte|md)$/;
+
+/** A path in its plain form, or undefined if it leaves the root. */
+export function within(...parts: string[]): string | undefined {
+  const path = posix.join(...parts).replace(/\/$/, "");
+  return path === ".." || path.startsWith("../") || path.startsWith("/") ? undefined : path;
+}
+
+/** Files and their folders, found by the end of their path, since notes seldom start at the root. */
+export class PathIndex {
+  readonly #all = new Set<string>();
+  readonly #byName = new Map<string, string[]>();
+  readonly folders = new Set<string>();
+
+  constructor(files: Iterable<string>) {
+    for (const file of files) {
+      this.#add(file);
+      for (
+        let folder = posix.dirname(file);
+        folder !== "." && !this.folders.has(folder);
+        folder = posix.dirname(folder)
+      ) {
+        this.folders.add(folder);
+        this.#add(folder);
+      }
+    }
+  }
+
+  #add(path: string): void {
+    this.#all.add(path);
+    const name = posix.basename(path).replace(MODULE_EXTENSION, "");
+    const alike = this.#byName.get(name) ?? [];
+    this.#byName.set(name, alike);
+    alike.push(path);
+  }
+
+  has(path: string): boolean {
+    return this.#all.has(path);
+  }
+
+  /** Whether a module or a folder is called this. */
+  hasName(name: string): boolean {
+    return this.#byName.has(name);
+  }
+
+  /** All that end in these steps. A path with a last slash finds folders only. */
+  endingIn(written: string): string[] {
+    const path = written.replace(/^(?:\.\.?\/)+|\/$/g, "");
+    const asModule = path.includes("/") && !written.endsWith("/");
+    const spellings = (known: string) => (asModule ? [known, known.replace(MODULE_EXTENSION, "")] : [known]);
+    return (this.#byName.get(posix.basename(path).replace(MODULE_EXTENSION, "")) ?? []).filter(
+      (known) =>
+        (!written.endsWith("/") || this.folders.has(known)) &&
+        spellings(known).some((spelling) => spelling === path || spelling.endsWith(`/${path}`)),
+    );
+  }
+}

@@ -1,0 +1,60 @@
+import type { Command } from "commander";
+import { failsAudit } from "../../audit/finding.js";
+import { applyFixes, type Fix, planFixes } from "../../audit/fix.js";
+import { toSarif } from "../../audit/sarif.js";
+import { showAudit, showDiff } from "../audit/show.js";
+import { addCommand, flagsOf, print, printResult } from "../define.js";
+import type { GlobalOptions } from "../global-options.js";
+import { isInteractive, Keyboard } from "../keyboard.js";
+import { counted } from "../output/text.js";
+
+const FINDINGS = 1;
+
+async function agrees(question: string): Promise<boolean> {
+  const keyboard = new Keyboard();
+  keyboard.listen();
+  print(`${question} [y/n]`);
+  return (await keyboard.next(["y", "n", "q"]).finally(() => keyboard.release())) === "y";
+}
+
+/** The diff always comes first. With nobody to ask and no --yes, it is all that happens. */
+async function mayFix(fixes: readonly Fix[], flags: GlobalOptions, isText: boolean): Promise<boolean> {
+  if (fixes.length === 0) return false;
+  if (isText) print(`${showDiff(fixes)}\n`);
+  if (flags.yes) return true;
+  if (isText && isInteractive(flags)) return agrees(`Change ${counted(fixes.length, "line")}?`);
+  if (isText) print("Nothing was changed. Add --yes to apply this.\n");
+  return false;
+}
+
+async function run(this: Command): Promise<void> {
+  const flags = flagsOf(this);
+  const { fix, sarif } = this.opts<{ fix?: boolean; sarif?: boolean }>();
+  const { audit } = await import("../../audit/audit.js");
+  const options = { paths: this.args, cwd: flags.root, timeZone: flags.timeZone };
+  let report = await audit(options);
+  const fixes = fix ? planFixes(report) : [];
+  const fixed = await mayFix(fixes, flags, !flags.json && !sarif);
+  if (fixed) {
+    applyFixes(report);
+    report = await audit(options);
+  }
+  const done = fixed ? `Changed ${counted(fixes.length, "line")}.\n\n` : "";
+  if (sarif) print(JSON.stringify(toSarif(report), null, 2));
+  else printResult(flags, fix ? { ...report, fixes, fixed } : report, () => done + showAudit(report));
+  if (report.findings.some(failsAudit)) process.exitCode = FINDINGS;
+}
+
+export function addAuditCommand(program: Command): void {
+  addCommand(
+    program,
+    "audit [path...]",
+    "Find stale lines in CLAUDE.md, AGENTS.md and the like.",
+    "audit",
+    "audit CLAUDE.md --fix",
+    "audit --sarif > audit.sarif",
+  )
+    .option("--fix", "mend proved renames, after showing a diff")
+    .option("--sarif", "print SARIF, for code scanning")
+    .action(run);
+}
