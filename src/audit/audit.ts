@@ -103,7 +103,7 @@ export async function audit({
   const surroundings = { isKnown, now: survey.paths, gone: history.removals.paths };
   const statements = documents.flatMap((document) => statementsOf(document, surroundings));
 
-  const project = { files, history, paths: survey.paths };
+  const project = { files, history, paths: survey.paths, named: new Map() };
   const judged = await Promise.all([
     judgePaths(ofType(statements, "path"), project),
     judgeManifests(ofType(statements, "script", "dependency"), project),

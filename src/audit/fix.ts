@@ -1,5 +1,5 @@
 import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { AuditReport, Finding } from "./finding.js";
 import { literal } from "./patterns.js";
 
@@ -13,9 +13,12 @@ export interface Fix {
 
 /** Replaces whole tokens only, in one pass, so that no new name is renamed again. */
 function renamed(text: string, findings: readonly Finding[], encode = (name: string) => name): string {
-  const names = new Map(
-    findings.map(({ token, replacement = token }) => [encode(token), encode(replacement)]),
-  );
+  const pairs = findings.flatMap(({ token, replacement = token }): [string, string][] => [
+    [token, replacement],
+    // A link's label is often the file's name.
+    [`[${basename(token)}]`, `[${basename(replacement)}]`],
+  ]);
+  const names = new Map(pairs.map(([from, to]) => [encode(from), encode(to)]));
   const anyName = [...names.keys()]
     .sort((a, b) => b.length - a.length)
     .map(literal)

@@ -68,6 +68,7 @@ const RIVALS = rows(`
   image elasticsearch opensearch
 `);
 
+const HAVE_RIVALS = new Set(RIVALS.flatMap((row) => row.slice(1)));
 const RUNTIMES = new Set("node python go rust ruby java php deno bun elixir erlang dotnet".split(" "));
 const MANAGERS = new Set("npm pnpm yarn bun pip uv poetry pipenv pdm".split(" "));
 const SYSTEM_TOOLS = new Set(
@@ -109,6 +110,7 @@ export function isPackageManager(name: string): boolean {
 /** Well-known alternatives to a tool, as canonical names. */
 export function rivalsOf(name: string): string[] {
   const key = canonicalName(name);
+  if (!HAVE_RIVALS.has(key)) return [];
   const groups = RIVALS.map((row) => row.slice(1)).filter((group) => group.includes(key));
   return [...new Set(groups.flat())].filter((rival) => rival !== key);
 }

@@ -10,10 +10,19 @@ export interface Dropped {
 }
 
 const LOCK_FILE = /^(?:(package)-lock\.json|(pnpm)-lock\.yaml|(yarn|bun|poetry|uv)\.lockb?)$/;
-const LEADING_NAME = /^-\s*(?:require |image: *|FROM +|- +)?["'@]?(@?[\w./-]+)((?::[\w.-]+)*)/;
+const LEADING_NAME = /^-\s*(?:require |image: *|FROM +|- +)?["']?(@?[\w./-]+)((?::[\w.-]+)*)/;
+const QUOTED_NAME = /(?<=["'])@?[A-Za-z][\w./:-]{0,100}/g;
 const MOST_COMMITS = "--max-count=1500";
 const MOST_MANIFESTS = 100;
 const MOST_PER_NAME = 3;
+
+function namesIn(line: string): Set<string> {
+  const [, name, suffix] = LEADING_NAME.exec(line) ?? [];
+  return new Set([
+    ...(name ? [name, name + suffix, posix.basename(name)] : []),
+    ...(line.match(QUOTED_NAME) ?? []),
+  ]);
+}
 
 /** Names that a commit took out of a manifest, newest first. Each is a lead, which a probe of that time must bear out. */
 export async function droppedNames(
@@ -53,11 +62,7 @@ export async function droppedNames(
     let file = "";
     for (const line of lines) {
       if (line.startsWith("--- ")) file = line.slice("--- a/".length).trim();
-      const [, name, suffix] =
-        (isManifest(file) && !line.startsWith("--- ") && LEADING_NAME.exec(line)) || [];
-      if (name)
-        for (const spelling of new Set([name, name + suffix, posix.basename(name)]))
-          note(spelling, file, commit);
+      else if (line.startsWith("-")) for (const name of namesIn(line)) note(name, file, commit);
     }
   }
   return dropped;

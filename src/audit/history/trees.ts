@@ -45,7 +45,7 @@ export class PastTrees {
     const [text] = (await this.read([`${commit}:./${path}`])).values();
     const list = text === undefined ? [] : [path];
     return {
-      exists: (asked) => list.includes(asked),
+      exists: (asked) => asked === "" || list.includes(asked),
       read: (asked) => (asked === path && text !== undefined ? text : { problem: "missing" }),
       list: () => list,
     };

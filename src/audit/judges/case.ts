@@ -11,6 +11,8 @@ export interface Project {
   files: Files;
   paths: PathIndex;
   history: History;
+  /** The answers of `isNamedInCode` so far. */
+  named: Map<string, boolean>;
 }
 
 export function remarkOn(
@@ -29,9 +31,13 @@ export async function writtenAt(
 }
 
 /** Whether the code still spells out a name, outside comments. */
-export function isNamedInCode({ files }: Project, name: string): boolean {
-  return files.list().some((file) => {
-    const text = isCodeFile(file) && files.read(file);
-    return typeof text === "string" && text.includes(name) && hasWord(withoutComments(text, file), name);
-  });
+export function isNamedInCode({ files, named }: Project, name: string): boolean {
+  const isNamed =
+    named.get(name) ??
+    files.list().some((file) => {
+      const text = isCodeFile(file) && files.read(file);
+      return typeof text === "string" && text.includes(name) && hasWord(withoutComments(text, file), name);
+    });
+  named.set(name, isNamed);
+  return isNamed;
 }

@@ -6,6 +6,7 @@ import type { Judgement, Remark } from "../finding.js";
 import { cite, memoised } from "../history/log.js";
 import type { Dropped } from "../history/manifest-past.js";
 import type { Statement } from "../markdown/claims.js";
+import { literal } from "../patterns.js";
 import { isNamedInCode, type Project, remarkOn, writtenAt } from "./case.js";
 
 type Declared = Statement<"script" | "dependency">;
@@ -68,7 +69,7 @@ class ManifestJudge {
     const { declared } = surveyOf(this.project.files);
     const isManager = isPackageManager(name);
     const rival = rivalsOf(name).find((other) => declared.has(canonicalName(other)));
-    const line = statement.document.lines[statement.line - 1]?.toLowerCase() ?? "";
+    const line = statement.document.lines[statement.line - 1]?.slice(0, 2000).toLowerCase() ?? "";
     if (statement.mood !== "asserted" || (rival && line.includes(rival))) return undefined;
     // npm is also the name of the registry.
     if (
@@ -80,13 +81,30 @@ class ManifestJudge {
     )
       return undefined;
     const drop = await this.#dropOf({ type: "dependency", name });
-    if (!drop) return isManager && statement.form === "command" ? { level: "suspect", evidence } : undefined;
-    // A tool that is run without being declared, or comes in through another package, is still in use.
-    if (!isManager && isNamedInCode(this.project, name)) return undefined;
-    const removal = `${isManager ? `${drop.file} was deleted` : `removed from ${drop.file}`} in ${cite(drop.commit)}`;
-    const level = (await this.#heldWhenWritten(statement, drop.file)) ? "stale" : "suspect";
-    return { level, evidence: rival ? `${removal}; the project has ${rival}` : removal };
+    if (!drop && !rival) return undefined;
+    if (!isManager && this.#isStillInUse(name)) return undefined;
+    if (drop && (await this.#heldWhenWritten(statement, drop.file))) {
+      const removal = `${isManager ? `${drop.file} was deleted` : `removed from ${drop.file}`} in ${cite(drop.commit)}`;
+      return { level: "stale", evidence: rival ? `${removal}; the project has ${rival}` : removal };
+    }
+    return rival && (drop || !isManager || statement.form === "command")
+      ? { level: "suspect", evidence }
+      : undefined;
   }
+
+  /** A tool that is run without being declared, or comes in through another package, is still in use. */
+  readonly #isStillInUse = memoised((name: string) => {
+    const { files } = this.project;
+    const locks = files.list().filter((file) => /(?:-lock\.\w+|\.lock)$/.test(file));
+    const isLocked = new RegExp(
+      `node_modules/${literal(name)}"|^ *"?${literal(name)}@|^name = "${literal(name)}"`,
+      "m",
+    );
+    return (
+      isNamedInCode(this.project, name) ||
+      locks.map(files.read).some((text) => typeof text === "string" && isLocked.test(text))
+    );
+  });
 
   async judge(statement: Declared): Promise<Remark[]> {
     const { check } = statement;

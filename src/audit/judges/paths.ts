@@ -115,19 +115,21 @@ async function provedFormer(
   return isSure ? former[0] : undefined;
 }
 
+function isPointedTo({ document, line, token }: PathStatement): boolean {
+  const opening = document.lines[line - 1]?.slice(0, 1000).split(token)[0] ?? "";
+  return /\b(?:see|read|refer to|documented in) \W*$/i.test(opening.slice(-30));
+}
+
 function suspicion(statement: PathStatement, { paths }: Project): Judgement | undefined {
   const { path } = statement.check;
   const parent = posix.dirname(path);
   const isUnderRealFolder =
     parent !== "." && placesOf(statement).some((place) => paths.has(posix.dirname(place)));
-  const isPointedTo = /\b(?:see|read|refer to|documented in) \W*$/i.test(
-    statement.document.lines[statement.line - 1]?.split(statement.token)[0]?.slice(-30) ?? "",
-  );
   const isSuspect = {
     link: paths.endingIn(path).length === 0,
     // Only the topmost missing entry, and not all that is drawn beneath it.
     drawing: parent === "." || isUnderRealFolder,
-    span: hasExtension(path) && (isUnderRealFolder || (isPointedTo && path.endsWith(".md"))),
+    span: hasExtension(path) && (isUnderRealFolder || (path.endsWith(".md") && isPointedTo(statement))),
     prose: hasExtension(path) && isUnderRealFolder,
     command: hasExtension(path) && isUnderRealFolder,
     code: false,

@@ -25,6 +25,7 @@ export interface Surroundings {
   gone: PathIndex;
 }
 
+const PLAN_OR_LOG = /(?:^|[-_])(?:plan|roadmap|changelog|backlog)\.\w+$/i;
 const SHELL = /^(?:|sh|bash|zsh|fish|shell|console|terminal|powershell|cmd)$/;
 const QUOTED_TEXT = /^(?:md|markdown|mdx|diff|text|txt|plaintext|gitignore|http|log)$/;
 const BAD_EXAMPLE = /❌|(?:\/\/|#) *(?:bad|wrong|incorrect|don['’]t|avoid|before|old)\b/i;
@@ -64,6 +65,7 @@ function claimsIn(
 /** Every claim of a memory file. */
 export function statementsOf(document: Document, surroundings: Surroundings): Statement[] {
   const folder = posix.dirname(document.file);
+  if (PLAN_OR_LOG.test(posix.basename(document.file))) return [];
   return document.passages.flatMap((passage) => {
     if (passage.mood === "void") return [];
     const claims = placed(claimsIn(passage, folder, surroundings), 0, passage.mood).sort(

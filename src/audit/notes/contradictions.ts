@@ -40,7 +40,7 @@ export function contradictions(documents: readonly Document[]): Remark[] {
   for (const document of documents) {
     for (const { text: written, line, language, mood, section } of document.passages) {
       if (language !== undefined || mood !== "asserted" || written.length > LONGEST_RULE) continue;
-      if (written === section || /^\||:\W*$|^[✅❌]|\?$/u.test(written)) continue;
+      if (written === section || /^\||^No |:\W*$|^[✅❌]|\?$/u.test(written)) continue;
       const text = written.replace(/[*`]/g, "").replaceAll("\n", " ");
       const { rest, tool } = withoutTool(text);
       const { frame, negated, hedged, tail } = readStatement(rest);

@@ -1,4 +1,4 @@
-import { canonicalName } from "../names.js";
+import { canonicalName, isPackageManager, rivalsOf } from "../names.js";
 import type { Claim, ClaimOf, Vocabulary } from "./claim.js";
 
 /** Packages that share a name with a standard or a model, whose number is not theirs: "OAuth 2.0", "UUID v4". */
@@ -39,7 +39,9 @@ function versionClaim(
   const after = text.slice(end + found[0].length, end + found[0].length + 12);
   if (isBare && (number.length > 2 || !/^(?:[*`]* |@|:)$/.test(gap) || !ENDS_A_VERSION.test(after)))
     return undefined;
-  const range = plus || sign === "≥" ? `>=${number}` : `${/^[v=]/.test(sign) ? "" : sign}${number}`;
+  // "Vue 3.0" is how people say "Vue 3".
+  const meant = sign === "" || sign === "v" ? number.replace(/^(\d+)\.0$/, "$1") : number;
+  const range = plus || sign === "≥" ? `>=${number}` : `${/^[v=]/.test(sign) ? "" : sign}${meant}`;
   const place =
     gap === " " ? { token: name + found[0], offset } : { token: version, offset: end + gap.length };
   return dependencyClaim(name, range, { ...place, form });
@@ -73,8 +75,12 @@ function knownNameAt(text: string, offset: number, word: string, isKnown: Vocabu
 /** Many packages are named by a common word, so the name must stand out or be said to be in use. */
 function isMeantAsName(text: string, name: string, offset: number): boolean {
   const before = text.slice(Math.max(0, offset - 12), offset);
+  // Any package manager can run a script, and npm also names the registry.
+  const after = text.slice(offset + name.length, offset + name.length + 20);
+  if (isPackageManager(name) && /^ (?:run|test|publish|registry|package(?! manager))/.test(after))
+    return false;
   if (before.endsWith("`") && text[offset + name.length] === "`") return true;
-  if (/[@\d/.-]|.[A-Z]/.test(name)) return true;
+  if (/[@\d/.-]|.[A-Z]/.test(name) || (/^[A-Z]/.test(name) && rivalsOf(name).length > 0)) return true;
   return /^[A-Z]/.test(name)
     ? /[\w,:+(*] ?\**$/.test(before)
     : USES.test(before) && canonicalName(name).length > 2;

@@ -35,7 +35,7 @@ const OTHER_PAST = /削除|廃止|以前|予定|旧|已删除|移除|废弃|计�
 const OTHER_LOOSE = /例|など|作成|创建|生成|比如/;
 
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|etc))[.!?](?=\s+[^a-z\s]|\s*$)|[。；]/g;
-const CLAUSE_START = /.*(?:[;—(]|\s-\s|,\s*(?:but|and|use|prefer)\b|\buse\b(?<!(?:not|never|n['’]t) use))/is;
+const CLAUSE_START = /^.*(?:[;—(]|\s-\s|,\s*(?:but|and|use|prefer)\b|\buse\b(?<!(?:not|never|n['’]t) use))/is;
 
 /** No sentence is looked at beyond this, which keeps the work on any text linear. */
 const REACH = 240;

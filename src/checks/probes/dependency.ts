@@ -26,7 +26,8 @@ function preferredRole(claimed: string) {
 
 function deciding(name: string, claimed: string, declarations: Dependency[]): Dependency[] {
   const versioned = declarations.filter(({ role }) => role !== "implied");
-  if (!hasFloorsAndPins(name)) return versioned;
+  // People name a Go project's version by its go directive, whichever image builds it.
+  if (!hasFloorsAndPins(name) || (canonicalName(name) === "go" && !isFloor(claimed))) return versioned;
   const preferred = versioned.filter(({ role }) => role === preferredRole(claimed));
   if (preferred.length > 0) return preferred;
   // A package that merely has a runtime's name says nothing of the runtime.

@@ -7,7 +7,7 @@ import { isUnchanged, type Mark, mark } from "./marks.js";
 import { attempt } from "./reading.js";
 import { looksGenerated, walk } from "./walk.js";
 
-const SMALL_TREE_FILES = 500;
+const SMALL_TREE_FILES = 200;
 const LARGE_TREE_REUSE_MS = 2000;
 const MAX_WALKED = 20_000;
 
@@ -56,7 +56,7 @@ function survey(root: string): { found: string[]; complete: boolean; layoutMarks
     // Git also names a folder that merely holds nothing but ignored files, and then lists those too.
     for (const path of ignored) skipped.delete(path.slice(0, path.lastIndexOf("/", path.length - 2) + 1));
     const skips = (folder: string) => skipped.has(`${folder}/`);
-    const watched = walk(root, { maxEntries: SMALL_TREE_FILES * 10, skips, entering }).complete;
+    const watched = walk(root, { maxEntries: SMALL_TREE_FILES * 25, skips, entering }).complete;
     const found = listedByGit(root, repository.tree);
     const complete = !isSparseAt(root, ".");
     if (found.length > 0) return { found, complete, layoutMarks: watched ? layoutMarks : undefined };
