@@ -20,7 +20,12 @@ function areAboutDifferentThings(a: Compared, b: Compared): boolean {
 }
 
 /** Retiring a true fact is the worst outcome, so any doubt makes a denial a conflict. */
-export function relationOf(write: Compared, said: Statement, stored: Compared): Relation | undefined {
+export function relationOf(
+  write: Compared,
+  said: Statement,
+  stored: Compared,
+  _similarity?: number,
+): Relation | undefined {
   if (isRepeat(write, stored)) return "repeats";
   if (write.scope !== stored.scope || areAboutDifferentThings(write, stored)) return undefined;
   const known = readStatement(stored.fact);

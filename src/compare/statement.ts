@@ -20,6 +20,8 @@ export interface Statement {
   hedged: boolean;
   /** What follows the claim. */
   tail: "none" | "remark" | "exception" | "more";
+  /** For an announced change, the words that name the old value or, if it names none, the thing changed. */
+  formerly: string[];
 }
 
 const TOKEN = /[\p{L}\p{N}\p{M}_$@/~#+-]+(?:[.:,][\p{L}\p{N}_/]+)*|[,;(.!。，；—–]|[=:<>%?]|\p{S}/gu;
@@ -111,5 +113,6 @@ export function readStatement(fact: string): Statement {
     negated,
     hedged: INDEFINITE_OPENING.test(fact) || claim.some((token) => HEDGES.has(token)),
     tail: kindOfTail(tokens.slice(end)),
+    formerly: [],
   };
 }
