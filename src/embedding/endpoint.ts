@@ -1,0 +1,78 @@
+import type { Embedder } from "./embedder.js";
+import { endpointFailure, parseEndpoint, post } from "./endpoint-request.js";
+import { noModel } from "./failure.js";
+
+export interface OpenAiEmbedderOptions {
+  /** A server (`http://localhost:11434`), an API's base (`https://api.openai.com/v1`) or the full path. */
+  url: string;
+  model: string;
+  /** Sent as a bearer token. */
+  apiKey?: string;
+  /** Asks for vectors of this length, which only some models can give. */
+  dimensions?: number;
+  /** The cosine below which this model's texts have nothing to do with each other. */
+  minSimilarity?: number;
+}
+
+// A token is at least a byte, so these keep within OpenAI's 8,192 tokens a text and 300,000 a request.
+const MAX_TEXT_BYTES = 8000;
+const BATCH_SIZE = 32;
+
+/**
+ * Embeds through any OpenAI-compatible endpoint. The texts are sent to it.
+ *
+ * @example
+ * openAiEmbedder({ url: "http://localhost:11434", model: "nomic-embed-text" });
+ */
+export function openAiEmbedder(options: OpenAiEmbedderOptions): Embedder {
+  const { model, dimensions, minSimilarity } = options;
+  const endpoint = parseEndpoint(options.url, options.apiKey);
+  if (!model?.trim())
+    throw noModel("The embeddings endpoint needs a model. Name one, like nomic-embed-text.");
+  if (dimensions !== undefined && !(Number.isInteger(dimensions) && dimensions > 0)) {
+    throw noModel("The embeddings' dimensions are not a positive whole number. Give one, or leave them out.");
+  }
+  let expectedLength = dimensions;
+
+  async function embedBatch(texts: string[]): Promise<Float32Array[]> {
+    const body = await post(endpoint, { model, input: texts.map(toSafeInput), dimensions });
+    const { vectorsInAnswer } = await import("./endpoint-answer.js");
+    const vectors = vectorsInAnswer(body, texts.length);
+    if (!vectors) {
+      throw endpointFailure(
+        endpoint,
+        "did not give one vector for each text. Check that it is OpenAI-compatible.",
+      );
+    }
+    const length = expectedLength ?? vectors[0]?.length;
+    const odd = vectors.find((vector) => vector.length !== length);
+    if (odd) {
+      throw endpointFailure(
+        endpoint,
+        `gave ${odd.length} dimensions, not ${length}. Check the model and its dimensions.`,
+      );
+    }
+    expectedLength = length;
+    return vectors;
+  }
+
+  return {
+    // Without the URL, so that moving the server does not make the stored vectors useless.
+    id: dimensions === undefined ? `endpoint:${model}` : `endpoint:${model}@${dimensions}`,
+    dimensions,
+    minSimilarity,
+    async embed(texts) {
+      const vectors: Float32Array[] = [];
+      for (let start = 0; start < texts.length; start += BATCH_SIZE) {
+        vectors.push(...(await embedBatch(texts.slice(start, start + BATCH_SIZE))));
+      }
+      return vectors;
+    },
+  };
+}
+
+function toSafeInput(text: string): string {
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(MAX_TEXT_BYTES));
+  // OpenAI refuses an empty string, and with it the whole batch.
+  return text.slice(0, read).toWellFormed() || " ";
+}

@@ -1,0 +1,3 @@
+export type { Embedder } from "./embedder.js";
+export { type OpenAiEmbedderOptions, openAiEmbedder } from "./endpoint.js";
+export { type LocalModelOptions, localModel } from "./local-model.js";

@@ -1,0 +1,53 @@
+import { resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { StilltrueError } from "../model/errors.js";
+import type { Embedder } from "./embedder.js";
+import { noModel, reasonOf } from "./failure.js";
+import { MODEL_DIMENSIONS, MODEL_NAME } from "./model-identity.js";
+
+export interface LocalModelOptions {
+  /** A folder that holds the model, in the hub's layout or flat. Nothing is downloaded then. */
+  folder?: string;
+  /**
+   * What `embed` does while the model is not in the cache: `wait` for the download (the default), start it
+   * in the `background` and reject with `model-downloading`, or `never` download and reject with `no-model`.
+   */
+  download?: "wait" | "background" | "never";
+  /** Follows a download, in bytes. */
+  onProgress?: (done: number, total: number) => void;
+}
+
+/**
+ * Embeds in this process with all-MiniLM-L6-v2. Nothing is loaded or downloaded before the first `embed`.
+ *
+ * @example
+ * const [vector] = await localModel().embed(["Deploys go out on Tuesdays."]);
+ */
+export function localModel(options: LocalModelOptions = {}): Embedder {
+  const folder = options.folder === undefined ? undefined : resolve(options.folder);
+  return {
+    id: MODEL_NAME,
+    dimensions: MODEL_DIMENSIONS,
+    async embed(texts) {
+      if (texts.length === 0) return [];
+      try {
+        const { sharedEncoder } = await import("./shared-encoder.js");
+        const encode = await sharedEncoder({ ...options, folder });
+        const vectors: Float32Array[] = [];
+        for (const text of texts) {
+          // The model runs on this thread, so a long batch lets other work in between texts.
+          if (vectors.length > 0) await setImmediate();
+          vectors.push(await encode(text));
+        }
+        return vectors;
+      } catch (error) {
+        if (error instanceof StilltrueError) throw error;
+        throw noModel(
+          `The embedding model cannot run (${reasonOf(error)}). ` +
+            "Reinstall stilltrue, allow the process more memory, or use another embedder.",
+          error,
+        );
+      }
+    },
+  };
+}
