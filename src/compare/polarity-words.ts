@@ -1,4 +1,4 @@
-const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
+import { words } from "./word-lists.js";
 
 /** Each turns a statement into its opposite. */
 export const NEGATORS = words(

@@ -1,15 +1,18 @@
-import { stemOf, withoutAccents } from "../search/folding.js";
+import { cached } from "./cached.js";
+import { type Change, readChange } from "./change.js";
+import { type Clause, readClause } from "./clause.js";
 import {
   CASE_WORDS,
   COPULAS,
   EXCEPTION_WORDS,
-  FILLERS,
   HEDGES,
   NEGATORS,
   REMARK_WORDS,
   SWITCH_STATES,
-  VERB_FORMS,
 } from "./polarity-words.js";
+import { tokensOf } from "./tokens.js";
+import { isContent, readWord, type Word } from "./word.js";
+import { wordingOf } from "./wording.js";
 
 /** A fact's main claim, apart from whether it is affirmed or denied. */
 export interface Statement {
@@ -22,41 +25,22 @@ export interface Statement {
   tail: "none" | "remark" | "exception" | "more";
   /** For an announced change, the words that name the old value or, if it names none, the thing changed. */
   formerly: string[];
+  /** The whole text, as a repeat would share it. */
+  wording: string;
+  /** Absent from small talk, questions and long claims, which are compared by their frames alone. */
+  clause: Clause | undefined;
+  change: Change | undefined;
 }
 
-const TOKEN = /[\p{L}\p{N}\p{M}_$@/~#+-]+(?:[.:,][\p{L}\p{N}_/]+)*|[,;(.!。，；—–]|[=:<>%?]|\p{S}/gu;
+const LONGEST_CLAUSE = 32;
+
 const BREAKS = /^[,;(.!。，；—–-]$/;
 const AFTER_A_STATE = /^(?:in|on|for|by|at|during|across)$/;
-
+/** "Not always" and "not only" deny less than the whole claim. */
+const PARTIAL = /^(?:always|only|all|every|just)$/;
 /** "A replica is healthy" and "A replica is not healthy" may speak of two replicas. */
 const INDEFINITE_OPENING = /^(?:an?|another|one|two|three|\d+|some(?:one|body|thing))\s/i;
-/** In "plan A" the letter is a name, and no filler. */
-const LETTER_AS_NAME = /(?<=[\p{L}\p{N}] )[AN]\b/gu;
-
-const SPELT_OUT: [RegExp, string][] = [
-  [/\b(?:can['’]?t|cannot)\b/g, "can not"],
-  [/\bwon['’]t\b/g, "will not"],
-  [/\b(do|does|did|is|are|was|were|has|have|had|should|must|would|could|need)n['’]?t\b/g, "$1 not"],
-  [/\bno longer\b/g, "not"],
-  // A condition narrows the claim as an exception does, and its "so" gives no reason.
-  [/\b(?:so|as) long as\b/g, "unless"],
-  [/\bany (?:more|longer)\b/g, ""],
-  [/\b(?:is|are|has been|have been) (?:now )?(?:turned|switched) (?=on\b|off\b)/g, "is "],
-  // Japanese negates at the end of the verb, and Chinese just before it.
-  [/(?:(?<=てい)ない|ません|(?<=し)ない)(?=。|$)/g, " not "],
-  [/(?:(?<=てい)る|ます)(?=。|$)/g, ""],
-  [/する(?=。|$)/g, "し"],
-  [/不再|不(?![同少仅但过断久])|没(?=有)/g, " not "],
-  [/\p{sc=Han}/gu, " $& "],
-];
-
-function tokensOf(fact: string): string[] {
-  const spelt = SPELT_OUT.reduce(
-    (text, [short, long]) => text.replace(short, long),
-    withoutAccents(fact).replace(LETTER_AS_NAME, "$&_").toLowerCase(),
-  );
-  return (spelt.match(TOKEN) ?? []).filter((token) => !FILLERS.has(token));
-}
+const SMALL_TALK = /[!?](?:\s|$)|^\S{1,40}: .{0,200}\b(?:I|[Yy]ou|[Tt]hanks|[Ii]t['’]s|[Tt]hat['’]s)\b/;
 
 function endsClaim(token: string): boolean {
   return BREAKS.test(token) || REMARK_WORDS.has(token) || EXCEPTION_WORDS.has(token);
@@ -79,40 +63,54 @@ function kindOfTail(tail: string[]): Statement["tail"] {
   return REMARK_WORDS.has(words[0] ?? "") && !goesOn ? "remark" : "more";
 }
 
-function lookUp<Value>(table: Readonly<Record<string, Value>>, word: string): Value | undefined {
-  return Object.hasOwn(table, word) ? table[word] : undefined;
-}
-
-export function readStatement(fact: string): Statement {
-  const tokens = tokensOf(fact);
-  const end = endOfClaim(tokens);
-  const claim = tokens.slice(0, end);
-  const frame: string[] = [];
+/** Takes the negations out of a claim, and writes each switch as if it were on. */
+function affirm(claim: Word[]): { words: Word[]; negated: boolean } {
+  const words: Word[] = [];
   let negated = false;
   let inCase = false;
-
-  claim.forEach((token, at) => {
-    const next = claim[at + 1];
-    const followsCopula = COPULAS.has(frame.at(-1) ?? "") && (next === undefined || AFTER_A_STATE.test(next));
-    const state = followsCopula ? lookUp(SWITCH_STATES, token) : undefined;
-    // "Not always" and "not only" deny less than the whole claim.
-    const deniesAll = NEGATORS.has(token) && !inCase && !/^(?:always|only|all|every|just)$/.test(next ?? "");
-    if (deniesAll) negated = !negated;
+  let inSubclause = false;
+  claim.forEach((word, at) => {
+    const { text } = word;
+    const next = claim[at + 1]?.text;
+    const isState =
+      Object.hasOwn(SWITCH_STATES, text) &&
+      COPULAS.has(words.at(-1)?.text ?? "") &&
+      (next === undefined || AFTER_A_STATE.test(next));
+    const state = isState ? SWITCH_STATES[text] : undefined;
+    if (NEGATORS.has(text) && !inCase && !PARTIAL.test(next ?? "")) negated = !negated;
     else if (state && !inCase) {
-      frame.push(state[0]);
+      words.push({ ...readWord(state[0] === "on" ? "enabled" : state[0]), text: "enabled", stem: state[0] });
       negated = negated !== state[1];
-    } else if (token !== "always") frame.push(lookUp(VERB_FORMS, token) ?? token);
+    } else if (text !== "always") words.push(word);
+    inSubclause ||= text !== "for" && CASE_WORDS.has(text);
     // The main verb, after a phrase such as "for the docs", brings the claim back.
-    const resumes =
-      lookUp(VERB_FORMS, token) === "be" && !frame.some((word) => word !== "for" && CASE_WORDS.has(word));
-    inCase = (inCase && !resumes && token !== ",") || CASE_WORDS.has(token);
+    const resumes = text === "be" && !inSubclause;
+    inCase = (inCase && !resumes && text !== ",") || CASE_WORDS.has(text);
   });
+  return { words, negated };
+}
 
+function read(fact: string): Statement {
+  const tokens = tokensOf(fact);
+  const texts = tokens.words.map(({ text }) => text);
+  const end = endOfClaim(texts);
+  const { words, negated } = affirm(tokens.words.slice(0, end));
+  const fillers = tokens.fillers.filter(({ at }) => at <= end).map(({ text }) => text);
+  const isPlain = words.length <= LONGEST_CLAUSE && !SMALL_TALK.test(fact);
+  const clause = isPlain ? readClause(words, fillers) : undefined;
+  const change = clause && !negated ? readChange(clause) : undefined;
+  const named = change && (change.former.length > 0 ? change.former : change.topic);
   return {
-    frame: frame.map(stemOf).join(" "),
+    frame: words.map(({ stem }) => stem).join(" "),
     negated,
-    hedged: INDEFINITE_OPENING.test(fact) || claim.some((token) => HEDGES.has(token)),
-    tail: kindOfTail(tokens.slice(end)),
-    formerly: [],
+    hedged: INDEFINITE_OPENING.test(fact) || words.some(({ text }) => HEDGES.has(text)),
+    tail: kindOfTail(texts.slice(end)),
+    formerly: named?.filter(isContent).map(({ text }) => text) ?? [],
+    wording: wordingOf(fact),
+    clause,
+    change,
   };
 }
+
+/** The result is shared between callers, who must not alter it. */
+export const readStatement: (fact: string) => Statement = cached(4000, 1000, read);

@@ -1,0 +1,83 @@
+import {
+  AUXILIARIES,
+  CLAUSE_OPENERS,
+  GENERIC,
+  PAST_FORMS,
+  PREPOSITIONS,
+  PROSPECTS,
+  VERBS,
+} from "./grammar-words.js";
+import { isContent, isValue, type Word } from "./word.js";
+
+/** As much of a claim's grammar as its word order shows. */
+export interface Clause {
+  words: Word[];
+  /** The words that say something of their own. */
+  content: Word[];
+  /** Where the main verb is, or -1. What comes before it is the subject. */
+  verbAt: number;
+  time: "present" | "past" | "prospect";
+  /** It says "now", and so admits that things were otherwise. */
+  isNews: boolean;
+  /** It says "also", and so leaves what was said before standing. */
+  isAddition: boolean;
+}
+
+const isPastForm = ({ text, sort }: Word) =>
+  PAST_FORMS.has(text) || (sort === "plain" && /[^e]ed$/.test(text));
+
+function mayBeVerb(words: Word[], at: number): boolean {
+  const [before, word] = [words[at - 1], words[at]];
+  if (!before || word?.sort !== "plain" || word.article || word.text.endsWith("ing")) return false;
+  return !PREPOSITIONS.has(before.text) && !/^(?:of|s|our|my|their|its)$/.test(before.text);
+}
+
+function findVerb(words: Word[]): number {
+  const known = words.findIndex(
+    (word, at) => mayBeVerb(words, at) && (VERBS.has(word.stem) || isPastForm(word)),
+  );
+  const auxiliary = words.findIndex(({ text }, at) => at > 0 && AUXILIARIES.has(text));
+  // In "test runs are slow" the likely verb is a noun, but not in "tests run when the branch is pushed".
+  const isInSubclause =
+    known !== -1 && words.slice(known, auxiliary).some(({ text }) => CLAUSE_OPENERS.has(text));
+  if (auxiliary !== -1 && !isInSubclause) return auxiliary;
+  if (known !== -1) return known;
+  const [first] = words;
+  if (first && !first.article && VERBS.has(first.stem) && !/(?:s|ing)$/.test(first.text)) return 0;
+  const inflected = words.findIndex(
+    ({ text }, at) => mayBeVerb(words, at) && (/[^s]s$/.test(text) || words[at - 1]?.text === "we"),
+  );
+  if (inflected !== -1) return inflected;
+  // A plural subject leaves its verb bare: "alerts fire after 5 minutes".
+  return words.findIndex((_, at) => mayBeVerb(words, at) && /s$/.test(words[at - 1]?.text ?? ""));
+}
+
+function timeOf(words: Word[], verbAt: number): Clause["time"] {
+  const isProspect = (word: Word, at: number) =>
+    PROSPECTS.has(word.text) &&
+    word.sort !== "name" &&
+    // "The free plan" is a thing, and "we plan to" is not.
+    (!word.text.startsWith("plan") || /^(?:to|on)$/.test(words[at + 1]?.text ?? ""));
+  if (words.some(isProspect)) return "prospect";
+  const [verb, next] = [words[verbAt], words[verbAt + 1]];
+  const isPerfect = verb?.text === "have" && next !== undefined && !next.article && isPastForm(next);
+  return (verb && isPastForm(verb)) || isPerfect ? "past" : "present";
+}
+
+export function readClause(words: Word[], fillers: string[]): Clause {
+  const verbAt = findVerb(words);
+  return {
+    words,
+    content: words.filter((word) => isContent(word) && (isValue(word) || !GENERIC.has(word.stem))),
+    verbAt,
+    time: timeOf(words, verbAt),
+    isNews: fillers.includes("now") || fillers.includes("anymore") || words.at(-1)?.text === "instead",
+    isAddition:
+      fillers.includes("also") ||
+      words.some(({ text }) => /^(?:too|another|additional(?:ly)?|well)$/.test(text)),
+  };
+}
+
+export function subjectOf({ words, content, verbAt }: Clause): Word[] {
+  return words.slice(0, Math.max(verbAt, 0)).filter((word) => content.includes(word));
+}

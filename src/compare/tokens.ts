@@ -1,0 +1,115 @@
+import { withoutAccents } from "../search/folding.js";
+import { FILLERS } from "./polarity-words.js";
+import { readFirstWord, readWord, type Word } from "./word.js";
+
+type Rewrite = [RegExp, string];
+
+const TOKEN = /[\p{L}\p{N}\p{M}_$@/~#+-]+(?:[.:,][\p{L}\p{N}_/]+)*|[,;(.!。，；—–]|[=:<>%?]|\p{S}/gu;
+
+/** In "plan A" the letter is a name, and no filler. */
+const LETTER_AS_NAME = /(?<=[\p{L}\p{N}] )[AN]\b/gu;
+
+const WE_HAVE = "^(?:(?:we|i)(?:['’]ve| have)? )?(?:just |now )?";
+/** A few words, up to where the sentence ends or says in which case it holds. */
+const SWITCH = String.raw`((?:[\w.\x60-]{1,40} ){0,5}?[\w.\x60-]{1,40}?)`;
+const SWITCH_ENDS = String.raw`(?= (?:in|on|for|because|yesterday|today)\b|[.,;]?$|[.,;] )`;
+
+/** Each group is tried only if its cue is there, since most facts need none. */
+const REWRITES: [cue: RegExp, rewrites: Rewrite[]][] = [
+  [
+    /n['’]?t\b|cannot|long|any more|stopped|quit/i,
+    [
+      [/\b(?:can['’]?t|cannot)\b/gi, "can not"],
+      [/\bwon['’]t\b/gi, "will not"],
+      [/\b(do|does|did|is|are|was|were|has|have|had|should|must|would|could|need)n['’]?t\b/gi, "$1 not"],
+      [/\bno longer\b/gi, "now not"],
+      // A condition narrows the claim as an exception does, and its "so" gives no reason.
+      [/\b(?:so|as) long as\b/gi, "unless"],
+      [/\bany (?:more|longer)\b/gi, "now"],
+      [/\b(?:ha(?:s|ve) )?(?:stopped|quit) (?=[a-z]{2,20}ing\b)/gi, "now not "],
+    ],
+  ],
+  [
+    /:|from now|going forward|these days|nowadays|as of|effective/i,
+    [
+      [/^(?:update|correction|change)d?: /i, "now "],
+      [
+        /\b(?:from now on|going forward|these days|nowadays|as of (?:now|today)|effective immediately)\b,?/gi,
+        "now",
+      ],
+    ],
+  ],
+  [
+    /turned|switched|abled/i,
+    [
+      [/\b(?:is|are|has been|have been) (now )?(?:turned|switched) (?=on\b|off\b)/gi, "is $1"],
+      [/\bha(?:s|ve) (?:now )?been (?=(?:en|dis)abled\b)/gi, "is now "],
+      [new RegExp(`${WE_HAVE}turned (on|off) ${SWITCH}${SWITCH_ENDS}`, "i"), "$2 is now $1"],
+      [new RegExp(`${WE_HAVE}(?:turned|switched) ${SWITCH} (on|off)${SWITCH_ENDS}`, "i"), "$1 is now $2"],
+      [
+        new RegExp(`^(?:we|i)(?:['’]ve| have)? (enabled|disabled) ${SWITCH}${SWITCH_ENDS}`, "i"),
+        "$2 is now $1",
+      ],
+      [/\b(?:turned|switched) (on|off)\b/gi, "turned-$1"],
+    ],
+  ],
+  [
+    /instead|rather|place of|favou?r of|, not |over from|away from|rid of|g[ai]ven? up/i,
+    [
+      [
+        /,? (?:instead of|rather than|in place of) |, not (?!only|always|even|yet|just|[a-z]{2,20}ed\b)/gi,
+        " instead-of ",
+      ],
+      [/\bin favou?r of\b/gi, "in-favour-of"],
+      [/\b(?:took|taken|takes) over from\b/gi, "replaced"],
+      [/\baway from\b/gi, "from"],
+      [/\b(?:got rid of|g[ai]ven? up(?: on)?)\b/gi, "abandoned"],
+    ],
+  ],
+  [
+    /[\u3040-\u30ff]|\p{sc=Han}/u,
+    [
+      // Japanese negates at the end of the verb, and Chinese just before it.
+      [/(?:(?<=てい)ない|ません|(?<=し)ない)(?=。|$)/g, " not "],
+      [/(?:(?<=てい)る|ます)(?=。|$)/g, ""],
+      [/する(?=。|$)/g, "し"],
+      [/不再|不(?![同少仅但过断久])|没(?=有)/g, " not "],
+      [/\p{sc=Han}/gu, " $& "],
+    ],
+  ],
+];
+
+const ARTICLES = new Map<string, Word["article"]>([
+  ["the", "the"],
+  ["a", "a"],
+  ["an", "a"],
+]);
+
+function inOneSpelling(fact: string): string {
+  let text = withoutAccents(fact).replace(LETTER_AS_NAME, "$&_");
+  for (const [cue, rewrites] of REWRITES) {
+    if (cue.test(text)) for (const [from, to] of rewrites) text = text.replace(from, to);
+  }
+  return text;
+}
+
+/** A fact's words and punctuation, with the fillers set apart. */
+export function tokensOf(fact: string): { words: Word[]; fillers: { text: string; at: number }[] } {
+  const words: Word[] = [];
+  const fillers: { text: string; at: number }[] = [];
+  let article: Word["article"];
+  let inCode = false;
+  for (const token of inOneSpelling(fact).match(TOKEN) ?? []) {
+    const word = words.length === 0 && !article ? readFirstWord(token) : readWord(token);
+    if (token === "`") inCode = !inCode;
+    else if (FILLERS.has(word.text)) {
+      fillers.push({ text: word.text, at: words.length });
+      article = ARTICLES.get(word.text) ?? article;
+    } else {
+      const sort = inCode && word.sort === "plain" ? "name" : word.sort;
+      words.push(article || sort !== word.sort ? { ...word, sort, article } : word);
+      article = undefined;
+    }
+  }
+  return { words, fillers };
+}

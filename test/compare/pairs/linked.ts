@@ -1,0 +1,52 @@
+import { pairs } from "./table.js";
+
+export const LINKED = pairs(`
+  We use Redis for caching | We no longer use Redis
+  Releases need a sign-off | Releases no longer need a manual sign-off
+  A review is required before merging | Merging does not require a review
+  The user has a dog | The user no longer has a dog or a cat
+  The user has notifications turned on | The user turned off notifications
+  Comments are allowed on posts | Comments are forbidden on posts
+  The repository is public | The repository is private
+  Two-factor login is optional | Two-factor login is mandatory for everyone
+  The backend uses Django | The backend uses FastAPI
+  Billing uses Postgres | Billing uses MySQL
+  We use Winston for logging | We use Pino for logging
+  The user lives in Madrid | The user lives in Buenos Aires
+  The user works at Mozilla | The user works at Red Hat
+  The user's favourite dish is ramen | The user's favourite dish is paella
+  The user prefers tabs | The user prefers spaces
+  The user prefers short answers | The user prefers detailed answers
+  The log level is debug | The log level is warn
+  We deploy from main | We deploy from release
+  The bucket is in us-east-1 | The bucket is in eu-west-2
+  The release manager is user-3 | The release manager is user-7
+  user-3 is the release manager | user-7 is the release manager
+  Postgres is our primary database | MariaDB is our primary database
+  The capital of Kazakhstan is Almaty | The capital of Kazakhstan is Astana
+  Linux was written by Andrew Tanenbaum | Linux was written by Linus Torvalds
+  The server listens on port 3000 | The server listens on port 4000
+  Logs are kept for 30 days | Logs are kept for 90 days
+  The CLI requires Python 3.9 | The CLI requires Python 3.12
+  The user has two children | The user has three children
+  Backups run at 2am | Backups run at 04:30
+  Backups run daily | Backups run weekly
+  The session timeout is 30 minutes | The session timeout is 2 hours
+  The retro is on Friday | The retro is on Thursday afternoon
+  Tickets are tracked in Jira | The team moved from Jira to Linear
+  We use npm and Docker | We moved from npm to pnpm
+  We use Postgres | Billing moved from Postgres to MySQL
+  We use Heroku | We are migrating from Heroku to Render
+  We moved from npm to pnpm | We use npm
+  The user lives in Leeds | The user moved to Glasgow
+  The user works at Shopify | The user left Shopify
+  The user drives a Volvo | The user sold the Volvo
+  Images are resized by a Lambda function | We replaced the Lambda function with a queue worker
+  Access tokens expire after 15 minutes | The expiry of access tokens is 60 minutes
+  We keep audit logs for 1 year | Audit logs are retained for 3 years
+  The site is hosted on AWS | Azure hosts the site
+  Indent with tabs | Code is indented with spaces
+  The user lives in Dublin | The user is based in Cork
+  Deploys happen on Tuesdays | We deploy every Thursday
+  Unit tests are written with Mocha | Vitest runs the unit tests
+`);
