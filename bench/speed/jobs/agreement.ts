@@ -8,8 +8,6 @@ import type { StoreJob } from "./job.js";
 /** Cosines this close are a tie: they differ by the rounding of 32-bit floats. */
 const ROUNDING = 1e-6;
 
-const BY_MEANING = { limit: TOP, by: "meaning" } as const;
-
 /** The share of an exact search's top ten, among live memories, that the vector stage finds. */
 export async function measureAgreement({ locomo, folder }: StoreJob): Promise<number> {
   const store = await openBuiltStore(folder, { ...stilltrueEmbedder, minSimilarity: -1 });
@@ -22,7 +20,7 @@ export async function measureAgreement({ locomo, folder }: StoreJob): Promise<nu
     const query = vectorOf(question);
     const cosines = new Float64Array(vectors.map((vector) => dot(query, vector))).sort();
     const lastPlace = cosines.at(-wanted) ?? Number.NaN;
-    const { memories } = await store.recall(question, BY_MEANING);
+    const { memories } = await store.recall(question, { limit: TOP, by: "meaning" });
     const found = memories.filter(({ fact }) => {
       const vector = live.get(fact);
       return vector !== undefined && dot(query, vector) >= lastPlace - ROUNDING;

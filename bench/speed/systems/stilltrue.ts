@@ -19,7 +19,7 @@ export async function openBuiltStore(
   project = SCOPE,
 ): Promise<Api.Store> {
   const { openStore } = await importBuild();
-  return openStore({ db: storeFile(folder), scope: { project }, embedder } as Api.StoreOptions);
+  return openStore({ db: storeFile(folder), scope: { project }, embedder });
 }
 
 function inputOf(fact: string): Api.RememberInput {
