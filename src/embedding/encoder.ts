@@ -2,6 +2,7 @@ import { Tokenizer } from "@huggingface/tokenizers";
 import { env, InferenceSession, Tensor } from "onnxruntime-web";
 import type { ModelContent } from "./model-folder.js";
 import { MODEL_DIMENSIONS } from "./model-identity.js";
+import { applyQuickStart } from "./quick-start.js";
 
 export type Encoder = (text: string) => Promise<Float32Array>;
 
@@ -10,9 +11,11 @@ const MAX_TOKENS = 256;
 const MAX_CHARACTERS = MAX_TOKENS * 16;
 
 export async function createEncoder({ tokenizer, weights }: ModelContent): Promise<Encoder> {
-  // Worker threads take longer to start than a sentence takes to embed.
+  await applyQuickStart();
+  // Each further thread is a worker that a short-lived process would have to start.
   env.wasm.numThreads ??= 1;
   const session = await InferenceSession.create(weights, {
+    // Optimising the graph would add about 0.1 s to every start.
     graphOptimizationLevel: "disabled",
     logSeverityLevel: 4,
   });
@@ -20,7 +23,7 @@ export async function createEncoder({ tokenizer, weights }: ModelContent): Promi
 
   // One text to a run: quantisation scales by the whole input, so in a batch texts would alter each other.
   return async (text) => {
-    const ids: number[] = wordPieces.encode(text.replace(/[ \t\r\n]+/g, " ").slice(0, MAX_CHARACTERS)).ids;
+    const ids: number[] = wordPieces.encode(opening(text)).ids;
     // The last token marks the end, and stays.
     if (ids.length > MAX_TOKENS) ids.splice(MAX_TOKENS - 1, ids.length - MAX_TOKENS);
     const row = (values: BigInt64Array) => new Tensor("int64", values, [1, ids.length]);
@@ -31,6 +34,14 @@ export async function createEncoder({ tokenizer, weights }: ModelContent): Promi
     });
     return unitMean(output.last_hidden_state?.data as Float32Array);
   };
+}
+
+/** Blank space and overlong words, each a single unknown token, are squeezed so as not to use up the limit. */
+function opening(text: string): string {
+  return text
+    .replace(/[ \t\r\n]{2,}/g, " ")
+    .replace(/(?<![a-z\d])([a-z\d]{101})[a-z\d]+/gi, "$1")
+    .slice(0, MAX_CHARACTERS);
 }
 
 function unitMean(tokenVectors: Float32Array): Float32Array {
