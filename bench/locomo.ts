@@ -1,11 +1,12 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { openStore, type Store } from "../src/index.js";
+import { localModel, openStore, type Store } from "../src/index.js";
 import { type Conversation, type Passage, type Question, readLocomo } from "./locomo/data.js";
 import { mean, shareFound, sum } from "./scoring.js";
 
 const TOP = 10;
+const byKeywords = process.argv.includes("--keywords");
 
 /** The clock stands still, so that no figure depends on the day of the run. */
 const NOW = new Date("2026-01-07T12:00:00Z");
@@ -47,7 +48,7 @@ async function score(conversations: Conversation[], unit: "observations" | "turn
     const store = await openStore({
       db: join(folder, `${unit}-${at}.db`),
       scope: { project: conversation.id },
-      embedder: false,
+      embedder: byKeywords ? false : localModel(),
       timeZone: "UTC",
       now: () => NOW,
     });
@@ -65,7 +66,7 @@ async function score(conversations: Conversation[], unit: "observations" | "turn
 
 const [path] = process.argv.slice(2);
 if (path === undefined) {
-  console.error("Name LoCoMo's JSON file: npx tsx bench/locomo.ts PATH");
+  console.error("Name LoCoMo's JSON file: npx tsx bench/locomo.ts PATH [--keywords]");
   process.exit(2);
 }
 const conversations = readLocomo(path);

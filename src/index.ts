@@ -1,6 +1,8 @@
+export * from "./embedding/index.js";
 export type { MemoryCheck } from "./model/attached-checks.js";
 export type { Check } from "./model/check.js";
 export { type ErrorCode, StilltrueError } from "./model/errors.js";
+export type { Judge, JudgeVerdict } from "./model/judge.js";
 export type {
   Actor,
   Kind,
@@ -15,7 +17,9 @@ export type {
 } from "./model/memory.js";
 export type { ReviewReason } from "./model/review.js";
 export type { HandleScope, Scope } from "./model/scope.js";
+export type { ConsolidateResult } from "./operations/consolidate.js";
 export type { ContextResult } from "./operations/context.js";
+export type { EmbedResult } from "./operations/embed.js";
 export type { HistoryResult } from "./operations/history.js";
 export type { ListResult } from "./operations/list.js";
 export type { PruneResult } from "./operations/prune.js";

@@ -8,7 +8,12 @@ import { parseInput } from "../operations/input/parse.js";
 import { settingsInput } from "../operations/input/settings.js";
 import { configPath } from "../store/locations.js";
 
-const configInput = settingsInput.extend({ db: field.text(4096).optional(), user: field.key.optional() });
+const configInput = settingsInput.extend({
+  db: field.text(4096).optional(),
+  user: field.key.optional(),
+  embedder: field.text(4096).optional(),
+  embedderModel: field.key.optional(),
+});
 
 export type Config = z.output<typeof configInput>;
 
@@ -33,7 +38,10 @@ export function readConfig(): Config {
   const path = configPath();
   try {
     const config = parseInput(configInput, existsSync(path) ? readJson(path) : {});
-    return { ...config, db: config.db && expandPath(config.db, dirname(path)) };
+    const embedder = config.embedder?.includes("/")
+      ? expandPath(config.embedder, dirname(path))
+      : config.embedder;
+    return { ...config, embedder, db: config.db && expandPath(config.db, dirname(path)) };
   } catch (error) {
     if (!(error instanceof StilltrueError)) throw error;
     throw new StilltrueError(error.code, `${path}: ${error.message}`);

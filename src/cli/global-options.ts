@@ -12,6 +12,7 @@ export interface GlobalOptions {
   all?: boolean;
   actor?: Actor;
   timeZone?: string;
+  embedder?: string;
   agentWrites?: "allow" | "hold";
   allowContactDetails?: boolean;
   json?: boolean;
@@ -31,6 +32,11 @@ export function addGlobalOptions(program: Command): void {
     .option("--session <id>", "add a session to the scope")
     .option("--all", "see every scope")
     .addOption(new Option("--actor <who>", "whose rights apply").choices(ACTORS))
+    .addOption(
+      new Option("--embedder <which>", "off, local, a model's folder or an endpoint").env(
+        "STILLTRUE_EMBEDDER",
+      ),
+    )
     .addOption(new Option("--time-zone <zone>", "where a day ends").env("STILLTRUE_TIME_ZONE"))
     .addOption(
       new Option("--agent-writes <rule>", "hold what agents write")

@@ -9,6 +9,7 @@ import { configPath, defaultStorePath } from "../store/locations.js";
 import { connect } from "../store/open.js";
 import { Store } from "../store/store.js";
 import { type Config, expandPath, readConfig } from "./config.js";
+import { embedderOf } from "./embedder.js";
 import type { GlobalOptions } from "./global-options.js";
 
 export interface Opened {
@@ -56,11 +57,13 @@ function scopeOf(flags: GlobalOptions, root: Root): HandleScope {
 
 /** Opens the store that flags, environment and config file name, in that order, on the current project. */
 export async function openFromFlags(flags: GlobalOptions): Promise<Opened> {
-  const { user, ...config } = readConfig();
+  const stored = readConfig();
+  const { user, embedderModel: _model, ...config } = stored;
+  const embedder = await embedderOf(flags, stored);
   const workspace = workspaceOf(expandPath(flags.root ?? ".", "."));
   const db = flags.db === undefined ? (config.db ?? defaultStorePath()) : expandPath(flags.db, ".");
   const timeZone = flags.timeZone ?? config.timeZone;
-  const connection = await connect({ ...config, ...guardsOf(flags, config), db, timeZone });
+  const connection = await connect({ ...config, ...guardsOf(flags, config), db, timeZone, embedder });
   // What is printed uses the local calendar, which must be the store's.
   if (timeZone !== undefined) process.env.TZ = timeZone;
   try {

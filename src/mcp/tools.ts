@@ -59,7 +59,7 @@ export const TOOLS: Record<string, Tool> = {
   memory_remember: tool<z.input<typeof writeInput>>({
     title: "Remember a fact",
     description:
-      "Store one fact that later work will need. The answer says what it replaced or conflicts with, and when it ends. Outcome pending means that it is not served until a person approves.",
+      "Store one fact that later work will need. The answer says what it replaced or conflicts with, and when it ends. If it makes one of the nearest memories untrue, forget that one with supersededBy. Outcome pending means that it is not served until a person approves.",
     advertised: writeInput
       .pick({
         fact: true,

@@ -17,7 +17,9 @@ export function toIso(instant: number | null): string | null {
   return instant === null ? null : new Date(instant).toISOString();
 }
 
-export function byNewest(a: MemoryRecord, b: MemoryRecord): number {
+type Dated = Pick<MemoryRecord, "confirmedAt" | "seq">;
+
+export function byNewest(a: Dated, b: Dated): number {
   return b.confirmedAt - a.confirmedAt || b.seq - a.seq;
 }
 

@@ -30,7 +30,9 @@ function* approveProposal(ledger: Ledger, record: MemoryRecord, proposal: Propos
   const corrects = named.filter(
     ({ state }) => state === "live" || state === "pending" || state === "expired",
   );
-  const succession = yield* plan(ledger, record, { corrects, temporary: proposal.temporary });
+  // What it was found to deny, perhaps by a judge, is not weighed again.
+  const rulings = new Map(proposal.targets.map((id) => [id, "denies"] as const));
+  const succession = yield* plan(ledger, record, { corrects, temporary: proposal.temporary, rulings });
   const targets = targetsOf(succession);
   const newcomer = targets.findLast(({ id }) => !proposal.targets.includes(id));
   if (newcomer || targets.length !== proposal.targets.length) {

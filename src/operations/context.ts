@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { confidenceOf } from "../model/confidence.js";
-import type { Memory } from "../model/memory.js";
+import type { Memory, Notice } from "../model/memory.js";
 import { toMemory } from "../model/presentation.js";
 import { startOfDay } from "../model/time/days.js";
 import { renderBlock } from "../prompt/block.js";
@@ -9,9 +9,10 @@ import type { Filter, Reader } from "../storage/storage.js";
 import type { Work } from "../storage/work.js";
 import { inspecting } from "./checking/inspect.js";
 import * as field from "./input/fields.js";
+import { prepareQuery } from "./meaning/fill.js";
 import { type Call, defineOperation, timeZoneOf } from "./operation.js";
 import { selectAll } from "./reading/scan.js";
-import { bestOf, type Hit, rank, withConflicts } from "./reading/search.js";
+import { type Hit, type Query, search, withConflicts } from "./reading/search.js";
 
 /** No line is shorter, so a budget bounds how many memories are worth reading. */
 const FEWEST_TOKENS_A_LINE = 20;
@@ -25,18 +26,16 @@ export interface ContextResult {
   omitted: number;
   /** Those in the text. */
   memories: Memory[];
+  notices: Notice[];
 }
 
-function* gather(db: Reader, call: Call, query: string | undefined, limit: number) {
+function* gather(db: Reader, call: Call, query: Query | undefined, limit: number) {
   const pinned = (yield* selectAll(db, call, { status: ["live"], pinned: true })).reverse();
-  const ranking = query ? yield* rank(db, call, queryTerms(query)) : [];
-  const groups = yield* withConflicts(db, call, [
-    ...pinned,
-    ...(yield* bestOf(db, call, UNPINNED, ranking, limit)),
-  ]);
+  const found = query && (yield* search(db, call, UNPINNED, query, limit));
+  const groups = yield* withConflicts(db, call, [...pinned, ...(found?.records ?? [])]);
   return {
     groups,
-    total: pinned.length + (yield* countOthers(db, call, query ? ranking : undefined, groups.flat())),
+    total: pinned.length + (yield* countOthers(db, call, found?.matching(), groups.flat())),
     topics: query ? [] : yield* db.topics(call, MOST_TOPICS),
   };
 }
@@ -59,7 +58,12 @@ export const context = defineOperation({
   async run({ query, maxTokens, limit }, call): Promise<ContextResult> {
     const timeZone = timeZoneOf(call);
     const most = limit ?? Math.ceil(maxTokens / FEWEST_TOKENS_A_LINE);
-    const { groups, total, topics } = await call.storage.read((db) => gather(db, call, query, most));
+    const terms = queryTerms(query ?? "");
+    const { vector, notices = [] } = query && terms.length > 0 ? await prepareQuery(call, query) : {};
+    const sought = query ? { terms, vector, minSimilarity: call.embeddings.minSimilarity } : undefined;
+    const { groups, total, topics } = await call.storage.read((db) =>
+      gather(db, call, sought, Math.max(1, most)),
+    );
     // Confidence as of the morning keeps the block the same all day, and so keeps a prompt cache warm.
     const morning = startOfDay(call.now, timeZone);
     const records = groups.flat().map(({ record }) => record);
@@ -75,6 +79,6 @@ export const context = defineOperation({
       records.filter(({ id }) => ids.has(id)),
       call.now,
     );
-    return { text, omitted: total - shown.length, memories: shown };
+    return { text, omitted: total - shown.length, memories: shown, notices };
   },
 });

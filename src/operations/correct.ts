@@ -1,7 +1,6 @@
 import { fromScopeKey } from "../model/scope.js";
 import { isLive, statusOf } from "../model/status.js";
 import { mapInOrder } from "../storage/work.js";
-import { grounded } from "./checking/drafts.js";
 import * as field from "./input/fields.js";
 import { writeInput } from "./input/write.js";
 import { defineOperation } from "./operation.js";
@@ -9,6 +8,7 @@ import { find, staleError } from "./reading/find.js";
 import { commit } from "./writing/commit.js";
 import { draftOf } from "./writing/draft.js";
 import { transactOnOne } from "./writing/ledger.js";
+import { prepare } from "./writing/prepare.js";
 
 const { trigger } = writeInput.shape;
 
@@ -36,7 +36,7 @@ export const correct = defineOperation({
       },
       call,
     );
-    const draft = await grounded(call, worded);
+    const draft = await prepare(call, worded);
 
     return transactOnOne(call, function* (ledger) {
       const target = yield* ledger.find(id);

@@ -1,17 +1,21 @@
 import type * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
+import type { Judge } from "../model/judge.js";
 import type { Actor } from "../model/memory.js";
 import type { Root } from "../model/root.js";
 import type { HandleScope } from "../model/scope.js";
 import type { Storage } from "../storage/storage.js";
 import { parseInput } from "./input/parse.js";
 import type { Settings } from "./input/settings.js";
+import type { Embeddings } from "./meaning/embeddings.js";
 import type { UsageLog } from "./usage-log.js";
 
 /** One call on a handle: who makes it, when, and on which store. */
 export interface Call extends Settings {
   storage: Storage;
   usage: UsageLog;
+  embeddings: Embeddings;
+  judge: Judge | undefined;
   scope: HandleScope;
   actor: Actor;
   root: Root | undefined;

@@ -4,7 +4,6 @@ import type { MemoryRecord } from "../model/record.js";
 import { projectOf } from "../model/root.js";
 import { fromScopeKey, lastingScope, type Scope } from "../model/scope.js";
 import { isLive } from "../model/status.js";
-import { grounded } from "./checking/drafts.js";
 import * as field from "./input/fields.js";
 import { writeInput } from "./input/write.js";
 import { type Call, defineOperation } from "./operation.js";
@@ -12,6 +11,7 @@ import { findLive } from "./reading/find.js";
 import { commit } from "./writing/commit.js";
 import { draftOf } from "./writing/draft.js";
 import { transactOnOne } from "./writing/ledger.js";
+import { prepare } from "./writing/prepare.js";
 
 /** A person's trust in a check was for the note's words, and a derived check is for those words in that project. */
 function inheritedChecks(
@@ -59,7 +59,7 @@ export const promote = defineOperation({
       call,
       inheritedChecks(note, given, call),
     );
-    const draft = await grounded(call, worded);
+    const draft = await prepare(call, worded);
 
     return transactOnOne(call, function* (ledger) {
       yield* findLive(ledger.db, call, id);

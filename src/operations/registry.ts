@@ -27,6 +27,8 @@ const MODULES = {
   context: () => import("./context.js"),
   review: () => import("./review.js"),
   stats: () => import("./stats.js"),
+  embed: () => import("./embed.js"),
+  consolidate: () => import("./consolidate.js"),
   prune: () => import("./prune.js"),
 };
 

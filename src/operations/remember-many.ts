@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
 import { mapInOrder, ready } from "../storage/work.js";
-import { groundingFor } from "./checking/drafts.js";
 import { withCurrentChecks } from "./checking/inspect.js";
 import { parseInput } from "./input/parse.js";
 import { writeInput } from "./input/write.js";
@@ -9,6 +8,7 @@ import { type Call, defineOperation } from "./operation.js";
 import { commit, type WriteResult } from "./writing/commit.js";
 import { type Draft, draftOf } from "./writing/draft.js";
 import { transact } from "./writing/ledger.js";
+import { prepareAll } from "./writing/prepare.js";
 
 /** Large enough to share the cost of a commit, and small enough that other writers get their turn. */
 const BATCH_SIZE = 1000;
@@ -34,11 +34,13 @@ function tryDraft(input: unknown, call: Call): Draft | Failure {
 }
 
 async function writeBatch(call: Call, drafts: (Draft | Failure)[]): Promise<(WriteResult | Failure)[]> {
-  const ground = await groundingFor(
-    call,
-    drafts.flatMap((draft) => ("error" in draft ? [] : [draft])),
-  );
-  const grounded = drafts.map((draft) => ("error" in draft ? draft : ground(draft)));
+  const prepared = (
+    await prepareAll(
+      call,
+      drafts.flatMap((draft) => ("error" in draft ? [] : [draft])),
+    )
+  ).values();
+  const grounded = drafts.map((draft) => ("error" in draft ? draft : (prepared.next().value ?? draft)));
   const written = await transact(call, (ledger) =>
     mapInOrder<Draft | Failure, WriteResult | Failure>(grounded, (draft) =>
       "error" in draft ? ready(draft) : commit(ledger, draft),
@@ -58,9 +60,11 @@ export const rememberMany = defineOperation({
   access: "anyone",
   async run({ inputs }, call): Promise<RememberManyResult> {
     const results: RememberManyResult["results"] = [];
+    // A judge must see each fact stored before it is asked about the next.
+    const batchSize = call.judge ? 1 : BATCH_SIZE;
     while (results.length < inputs.length) {
       const drafts = inputs
-        .slice(results.length, results.length + BATCH_SIZE)
+        .slice(results.length, results.length + batchSize)
         .map((input) => tryDraft(input, call));
       try {
         results.push(...(await writeBatch(call, drafts)));

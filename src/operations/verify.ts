@@ -71,12 +71,7 @@ export const verify = defineOperation({
       .max(3_600_000)
       .default(10_000)
       .describe("For each command or request, in milliseconds."),
-    onProgress: z
-      .custom<(progress: VerifyProgress) => void>(
-        (value) => typeof value === "function",
-        "must be a function",
-      )
-      .optional(),
+    onProgress: field.callback<(progress: VerifyProgress) => void>().optional(),
   }),
   access: "anyone",
   async run({ id, timeout, onProgress }, call): Promise<VerifyResult> {

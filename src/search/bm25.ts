@@ -1,25 +1,108 @@
-export interface TermMatches {
-  seqs: readonly number[];
-  lengths: readonly number[];
+import { highest, type Scored } from "./top.js";
+
+/** Memories that hold one term, in the order of writing. */
+export interface Postings {
+  seqs: Uint32Array;
+  /** How many terms each has, up to 255. */
+  lengths: Uint8Array;
 }
 
-// The usual BM25 constants. A fact is short, so a term counts once however often it occurs.
-const SATURATION = 1.2;
-const LENGTH_WEIGHT = 0.75;
+export interface IndexSize {
+  memories: number;
+  terms: number;
+}
 
-/** Orders every memory that holds a term by relevance, with ties going to the newest. */
-export function rankByKeywords(
-  matches: readonly TermMatches[],
-  index: { memories: number; terms: number },
-): number[] {
-  const meanLength = index.terms / index.memories;
-  const scores = new Map<number, number>();
-  for (const { seqs, lengths } of matches) {
-    const rarity = Math.log(1 + (index.memories - seqs.length + 0.5) / (seqs.length + 0.5));
-    seqs.forEach((seq, at) => {
-      const size = 1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * (lengths[at] ?? meanLength)) / meanLength;
-      scores.set(seq, (scores.get(seq) ?? 0) + rarity / (1 + SATURATION * size));
-    });
+interface Scores {
+  seqs: Uint32Array;
+  values: Float32Array;
+}
+
+// BM25 constants that are usual for short passages. A fact is short, so a term counts once however often it occurs.
+const SATURATION = 0.9;
+const LENGTH_WEIGHT = 0.4;
+
+const NONE: Scores = { seqs: new Uint32Array(), values: new Float32Array() };
+
+function scoresOf({ seqs, lengths }: Postings, rarity: number, meanLength: number): Scores {
+  const base = 1 + SATURATION * (1 - LENGTH_WEIGHT);
+  const perTerm = (SATURATION * LENGTH_WEIGHT) / meanLength;
+  const values = new Float32Array(seqs.length);
+  for (let at = 0; at < values.length; at++) values[at] = rarity / (base + perTerm * (lengths[at] as number));
+  return { seqs, values };
+}
+
+function sumOfTwo(
+  { seqs: left, values: leftValues }: Scores,
+  { seqs: right, values: rightValues }: Scores,
+): Scores {
+  const seqs = new Uint32Array(left.length + right.length);
+  const values = new Float32Array(seqs.length);
+  let size = 0;
+  let l = 0;
+  let r = 0;
+  while (l < left.length && r < right.length) {
+    const a = left[l] as number;
+    const b = right[r] as number;
+    seqs[size] = Math.min(a, b);
+    values[size++] = (a <= b ? (leftValues[l++] as number) : 0) + (b <= a ? (rightValues[r++] as number) : 0);
   }
-  return [...scores].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([seq]) => seq);
+  const [restSeqs, restValues, from] = l < left.length ? [left, leftValues, l] : [right, rightValues, r];
+  seqs.set(restSeqs.subarray(from), size);
+  values.set(restValues.subarray(from), size);
+  size += restSeqs.length - from;
+  return { seqs: seqs.subarray(0, size), values: values.subarray(0, size) };
+}
+
+/** Always joins the two shortest, so that a common word's long list is copied least often. */
+function sumOf(lists: Scores[]): Scores {
+  while (lists.length > 1) {
+    lists.sort((a, b) => b.seqs.length - a.seqs.length);
+    lists.push(sumOfTwo(lists.pop() ?? NONE, lists.pop() ?? NONE));
+  }
+  return lists[0] ?? NONE;
+}
+
+/** Every memory that holds a term of a query, with its BM25 score. */
+export class KeywordMatches {
+  readonly #scores: Scores;
+  /** The score of a memory of usual length that holds every term. */
+  readonly whole: number;
+
+  /** For each term, its postings in each scope. */
+  constructor(terms: readonly (readonly Postings[])[], size: IndexSize) {
+    const meanLength = size.terms / size.memories || 1;
+    const rarities = terms.map((lists) => {
+      const holders = lists.reduce((sum, { seqs }) => sum + seqs.length, 0);
+      return Math.log(1 + (Math.max(0, size.memories - holders) + 0.5) / (holders + 0.5));
+    });
+    this.whole = rarities.reduce((sum, rarity) => sum + rarity, 0) / (1 + SATURATION);
+    this.#scores = sumOf(
+      terms.flatMap((lists, at) =>
+        lists
+          .filter(({ seqs }) => seqs.length > 0)
+          .map((list) => scoresOf(list, rarities[at] ?? 0, meanLength)),
+      ),
+    );
+  }
+
+  get seqs(): Uint32Array {
+    return this.#scores.seqs;
+  }
+
+  /** Ties go to the newest. */
+  best(count: number): Scored[] {
+    const { seqs, values } = this.#scores;
+    return highest(values, count).map((at) => ({ seq: seqs[at] as number, score: values[at] as number }));
+  }
+
+  scoreOf(seq: number): number {
+    const { seqs, values } = this.#scores;
+    let low = 0;
+    for (let high = seqs.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if ((seqs[middle] as number) < seq) low = middle + 1;
+      else high = middle;
+    }
+    return seqs[low] === seq ? (values[low] as number) : 0;
+  }
 }

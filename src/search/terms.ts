@@ -1,5 +1,6 @@
 import { COMMON_WORDS } from "./common-words.js";
 import { stemOf, withoutAccents } from "./folding.js";
+import { BASE_FORMS } from "./irregular.js";
 
 const SCRIPTS = {
   han: String.raw`\p{sc=Han}`,
@@ -50,7 +51,7 @@ function termsOfWord(word: string, capitalsMatter: boolean): Term[] {
   return [word, ...(parts[0] !== word ? [...parts, ...version] : [])].map((part) => {
     const lower = part.toLowerCase();
     const isAcronym = capitalsMatter && /^[A-Z]{2,}$/.test(part);
-    return { text: stemOf(lower), common: COMMON_WORDS.has(lower) && !isAcronym };
+    return { text: stemOf(BASE_FORMS.get(lower) ?? lower), common: COMMON_WORDS.has(lower) && !isAcronym };
   });
 }
 

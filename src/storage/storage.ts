@@ -2,6 +2,10 @@ import type { Kind, Status, Tier } from "../model/memory.js";
 import type { ProjectRecord } from "../model/project.js";
 import type { EventRecord, Link, MemoryRecord, NewRecord } from "../model/record.js";
 import type { HandleScope, ScopeKey } from "../model/scope.js";
+import type { IndexSize, Postings } from "../search/bm25.js";
+import type { FrameKeys } from "../search/frame-keys.js";
+import type { Scored } from "../search/top.js";
+import type { Vector } from "../search/vectors/vector.js";
 import type { Work } from "./work.js";
 
 /** Who reads, and when. */
@@ -38,16 +42,20 @@ export interface IndexEntry {
   terms: readonly string[];
   /** Equal for repeats. */
   textHash: number;
-  /** Equal for statements about the same thing, whether they affirm or deny it. */
-  frameHash: number;
+  frames: FrameKeys;
+  vector?: Vector | undefined;
 }
 
-/** The memories that hold one term, as parallel lists. */
-export interface Postings {
-  seqs: number[];
-  /** How many terms each has. */
-  lengths: number[];
+export interface TermSearch {
+  /** For each term, its postings in each scope. */
+  postings: Postings[][];
+  size: IndexSize;
 }
+
+/** As much of a memory as a comparison needs. */
+export type Brief = Pick<MemoryRecord, "seq" | "id" | "fact" | "key" | "subject" | "scope" | "confirmedAt">;
+
+export type Embeddable = Pick<MemoryRecord, "seq" | "scope" | "fact">;
 
 export interface Reader {
   /** In any scope and status. The caller decides whether it may be seen. */
@@ -62,24 +70,36 @@ export interface Reader {
   onKey(scope: ScopeKey, key: string): Work<MemoryRecord[]>;
   /** In any status, newest first. */
   withText(textHash: number, limit: number): Work<MemoryRecord[]>;
-  /** Live ones, newest first. */
-  withFrame(frameHash: number, now: number, limit: number): Work<MemoryRecord[]>;
+  /** Of one scope, the live memories among `seqs`, and the few whose frames begin or end most alike. */
+  neighbours(scope: ScopeKey, frames: FrameKeys, seqs: readonly number[], now: number): Work<Brief[]>;
   /** All that are joined to it by replacement or by its key, itself included. Oldest first. */
   versions(record: MemoryRecord): Work<MemoryRecord[]>;
   /** Oldest first. */
   events(records: readonly MemoryRecord[]): Work<EventRecord[]>;
   links(id: string): Work<Link[]>;
-  postings(scope: HandleScope, term: string): Work<Postings>;
+  /** Also true once the link is settled. */
+  wereLinked(id: string, otherId: string): Work<boolean>;
+  postings(scope: HandleScope, terms: readonly string[]): Work<TermSearch>;
+  /** Of one scope, and only the latest few hundred for each term. */
+  latestPostings(scope: ScopeKey, terms: readonly string[]): Work<TermSearch>;
   /** Inserted or reworded by hand, in any status: `postings` lacks them, or knows only their old words. */
   unindexed(scope: HandleScope): Work<MemoryRecord[]>;
-  /** How many memories are indexed, and the sum of their lengths. */
-  indexSize(scope: HandleScope): Work<{ memories: number; terms: number }>;
+  /** In any status, the likely nearest first. Each score is only an estimate of the cosine. */
+  nearest(scope: HandleScope, vector: Vector, count: number): Work<Scored[]>;
+  /** The same within one scope, and if `latest` is given, among that many of its latest vectors. */
+  nearestWithin(scope: ScopeKey, vector: Vector, count: number, latest?: number): Work<Scored[]>;
+  /** Of those of these memories that have one from this model. */
+  packedVectors(model: string, seqs: readonly number[]): Work<Map<number, Buffer>>;
+  /** Of the model that embedded it last. */
+  vectorOf(seq: number): Work<Vector | undefined>;
+  /** In any status. */
+  unembedded(scope: HandleScope, model: string, limit: number): Work<Embeddable[]>;
   projects(): Work<ProjectRecord[]>;
 }
 
 export type Occasion = Omit<EventRecord, "memoryId">;
 
-/** Reads see the transaction's own writes, except in `postings` and `indexSize`. */
+/** Reads see the transaction's own writes, except in `postings`. */
 export interface Writer extends Reader {
   insert(record: NewRecord, entry: IndexEntry, occasion: Occasion): Work<MemoryRecord>;
   /** Keeps `before` with the event, which is what lets a past view be read. */
@@ -89,7 +109,12 @@ export interface Writer extends Reader {
   /** What it had replaced stays retired, and points to its successor, if any. */
   delete(record: MemoryRecord): Work<void>;
   link(link: Link): Work<void>;
+  /** Settles it. */
   unlink(link: Link): Work<void>;
+  /** Does nothing if the memory has gone or was reworded meanwhile. */
+  saveVector(memory: Embeddable, vector: Vector): Work<void>;
+  /** Deletes up to `limit` vectors of other models, and gives how many. */
+  dropOtherVectors(scope: HandleScope, model: string, limit: number): Work<number>;
   saveProject(project: ProjectRecord): Work<void>;
 }
 

@@ -3,7 +3,7 @@ import type { Actor } from "../model/memory.js";
 import type { Root } from "../model/root.js";
 import type { HandleScope } from "../model/scope.js";
 import type { Settings } from "../operations/input/settings.js";
-import { perform } from "../operations/operation.js";
+import { type Call, perform } from "../operations/operation.js";
 import { loadOperation, type ResultOf, type Verb } from "../operations/registry.js";
 import { UsageLog } from "../operations/usage-log.js";
 import type { Storage } from "../storage/storage.js";
@@ -23,7 +23,7 @@ export class Connection {
 
   constructor(
     readonly storage: Storage,
-    private readonly settings: Settings,
+    private readonly settings: Settings & Pick<Call, "embeddings" | "judge">,
     private readonly clock: () => Date,
   ) {
     this.#usage = new UsageLog(storage);

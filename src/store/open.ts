@@ -1,10 +1,14 @@
 import * as z from "zod";
+import type { Embedder } from "../embedding/embedder.js";
+import { localModel } from "../embedding/local-model.js";
 import { StilltrueError } from "../model/errors.js";
+import type { Judge } from "../model/judge.js";
 import type { Actor } from "../model/memory.js";
 import type { HandleScope } from "../model/scope.js";
 import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
 import { settingsInput } from "../operations/input/settings.js";
+import { Embeddings } from "../operations/meaning/embeddings.js";
 import { openSqlite } from "../storage/sqlite/storage.js";
 import { Connection } from "./connection.js";
 import { readIdentity } from "./identity.js";
@@ -23,8 +27,10 @@ export interface StoreOptions {
   /** The IANA zone in which a day ends. By default the system's. */
   timeZone?: string;
   now?: () => Date;
-  /** `false` searches by keywords only. */
-  embedder?: false;
+  /** By default the local model, unless STILLTRUE_EMBEDDER is `off`. `false` searches by keywords only. */
+  embedder?: Embedder | false;
+  /** Decides, in place of the built-in rules, whether a new fact contradicts one that is near it. */
+  judge?: Judge;
   /** `"hold"` keeps all that agents write or retire pending until a person approves. */
   agentWrites?: "allow" | "hold";
   /** Admits personal e-mail addresses and phone numbers. */
@@ -39,18 +45,33 @@ export interface StoreOptions {
   lockTimeout?: number;
 }
 
+const embedderShape = z.object({
+  id: field.key,
+  dimensions: z.int().min(1).optional(),
+  minSimilarity: z.number().min(-1).max(1).optional(),
+  embed: field.callback(),
+});
+
 const connectionInput = settingsInput.extend({
   db: field.text(4096).optional().describe("The path of the store's file."),
   now: z
     .custom<() => Date>((now) => typeof now === "function", "must be a function that returns a Date")
     .optional(),
-  embedder: z.literal(false).optional(),
+  embedder: z
+    .custom<Embedder | false>(
+      (given) => given === false || embedderShape.safeParse(given).success,
+      "must be false, or have an id, an embed function and perhaps its dimensions",
+    )
+    .optional(),
+  judge: field.callback<Judge>().optional(),
 });
 
 export async function connect(options: Omit<StoreOptions, "scope" | "actor" | "root">): Promise<Connection> {
   const {
     db = defaultStorePath(),
     now = () => new Date(),
+    embedder = process.env.STILLTRUE_EMBEDDER !== "off" && localModel(),
+    judge,
     ...settings
   } = parseInput(connectionInput, options);
   if (/^[a-z][a-z0-9+]+:\/\//i.test(db)) {
@@ -59,7 +80,8 @@ export async function connect(options: Omit<StoreOptions, "scope" | "actor" | "r
       "db is a URL, and this version opens only SQLite files. Give a file's path.",
     );
   }
-  return new Connection(await openSqlite(db, settings.lockTimeout), settings, now);
+  const storage = await openSqlite(db, settings.lockTimeout);
+  return new Connection(storage, { ...settings, embeddings: new Embeddings(embedder), judge }, now);
 }
 
 /**

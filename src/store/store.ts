@@ -3,7 +3,9 @@ import type { HandleScope } from "../model/scope.js";
 import type { AllowResult } from "../operations/allow.js";
 import type { ApproveResult } from "../operations/approve.js";
 import type { ConfirmResult } from "../operations/confirm.js";
+import type { ConsolidateResult } from "../operations/consolidate.js";
 import type { ContextResult } from "../operations/context.js";
+import type { EmbedResult } from "../operations/embed.js";
 import type { EndSessionResult } from "../operations/end-session.js";
 import type { ForgetResult } from "../operations/forget.js";
 import type { HistoryResult } from "../operations/history.js";
@@ -193,6 +195,16 @@ export class Store {
   /** Deletes ended working notes and archives the unused. `purge` deletes dead memories too. For a person only. */
   prune(options?: { purge?: boolean; dryRun?: boolean }): Promise<PruneResult> {
     return this.#run("prune", options ?? {});
+  }
+
+  /** Gives a vector to each memory that has none from this store's model. It can be interrupted and run again. */
+  embed(options?: InputOf<"embed">): Promise<EmbedResult> {
+    return this.#run("embed", options ?? {});
+  }
+
+  /** Compares all served memories, and sends contradictions and near-duplicates to review. For a person only. */
+  consolidate(options?: InputOf<"consolidate">): Promise<ConsolidateResult> {
+    return this.#run("consolidate", options ?? {});
   }
 
   stats(): Promise<StatsResult> {

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { toScopeKey } from "../../src/model/scope.js";
+import { frameKeysOf } from "../../src/search/frame-keys.js";
 import { openSqlite } from "../../src/storage/sqlite/storage.js";
 import { SHOP, write } from "./notes.js";
 import { open, recalled, scratchPath, shell } from "./scratch.js";
@@ -24,8 +25,10 @@ test("a purge removes the entries of what it deletes, and not those beside them"
   await store.prune({ purge: true });
 
   expect(column("SELECT rowid / 256 FROM term_index")).toEqual([1, 4]);
-  expect(await storage.read((reader) => reader.postings(SHOP, "gone"))).toEqual({ seqs: [], lengths: [] });
-  expect(await storage.read((reader) => reader.indexSize(SHOP))).toEqual({ memories: 2, terms: 255 });
+  expect(await storage.read((reader) => reader.postings(SHOP, ["gone"]))).toMatchObject({
+    postings: [[{ seqs: new Uint32Array() }]],
+    size: { memories: 2, terms: 255 },
+  });
   expect(await recalled(store, "kept")).toHaveLength(1);
   expect(db.pragma("integrity_check", { simple: true })).toBe("ok");
 });
@@ -42,13 +45,15 @@ test("a term is matched whole and within its scope, whatever signs it holds", as
     for (const term of terms) {
       yield* writer.insert(
         { ...record, id: term, scope },
-        { terms: [term], textHash: 1, frameHash: 1 },
+        { terms: [term], textHash: 1, frames: frameKeysOf(term) },
         occasion,
       );
     }
   });
   const seqsOf = async (from: "all" | typeof SHOP, term: string) =>
-    (await storage.read((reader) => reader.postings(from, term))).seqs;
+    (await storage.read((reader) => reader.postings(from, [term]))).postings
+      .flat()
+      .flatMap(({ seqs }) => [...seqs]);
   for (const [at, term] of terms.entries()) {
     expect(await seqsOf("all", term)).toEqual([at + 2]);
     expect(await seqsOf({ project: "other" }, term)).toEqual([at + 2]);

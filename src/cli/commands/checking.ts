@@ -9,20 +9,15 @@ import { addCommand, answering, answeringById, type Invocation } from "../define
 import { agrees, isInteractive } from "../keyboard.js";
 import { checkInWords } from "../output/checks.js";
 import { showMemory } from "../output/memory.js";
+import { showProgress, withProgress } from "../output/progress.js";
 import { oneLine, paint } from "../output/text.js";
 import { showVerification } from "../output/verification.js";
 import { toNumber } from "../values.js";
-
-const CLEAR_LINE = "\r\x1b[K";
 
 function toMilliseconds(seconds: string): number {
   const value = toNumber(seconds) * 1000;
   if (value >= 1 && value <= 3_600_000) return value;
   throw new InvalidArgumentError("Give seconds, above 0 and up to 3600.");
-}
-
-function showProgress({ done, total }: VerifyProgress): void {
-  process.stderr.write(`${CLEAR_LINE}Checking: ${done} of ${total} done`);
 }
 
 async function verify({
@@ -35,15 +30,11 @@ async function verify({
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.once(signal, () => process.exit(128 + constants.signals[signal]));
   }
-  const isWatched = process.stderr.isTTY;
-  if (isWatched) process.stderr.write("Checking…");
-  try {
-    const result = await store.verify({ id, ...options, onProgress: isWatched ? showProgress : undefined });
-    if (result.fails > 0) process.exitCode = 1;
-    return result;
-  } finally {
-    if (isWatched) process.stderr.write(CLEAR_LINE);
-  }
+  showProgress("Checking…");
+  const onProgress = ({ done, total }: VerifyProgress) => showProgress(`Checking: ${done} of ${total} done`);
+  const result = await withProgress(store.verify({ id, ...options, onProgress }));
+  if (result.fails > 0) process.exitCode = 1;
+  return result;
 }
 
 function whatRuns({ checks }: AllowResult["memory"]): string[] {

@@ -47,13 +47,15 @@ export function addReadingCommands(program: Command): void {
       'recall "how do we install?"',
       'recall deploy --as-of "3 months ago"',
     ),
-  ).action(
-    answering(
-      async ({ store, args, options }: Invocation<RecallOptions>) =>
-        store.recall(await textOf(args), options),
-      showRecall,
-    ),
-  );
+  )
+    .addOption(new Option("--by <what>", "what to search by").choices(["both", "keywords", "meaning"]))
+    .action(
+      answering(
+        async ({ store, args, options }: Invocation<RecallOptions>) =>
+          store.recall(await textOf(args), options),
+        showRecall,
+      ),
+    );
 
   addCommand(
     program,

@@ -6,6 +6,7 @@ import { showMemories } from "../output/memory.js";
 import { showPrune, showStats } from "../output/reports.js";
 import { counted, memories } from "../output/text.js";
 import { addCheckingCommands } from "./checking.js";
+import { addMeaningCommands } from "./meaning.js";
 
 async function prune({
   store,
@@ -24,6 +25,7 @@ async function prune({
 
 export function addUpkeepCommands(program: Command): void {
   addCheckingCommands(program);
+  addMeaningCommands(program);
 
   addCommand(program, "stats", "Count live and dead memories, and the review backlog.", "stats --all").action(
     answering(

@@ -7,6 +7,8 @@ import { dated } from "./times.js";
 
 type Change = { outcome: string; memory: Memory } & Partial<Omit<WriteResult, "outcome">>;
 
+const WORTH_A_LOOK = 0.6;
+
 function headlineOf({ outcome, memory }: Change): string {
   const id = oneLine(memory.id);
   switch (outcome) {
@@ -24,13 +26,18 @@ function headlineOf({ outcome, memory }: Change): string {
   }
 }
 
-function mention(verb: string, { id, fact }: Memory, hint: string): string {
+function mention(verb: string, { id, fact }: Pick<Memory, "id" | "fact">, hint: string): string {
   return `${verb} ${paint("cyan", oneLine(id))}: ${shortened(oneLine(fact), 100)}\n${paint("dim", `  ${oneLine(hint)}`)}`;
 }
 
 /** The answer of any verb that changes one memory, with what became of the others. */
 export function showChange(change: Change): string {
-  const { memory, expiry, replaced = [], overrides = [], conflicts = [], notices } = change;
+  const { memory, expiry, replaced = [], overrides = [], conflicts = [], nearest = [], notices } = change;
+  const isUnsettled =
+    change.outcome === "stored" && replaced.length + overrides.length + conflicts.length === 0;
+  const similar = isUnsettled
+    ? nearest.filter(({ similarity }) => (similarity ?? 0) >= WORTH_A_LOOK).slice(0, 1)
+    : [];
   return [
     paint(change.outcome === "pending" ? "yellow" : "green", headlineOf(change)),
     showMemory(memory),
@@ -43,6 +50,9 @@ export function showChange(change: Change): string {
     ...overrides.map((old) => mention("Overrides", old, "That is served again when this ends.")),
     ...conflicts.map((other) =>
       mention("Conflicts with", other, "Both are served. To settle it: stilltrue review"),
+    ),
+    ...similar.map((other) =>
+      mention("Close to", other, `If this replaces it: stilltrue forget ${other.id}`),
     ),
   ].join("\n");
 }

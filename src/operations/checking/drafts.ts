@@ -62,10 +62,6 @@ export async function groundingFor(call: Call, drafts: readonly Draft[]): Promis
   };
 }
 
-export async function grounded(call: Call, draft: Draft): Promise<Draft> {
-  return (await groundingFor(call, [draft]))(draft);
-}
-
 /** A repeat adds no row, so its writer must hear when it did not add the checks either. */
 export function checksLeftOut({ record }: Draft, kept: readonly AttachedCheck[]): Notice[] {
   const has = (check: Check) => kept.some((one) => identityOf(one.check) === identityOf(check));

@@ -75,3 +75,7 @@ export const metadata = z
     (value) => Buffer.byteLength(JSON.stringify(value)) <= MAX_METADATA_BYTES,
     "is over 100 KB: shorten it",
   );
+
+export function callback<Callback>() {
+  return z.custom<Callback>((value) => typeof value === "function", "must be a function");
+}

@@ -1,44 +1,69 @@
 import { byNewest, type Rivals } from "../../model/presentation.js";
 import type { MemoryRecord } from "../../model/record.js";
-import { rankByKeywords } from "../../search/bm25.js";
-import { indexTerms } from "../../search/terms.js";
+import type { KeywordMatches } from "../../search/bm25.js";
+import { fuse } from "../../search/fusion.js";
+import type { Vector } from "../../search/vectors/vector.js";
 import type { Filter, Reader, View } from "../../storage/storage.js";
-import { mapInOrder, type Work } from "../../storage/work.js";
+import type { Work } from "../../storage/work.js";
+import { matchKeywords } from "./keywords.js";
 import { rivalsOf } from "./present.js";
+
+/** How many candidates each of keywords and meaning puts forward at first, beyond those that are asked for. */
+const MARGIN = 30;
+const ESTIMATE_ERROR = 0.08;
+
+export interface Query {
+  terms: readonly string[];
+  vector?: Vector | undefined;
+  minSimilarity: number;
+}
+
+export interface Found {
+  records: MemoryRecord[];
+  /** All that match in any status, as far as the search could tell. */
+  matching(): number[];
+}
 
 export interface Hit {
   record: MemoryRecord;
   rivals: Rivals;
 }
 
-/** Every match in any status, most relevant first. */
-export function* rank(db: Reader, view: View, terms: readonly string[]): Work<number[]> {
-  const size = yield* db.indexSize(view.scope);
-  // The index does not follow a hand edit, so such rows are read as they stand.
-  const byHand = new Map<number, string[]>();
-  for (const { seq, fact, subject, key } of yield* db.unindexed(view.scope)) {
-    const held = indexTerms([fact, subject, key].join("\n"));
-    byHand.set(seq, held);
-    size.memories += 1;
-    size.terms += held.length;
-  }
-  const matches = yield* mapInOrder(terms, function* (term) {
-    const indexed = yield* db.postings(view.scope, term);
-    if (byHand.size === 0) return indexed;
-    const holders = [...byHand].filter(([, held]) => held.includes(term));
-    return {
-      seqs: [...indexed.seqs.filter((seq) => !byHand.has(seq)), ...holders.map(([seq]) => seq)],
-      lengths: [
-        ...indexed.lengths.filter((_, at) => !byHand.has(indexed.seqs[at] ?? 0)),
-        ...holders.map(([, held]) => held.length),
-      ],
-    };
-  });
-  return rankByKeywords(matches, size);
+/** The best of the top `depth` by keywords and by meaning, and whether a deeper look would find no more. */
+function* rank(
+  db: Reader,
+  view: View,
+  { vector, minSimilarity }: Query,
+  keywords: KeywordMatches,
+  depth: number,
+): Work<{ ranking: number[]; isAll: boolean }> {
+  const byWords = keywords.best(depth).map(({ seq }) => seq);
+  if (!vector) return { ranking: byWords, isAll: byWords.length < depth };
+  const nearest = yield* db.nearest(view.scope, vector, depth);
+  const byMeaning = nearest
+    .filter(({ score }) => score >= minSimilarity - ESTIMATE_ERROR)
+    .map(({ seq }) => seq);
+  const candidates = [...new Set([...byWords, ...byMeaning])];
+  const vectors = yield* db.packedVectors(vector.model, candidates);
+  const ranking = fuse(candidates, keywords, vector.values, vectors, minSimilarity);
+  // Once the weakest by keywords is no longer relevant, what lies deeper could only be so by meaning.
+  const wordsAreSpent = byWords.length < depth || !ranking.includes(byWords.at(-1) ?? 0);
+  return { ranking, isAll: wordsAreSpent && byMeaning.length < depth };
 }
 
-/** Reads on down the ranking until enough pass the filter, so that dead matches never crowd out live ones. */
-export function* bestOf(
+/** Looks ever deeper until enough pass the filter, so that dead matches never crowd out live ones. */
+export function* search(db: Reader, view: View, filter: Filter, query: Query, limit: number): Work<Found> {
+  const keywords = yield* matchKeywords(db, view, query.terms);
+  for (let depth = limit + MARGIN; ; depth *= 4) {
+    const { ranking, isAll } = yield* rank(db, view, query, keywords, depth);
+    const records = yield* firstAdmitted(db, view, filter, ranking, limit);
+    if (isAll || records.length === limit) {
+      return { records, matching: () => (isAll ? ranking : [...ranking, ...keywords.seqs]) };
+    }
+  }
+}
+
+function* firstAdmitted(
   db: Reader,
   view: View,
   filter: Filter,

@@ -13,21 +13,46 @@ import { applyConfirmation } from "./confirming.js";
 import type { Draft } from "./draft.js";
 import { unusedId } from "./ids.js";
 import type { Ledger } from "./ledger.js";
-import { type Effects, noEffects, plan, succeed } from "./succeed.js";
+import { type Candidate, candidatesFor, LATEST } from "./neighbours.js";
+import { type Effects, noEffects, planAmong, succeed } from "./succeed.js";
 
 /** The same words can come and go many times. The latest few say all that matters. */
 const MOST_EARLIER_REPEATS = 20;
 
+const MOST_NEAREST = 3;
+const LONGEST_QUOTE = 500;
+
+/** A long fact is cut to its first 500 characters. */
+export type NearMemory = Pick<Memory, "id" | "fact" | "key"> & {
+  /** The cosine of the two, or null without a model. */
+  similarity: number | null;
+};
+
 export interface WriteResult extends Effects {
   outcome: "stored" | "duplicate" | "pending" | "outdated";
   memory: Memory;
+  /** The live memories of its scope that are most like it, in case it should have corrected one of them. */
+  nearest: NearMemory[];
   /** When the memory ends, and which rule said so. A repeat that moves nothing has the rule `unchanged`. */
   expiry: { expiresAt: string | null; rule: ExpiryRule | "unchanged"; message: string };
   /** `claim-false` tells of something in the fact that the project's files contradict already. */
   notices: Notice[];
 }
 
-type Settled = Omit<WriteResult, "expiry" | "notices">;
+type Settled = Omit<WriteResult, "nearest" | "expiry" | "notices">;
+
+function nearestOf(candidates: readonly Candidate[], { memory, replaced, overrides }: Settled): NearMemory[] {
+  const told = [memory, ...replaced, ...overrides].map(({ id }) => id);
+  return candidates
+    .filter(({ id, isNear, relation }) => (isNear || relation) && !told.includes(id))
+    .slice(0, MOST_NEAREST)
+    .map(({ id, fact, key, similarity }) => ({
+      id,
+      key,
+      similarity: similarity === undefined ? null : Math.round(similarity * 100) / 100,
+      fact: fact.slice(0, LONGEST_QUOTE).toWellFormed(),
+    }));
+}
 
 function* judge(ledger: Ledger, { record, entry }: Draft, circumstances: Circumstances): Work<RepeatVerdict> {
   const alike = yield* ledger.db.withText(entry.textHash, MOST_EARLIER_REPEATS);
@@ -101,13 +126,15 @@ function* settleRepeat(
 function* settle(
   ledger: Ledger,
   draft: Draft,
+  candidates: readonly Candidate[],
   corrects: readonly MemoryRecord[],
   holdBecause?: string,
 ): Work<Settled> {
   const { db, call } = ledger;
-  const { entry, reason } = draft;
+  const { reason, rulings } = draft;
+  const entry = { ...draft.entry, vector: draft.vector };
   const temporary = isTemporary(draft.expiry);
-  const succession = yield* plan(ledger, draft.record, { corrects, temporary }, draft.statement);
+  const succession = yield* planAmong(ledger, draft.record, { corrects, temporary, rulings }, candidates);
   const whyHeld = whyHoldWrite(call, draft.record) ?? holdBecause;
   const targets = targetsOf(succession).sort(byNewest);
   const [newest] = targets;
@@ -158,7 +185,8 @@ export function* commit(
   corrects: readonly MemoryRecord[] = [],
   holdBecause?: string,
 ): Work<WriteResult> {
-  const settled = yield* settle(ledger, draft, corrects, holdBecause);
+  const candidates = yield* candidatesFor(ledger.db, ledger.call, draft, LATEST);
+  const settled = yield* settle(ledger, draft, candidates, corrects, holdBecause);
   const { expiresAt } = settled.memory;
   const { rule, message } =
     expiresAt === toIso(draft.expiry.expiresAt)
@@ -167,5 +195,10 @@ export function* commit(
   const repeated =
     settled.outcome === "duplicate" && draft.statesChecks && (yield* ledger.find(settled.memory.id));
   const notices = [...draft.notices, ...(repeated ? checksLeftOut(draft, repeated.checks) : [])];
-  return { ...settled, expiry: { expiresAt, rule, message }, notices };
+  return {
+    ...settled,
+    nearest: nearestOf(candidates, settled),
+    expiry: { expiresAt, rule, message },
+    notices,
+  };
 }

@@ -14,9 +14,12 @@ import { parseMoment } from "../../model/time/moment.js";
 import { fieldTexts } from "../../screen/field-texts.js";
 import { screenFields, screenScope } from "../../screen/fields.js";
 import { isInstructionLike } from "../../screen/instructions.js";
+import { frameKeysOf } from "../../search/frame-keys.js";
 import { indexTerms } from "../../search/terms.js";
+import type { Vector } from "../../search/vectors/vector.js";
 import type { IndexEntry } from "../../storage/storage.js";
 import type { WriteInput } from "../input/write.js";
+import type { Rulings } from "../meaning/judging.js";
 import { type Call, requirePerson, timeZoneOf } from "../operation.js";
 import { scopeOfWrite } from "./write-scope.js";
 
@@ -38,10 +41,8 @@ export interface Draft {
   notices: Notice[];
   statement: Statement;
   entry: IndexEntry;
-}
-
-export function frameHashOf(scope: string, { frame }: Statement): number {
-  return hashOf(scope, frame);
+  vector?: Vector | undefined;
+  rulings?: Rulings;
 }
 
 function whenSaid(at: WriteInput["at"], call: Call): number {
@@ -92,7 +93,7 @@ export function draftOf(input: WriteInput, call: Call, inherited: AttachedCheck[
     entry: {
       terms: indexTerms([fact, subject, key].join("\n")),
       textHash: hashOf(scope, key, wordingOf(fact)),
-      frameHash: frameHashOf(scope, statement),
+      frames: frameKeysOf(statement.frame),
     },
     record: {
       id: "",

@@ -1,16 +1,14 @@
-import { relationOf } from "../../compare/relation.js";
 import { readStatement } from "../../compare/statement.js";
 import type { Memory } from "../../model/memory.js";
 import { toMemory } from "../../model/presentation.js";
 import type { MemoryRecord, NewRecord } from "../../model/record.js";
-import { planSuccession, type Succession } from "../../model/succession.js";
+import { isLive } from "../../model/status.js";
+import { type Neighbour, planSuccession, type Succession } from "../../model/succession.js";
 import { mapInOrder, type Work } from "../../storage/work.js";
+import type { Rulings } from "../meaning/judging.js";
 import { presentAll, rivalsOf } from "../reading/present.js";
-import { frameHashOf } from "./draft.js";
 import type { Ledger } from "./ledger.js";
-
-/** Bounds the work of one write, however many memories begin alike. */
-const MOST_NEIGHBOURS = 20;
+import { type Candidate, candidatesFor, LATEST } from "./neighbours.js";
 
 /** What became of other memories when one went live. */
 export interface Effects {
@@ -26,20 +24,37 @@ export function noEffects(): Effects {
   return { replaced: [], overrides: [], conflicts: [] };
 }
 
+type Intent = { corrects: readonly MemoryRecord[]; temporary: boolean; rulings?: Rulings | undefined };
+
 /** Works out, from what is stored now, what making this memory live would change. */
-export function* plan(
+export function* planAmong(
   { db, call }: Ledger,
   record: NewRecord,
-  { corrects, temporary }: { corrects: readonly MemoryRecord[]; temporary: boolean },
-  statement = readStatement(record.fact),
+  { corrects, temporary, rulings }: Intent,
+  candidates: readonly Candidate[],
 ): Work<Succession> {
   const onKey = record.key === null ? [] : yield* db.onKey(record.scope, record.key);
-  const alike = yield* db.withFrame(frameHashOf(record.scope, statement), call.now, MOST_NEIGHBOURS);
-  const neighbours = alike.flatMap((stored) => {
-    const relation = relationOf(record, statement, stored);
-    return relation ? [{ record: stored, relation }] : [];
-  });
+  const relations = new Map([
+    ...candidates.map(({ id, relation }) => [id, relation] as const),
+    ...(rulings ?? []),
+  ]);
+  const neighbours: Neighbour[] = [];
+  for (const [id, relation] of relations) {
+    const stored = relation && (yield* db.get(id));
+    if (stored && isLive(stored, call.now)) neighbours.push({ record: stored, relation });
+  }
   return planSuccession(record, temporary, { corrects, onKey, neighbours }, call.now);
+}
+
+/** The same for a memory that is stored already. */
+export function* plan(ledger: Ledger, record: MemoryRecord, intent: Intent): Work<Succession> {
+  const { db, call } = ledger;
+  const comparable = {
+    record,
+    statement: readStatement(record.fact),
+    vector: yield* db.vectorOf(record.seq),
+  };
+  return yield* planAmong(ledger, record, intent, yield* candidatesFor(db, call, comparable, LATEST));
 }
 
 /** Carries out a plan. `goLive` runs once the key is free, since the database admits one holder. */

@@ -83,6 +83,7 @@ END;
 CREATE TRIGGER words_edited AFTER UPDATE OF fact, subject, key, scope ON memory
 WHEN (NEW.fact, NEW.subject, NEW.key, NEW.scope) IS NOT (OLD.fact, OLD.subject, OLD.key, OLD.scope) BEGIN
   UPDATE memory SET text_hash = NULL WHERE seq = NEW.seq;
+  DELETE FROM vector WHERE memory_seq = NEW.seq;
 END;
 
 CREATE TRIGGER scope_edited AFTER UPDATE OF scope ON memory WHEN NEW.scope <> 'shared' BEGIN
@@ -123,6 +124,7 @@ CREATE TRIGGER memory_deleted AFTER DELETE ON memory BEGIN
     superseded_by = nullif((SELECT next.id FROM memory next WHERE next.id = OLD.superseded_by), id)
   WHERE superseded_by = OLD.id;
   DELETE FROM event WHERE memory_seq = OLD.seq;
+  DELETE FROM vector WHERE memory_seq = OLD.seq;
   DELETE FROM link WHERE queued_id = OLD.id OR other_id = OLD.id;
 END;
 `;

@@ -4,10 +4,12 @@ import type { EventRecord, Link } from "../../model/record.js";
 import { scopesSeenFrom } from "../../model/scope.js";
 import type { Reader } from "../storage.js";
 import { ready } from "../work.js";
-import { fromRow, fromSqlTime, type MemoryRow, toSqlTime } from "./rows.js";
+import { neighboursOf } from "./neighbours.js";
+import { fromRow, fromSqlTime, type MemoryRow } from "./rows.js";
 import { STATUS, selection } from "./selection.js";
 import type { Statements } from "./statements.js";
 import type { TermIndex } from "./term-index.js";
+import type { VectorIndex } from "./vector-index.js";
 
 const VERSIONS = `
 WITH RECURSIVE version (id) AS (
@@ -18,7 +20,7 @@ WITH RECURSIVE version (id) AS (
 )
 SELECT memory.* FROM version CROSS JOIN memory USING (id) ORDER BY seq`;
 
-export function createReader(sql: Statements, index: TermIndex): Reader {
+export function createReader(sql: Statements, index: TermIndex, vectors: VectorIndex): Reader {
   const records = (...query: Parameters<Statements["rows"]>) => sql.rows<MemoryRow>(...query).map(fromRow);
 
   return {
@@ -69,14 +71,7 @@ export function createReader(sql: Statements, index: TermIndex): Reader {
         records("SELECT * FROM memory WHERE text_hash = ? ORDER BY seq DESC LIMIT +?", [textHash, limit]),
       ),
 
-    withFrame: (frameHash, now, limit) =>
-      ready(
-        records(
-          `SELECT * FROM memory WHERE frame_hash = ? AND state = 'live' AND (expires_at IS NULL OR expires_at > ?)
-           ORDER BY seq DESC LIMIT +?`,
-          [frameHash, toSqlTime(now), limit],
-        ),
-      ),
+    neighbours: (...query) => ready(neighboursOf(sql, ...query)),
 
     versions: ({ id, key, scope }) => ready(records(VERSIONS, { id, key, scope })),
 
@@ -92,13 +87,20 @@ export function createReader(sql: Statements, index: TermIndex): Reader {
     links(id) {
       const rows = sql.rows<Omit<Link, "otherConfirmed"> & { otherConfirmed: number }>(
         `SELECT kind, queued_id AS queuedId, other_id AS otherId, other_confirmed AS otherConfirmed
-         FROM link WHERE queued_id = :id OR other_id = :id`,
+         FROM link WHERE (queued_id = :id OR other_id = :id) AND kind <> 'settled'`,
         { id },
       );
       return ready(rows.map((row) => ({ ...row, otherConfirmed: row.otherConfirmed === 1 })));
     },
 
-    postings: (scope, term) => ready(index.postings(scope, term)),
+    wereLinked: (a, b) =>
+      ready(
+        sql.values("SELECT 1 FROM link WHERE queued_id IN (:a, :b) AND other_id IN (:a, :b)", { a, b })
+          .length > 0,
+      ),
+
+    postings: (...query) => ready(index.postings(...query)),
+    latestPostings: (...query) => ready(index.latestPostings(...query)),
 
     // The plus keeps SQLite from walking the scope.
     unindexed: (scope) =>
@@ -110,7 +112,11 @@ export function createReader(sql: Statements, index: TermIndex): Reader {
         ),
       ),
 
-    indexSize: (scope) => ready(index.size(scope)),
+    nearest: (...query) => ready(vectors.nearest(...query)),
+    nearestWithin: (...query) => ready(vectors.nearestWithin(...query)),
+    packedVectors: (...query) => ready(vectors.packed(...query)),
+    vectorOf: (seq) => ready(vectors.vectorOf(seq)),
+    unembedded: (...query) => ready(vectors.unembedded(...query)),
 
     projects: () =>
       ready(

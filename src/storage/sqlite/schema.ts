@@ -36,7 +36,8 @@ CREATE TABLE memory (
   proposal TEXT,
   request TEXT,
   text_hash INTEGER,
-  frame_hash INTEGER,
+  opening TEXT,
+  closing TEXT,
   ${HAND_EDIT_CHECKS}
 );
 CREATE UNIQUE INDEX one_holder_per_key ON memory (scope, key, depth) WHERE key IS NOT NULL AND state = 'live';
@@ -44,7 +45,8 @@ CREATE INDEX memory_by_scope ON memory (scope);
 CREATE INDEX memory_by_key ON memory (key, scope, state) WHERE key IS NOT NULL;
 CREATE INDEX memory_by_successor ON memory (superseded_by) WHERE superseded_by IS NOT NULL;
 CREATE INDEX memory_by_text ON memory (text_hash);
-CREATE INDEX memory_by_frame ON memory (frame_hash) WHERE state = 'live';
+CREATE INDEX memory_by_opening ON memory (scope, opening) WHERE state = 'live';
+CREATE INDEX memory_by_closing ON memory (scope, closing) WHERE state = 'live';
 CREATE INDEX memory_pinned ON memory (scope) WHERE pinned = 1;
 CREATE INDEX memory_with_checks ON memory (scope) WHERE checks IS NOT NULL;
 
@@ -80,11 +82,29 @@ CREATE TABLE indexed_scope (
   id INTEGER PRIMARY KEY,
   scope TEXT NOT NULL UNIQUE,
   memories INTEGER NOT NULL,
-  terms INTEGER NOT NULL
+  terms INTEGER NOT NULL,
+  added INTEGER NOT NULL,
+  removed INTEGER NOT NULL DEFAULT 0
 );
 CREATE VIRTUAL TABLE term_index USING fts5 (
   terms, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '_+#.'"
 );
+
+CREATE TABLE vector_space (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  scope TEXT NOT NULL,
+  model TEXT NOT NULL,
+  UNIQUE (scope, model)
+);
+CREATE TABLE vector (
+  n INTEGER PRIMARY KEY AUTOINCREMENT,
+  memory_seq INTEGER NOT NULL,
+  space INTEGER NOT NULL REFERENCES vector_space (id),
+  sketch BLOB NOT NULL,
+  data BLOB NOT NULL,
+  UNIQUE (memory_seq, space)
+);
+CREATE INDEX vector_sketches ON vector (space, n, sketch);
 
 CREATE VIEW live_memory AS
 SELECT id, subject, fact, source, confirmed_at, expires_at, key, kind, tier, pinned, scope,

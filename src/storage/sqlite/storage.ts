@@ -7,6 +7,7 @@ import { BUSY_TIMEOUT, retryWhileBusy } from "./retry.js";
 import { toSqlTime } from "./rows.js";
 import { Statements } from "./statements.js";
 import { TermIndex } from "./term-index.js";
+import { VectorIndex } from "./vector-index.js";
 import { createWriter } from "./writer.js";
 
 function finish<Result>(work: Work<Result>): Result {
@@ -18,6 +19,7 @@ function finish<Result>(work: Work<Result>): Result {
 class SqliteStorage implements Storage {
   readonly #sql: Statements;
   readonly #index: TermIndex;
+  readonly #vectors: VectorIndex;
   readonly #writer: Writer;
   /** This process's writes wait in line, so that they keep their order and only one of them polls the lock. */
   #lastWrite: Promise<unknown> = Promise.resolve();
@@ -30,7 +32,8 @@ class SqliteStorage implements Storage {
   ) {
     this.#sql = new Statements(db);
     this.#index = new TermIndex(this.#sql);
-    this.#writer = createWriter(this.#sql, this.#index);
+    this.#vectors = new VectorIndex(this.#sql);
+    this.#writer = createWriter(this.#sql, this.#index, this.#vectors);
   }
 
   #transact<Result>(mode: "DEFERRED" | "IMMEDIATE", body: () => Result): Result {
@@ -42,9 +45,11 @@ class SqliteStorage implements Storage {
       const result = body();
       this.#index.flush();
       this.#sql.run("COMMIT");
+      this.#vectors.endTransaction(true);
       return result;
     } catch (error) {
       this.#index.discard();
+      this.#vectors.endTransaction(false);
       if (this.db.inTransaction) this.#sql.run("ROLLBACK");
       throw error;
     }

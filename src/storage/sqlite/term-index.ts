@@ -1,17 +1,21 @@
 import type { MemoryRecord } from "../../model/record.js";
 import { type HandleScope, type ScopeKey, scopesSeenFrom } from "../../model/scope.js";
-import type { Postings } from "../storage.js";
+import type { TermSearch } from "../storage.js";
+import { type Changes, LENGTHS, PostingCache, toPostings } from "./posting-cache.js";
 import type { Statements } from "./statements.js";
-
-/** An entry's row id is `seq * LENGTHS + length`, so that one list of ids is all that ranking needs. */
-const LENGTHS = 256;
 
 /** Spells out what FTS5 would split at, and the underscore that precedes the scope's number. */
 function asOneToken(term: string): string {
   return term.replace(/[^a-z0-9+#.\u0080-\uffff]/g, (sign) => `¤${sign.charCodeAt(0)}¤`);
 }
 
-interface IndexedScope {
+/** A write is compared with the latest holders of its words only, so that its cost stays level. */
+const LATEST_HOLDERS = 256;
+
+const rowidOf = (seq: number, terms: readonly string[]) =>
+  seq * LENGTHS + Math.min(terms.length, LENGTHS - 1);
+
+interface IndexedScope extends Changes {
   id: number;
   memories: number;
   terms: number;
@@ -24,43 +28,65 @@ interface IndexedScope {
 export class TermIndex {
   #waiting: { seq: number; scope: ScopeKey; terms: readonly string[] }[] = [];
 
-  constructor(private readonly sql: Statements) {}
+  /** For the waiting entries, by scope and term. Made only when it is asked for. */
+  #waitingHolders = new Map<string, number[]>();
+  #waitingIndexed = 0;
+  readonly #cache: PostingCache;
 
-  #scopesOf(scope: HandleScope): IndexedScope[] {
-    if (scope === "all") return this.sql.rows("SELECT * FROM indexed_scope");
-    return this.sql.rows("SELECT * FROM indexed_scope WHERE scope IN (SELECT value FROM json_each(?))", [
-      JSON.stringify(scopesSeenFrom(scope)),
-    ]);
+  constructor(private readonly sql: Statements) {
+    this.#cache = new PostingCache(sql);
   }
 
-  /** Gives the scope's number. */
-  #countIn(scope: ScopeKey, length: number): number | undefined {
-    return this.sql.values<number>(
-      `INSERT INTO indexed_scope (scope, memories, terms) VALUES (?, 1, ?) ON CONFLICT (scope)
-       DO UPDATE SET memories = memories + 1, terms = terms + excluded.terms RETURNING id`,
-      [scope, length],
-    )[0];
+  #scopesOf(keys: readonly ScopeKey[] | "all"): IndexedScope[] {
+    if (keys === "all") return this.sql.rows("SELECT * FROM indexed_scope");
+    return keys.flatMap((key) => this.sql.rows("SELECT * FROM indexed_scope WHERE scope = ?", [key]));
   }
 
-  size(scope: HandleScope): { memories: number; terms: number } {
+  #search(keys: readonly ScopeKey[] | "all", terms: readonly string[]): TermSearch {
+    const scopes = this.#scopesOf(keys);
     const size = { memories: 0, terms: 0 };
-    for (const { memories, terms } of this.#scopesOf(scope)) {
-      size.memories += memories;
-      size.terms += terms;
+    for (const scope of scopes) {
+      size.memories += scope.memories;
+      size.terms += scope.terms;
     }
-    return size;
+    const postings = terms.map((term) => {
+      const stem = `"${asOneToken(term)}_`;
+      return keys === "all"
+        ? [this.#cache.read(`${stem}"*`)]
+        : scopes.map((scope) => this.#cache.current(`${stem}${scope.id}"`, scope));
+    });
+    return { size, postings };
   }
 
-  postings(scope: HandleScope, term: string): Postings {
-    const stem = `"${asOneToken(term)}_`;
-    const tokens = scope === "all" ? [`${stem}"*`] : this.#scopesOf(scope).map(({ id }) => `${stem}${id}"`);
-    const rowids = tokens.flatMap((token) =>
-      this.sql.values<number>("SELECT rowid FROM term_index WHERE term_index MATCH ?", [token]),
-    );
-    return {
-      seqs: rowids.map((rowid) => Math.floor(rowid / LENGTHS)),
-      lengths: rowids.map((rowid) => rowid % LENGTHS),
-    };
+  postings(scope: HandleScope, terms: readonly string[]): TermSearch {
+    return this.#search(scope === "all" ? scope : scopesSeenFrom(scope), terms);
+  }
+
+  latestPostings(scope: ScopeKey, terms: readonly string[]): TermSearch {
+    const { size, postings } = this.#search([scope], terms);
+    for (const entry of this.#waiting.slice(this.#waitingIndexed)) {
+      for (const term of entry.terms) {
+        const holders = this.#waitingHolders.get(`${term} ${entry.scope}`) ?? [];
+        this.#waitingHolders.set(`${term} ${entry.scope}`, holders);
+        holders.push(rowidOf(entry.seq, entry.terms));
+      }
+    }
+    this.#waitingIndexed = this.#waiting.length;
+    for (const entry of this.#waiting) {
+      if (entry.scope !== scope) continue;
+      size.memories += 1;
+      size.terms += Math.min(entry.terms.length, LENGTHS - 1);
+    }
+    const latest = terms.map((term, at) => {
+      const [stored] = postings[at] ?? [];
+      const tail = stored && {
+        seqs: stored.seqs.subarray(-LATEST_HOLDERS),
+        lengths: stored.lengths.subarray(-LATEST_HOLDERS),
+      };
+      const { seqs, lengths } = toPostings(this.#waitingHolders.get(`${term} ${scope}`) ?? [], tail);
+      return [{ seqs: seqs.subarray(-LATEST_HOLDERS), lengths: lengths.subarray(-LATEST_HOLDERS) }];
+    });
+    return { size, postings: latest };
   }
 
   /** Waits for `flush`: FTS5 writes a segment whenever another table's trigger runs between two of its inserts. */
@@ -69,23 +95,39 @@ export class TermIndex {
   }
 
   flush(): void {
-    const entries = this.#waiting.map(({ seq, scope, terms }) => {
-      const length = Math.min(terms.length, LENGTHS - 1);
-      const id = this.#countIn(scope, length);
-      return [seq * LENGTHS + length, terms.map((term) => `${asOneToken(term)}_${id}`).join(" ")];
-    });
-    for (const entry of entries) {
-      this.sql.run("INSERT INTO term_index (rowid, terms) VALUES (CAST(? AS INTEGER), ?)", entry);
+    const added = new Map<ScopeKey, { memories: number; terms: number; id?: number | undefined }>();
+    for (const { scope, terms } of this.#waiting) {
+      const { memories = 0, terms: length = 0 } = added.get(scope) ?? {};
+      added.set(scope, { memories: memories + 1, terms: length + Math.min(terms.length, LENGTHS - 1) });
+    }
+    for (const [scope, size] of added) {
+      [size.id] = this.sql.values<number>(
+        `INSERT INTO indexed_scope (scope, memories, terms, added) VALUES (:scope, :memories, :terms, :memories)
+         ON CONFLICT (scope) DO UPDATE
+         SET memories = memories + :memories, terms = terms + :terms, added = added + :memories RETURNING id`,
+        { scope, ...size },
+      );
+    }
+    for (const { seq, scope, terms } of this.#waiting) {
+      const id = added.get(scope)?.id;
+      this.sql.run("INSERT INTO term_index (rowid, terms) VALUES (CAST(? AS INTEGER), ?)", [
+        rowidOf(seq, terms),
+        terms.map((term) => `${asOneToken(term)}_${id}`).join(" "),
+      ]);
     }
     this.discard();
   }
 
   discard(): void {
     this.#waiting = [];
+    this.#waitingHolders.clear();
+    this.#waitingIndexed = 0;
   }
 
   remove({ seq, scope }: MemoryRecord): void {
-    this.#waiting = this.#waiting.filter((entry) => entry.seq !== seq);
+    const waiting = this.#waiting.filter((entry) => entry.seq !== seq);
+    this.discard();
+    this.#waiting = waiting;
     const range = [BigInt(seq * LENGTHS), BigInt((seq + 1) * LENGTHS - 1)];
     for (const rowid of this.sql.values<number>(
       "SELECT rowid FROM term_index WHERE rowid BETWEEN ? AND ?",
@@ -94,7 +136,8 @@ export class TermIndex {
       this.sql.run("DELETE FROM term_index WHERE rowid = ?", [BigInt(rowid)]);
       // A memory that was moved by hand was never counted in its present scope.
       this.sql.run(
-        "UPDATE indexed_scope SET memories = max(memories - 1, 0), terms = max(terms - ?, 0) WHERE scope = ?",
+        `UPDATE indexed_scope SET memories = max(memories - 1, 0), terms = max(terms - ?, 0), removed = removed + 1
+         WHERE scope = ?`,
         [rowid % LENGTHS, scope],
       );
     }

@@ -6,10 +6,11 @@ import { createReader } from "./reader.js";
 import { toRow, toSqlTime, toStandingRow } from "./rows.js";
 import type { Statements } from "./statements.js";
 import type { TermIndex } from "./term-index.js";
+import type { VectorIndex } from "./vector-index.js";
 
 const DONE = undefined;
 
-export function createWriter(sql: Statements, index: TermIndex): Writer {
+export function createWriter(sql: Statements, index: TermIndex, vectors: VectorIndex): Writer {
   let insertSql: string | undefined;
 
   function addEvent(seq: number, { type, at, actor, reason }: Occasion, before: string | null): void {
@@ -21,15 +22,21 @@ export function createWriter(sql: Statements, index: TermIndex): Writer {
   }
 
   return {
-    ...createReader(sql, index),
+    ...createReader(sql, index, vectors),
 
-    insert(record, { terms, textHash, frameHash }, occasion) {
-      const row = { ...toRow(record), text_hash: textHash, frame_hash: frameHash };
+    insert(record, { terms, textHash, frames, vector }, occasion) {
+      const row = {
+        ...toRow(record),
+        text_hash: textHash,
+        opening: frames.opening.key,
+        closing: frames.closing.key,
+      };
       const columns = Object.keys(row);
       insertSql ??= `INSERT INTO memory ("${columns.join('", "')}") VALUES (${columns.map(() => "?")})`;
       const stored = { ...record, seq: sql.run(insertSql, Object.values(row)) };
       addEvent(stored.seq, occasion, null);
       index.add(stored, terms);
+      if (vector) vectors.add(stored, vector);
       return ready(stored);
     },
 
@@ -65,9 +72,17 @@ export function createWriter(sql: Statements, index: TermIndex): Writer {
     },
 
     unlink({ queuedId, otherId }) {
-      sql.run("DELETE FROM link WHERE queued_id = ? AND other_id = ?", [queuedId, otherId]);
+      sql.run("UPDATE link SET kind = 'settled' WHERE queued_id = ? AND other_id = ?", [queuedId, otherId]);
       return ready(DONE);
     },
+
+    saveVector(memory, vector) {
+      const unchanged = "SELECT 1 FROM memory WHERE seq = :seq AND scope = :scope AND fact = :fact";
+      if (sql.values(unchanged, { ...memory }).length > 0) vectors.add(memory, vector);
+      return ready(DONE);
+    },
+
+    dropOtherVectors: (...query) => ready(vectors.dropOthers(...query)),
 
     saveProject(project) {
       sql.run(

@@ -1,0 +1,59 @@
+import type { Command } from "commander";
+import type { ConsolidateResult } from "../../operations/consolidate.js";
+import { addCommand, answering, type Invocation } from "../define.js";
+import { showMemory } from "../output/memory.js";
+import { bar, showProgress, withProgress } from "../output/progress.js";
+import { counted, memories, oneLine, paint } from "../output/text.js";
+
+const MOST_SHOWN = 20;
+
+function showConsolidation({ compared, proposed, notices, dryRun }: ConsolidateResult): string {
+  const pairs = proposed
+    .slice(0, MOST_SHOWN)
+    .map(({ kind, memory, other }) =>
+      [
+        paint("bold", kind === "conflict" ? "In conflict" : "Much alike"),
+        showMemory(memory),
+        showMemory(other),
+      ].join("\n"),
+    );
+  const found = `${dryRun ? "Would send" : "Sent"} ${counted(proposed.length, "pair")} to review.`;
+  const next = proposed.length > 0 && !dryRun ? " To settle them: stilltrue review" : "";
+  return [
+    ...pairs,
+    ...notices.map(({ message }) => oneLine(message)),
+    `Compared ${memories(compared)}. ${found}${next}`,
+  ].join("\n\n");
+}
+
+function consolidate({ store, options }: Invocation<{ dryRun?: boolean }>) {
+  return withProgress(
+    store.consolidate({
+      ...options,
+      onProgress: ({ done, total }) => showProgress(`Comparing: ${bar(done, total)}`),
+    }),
+  );
+}
+
+function embed({ store, options }: Invocation<{ dropOthers?: boolean }>) {
+  return withProgress(
+    store.embed({ ...options, onProgress: ({ done }) => showProgress(`Embedded ${memories(done)}`) }),
+  );
+}
+
+export function addMeaningCommands(program: Command): void {
+  addCommand(
+    program,
+    "consolidate",
+    "Send contradictions and near-duplicates to review.",
+    "consolidate --all --dry-run",
+  )
+    .option("--dry-run", "only show what it finds")
+    .action(answering(consolidate, showConsolidation));
+
+  addCommand(program, "embed", "Fill in missing vectors, as after a change of model.", "embed --all")
+    .option("--drop-others", "then delete the vectors of other models")
+    .action(
+      answering(embed, ({ embedded, model }) => `Embedded ${memories(embedded)} with ${oneLine(model)}.`),
+    );
+}

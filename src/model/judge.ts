@@ -1,0 +1,29 @@
+import type { Relation } from "./succession.js";
+
+export type JudgeVerdict = "replaces" | "conflicts" | "duplicate" | "compatible";
+
+export interface JudgedFact {
+  fact: string;
+  key: string | null;
+  subject: string | null;
+}
+
+/** An application's own opinion of two facts. Undefined leaves the pair to the built-in rules. */
+export type Judge = (pair: {
+  newer: JudgedFact;
+  older: JudgedFact & { id: string };
+  /** What the rules make of it. */
+  suggested: JudgeVerdict;
+}) => JudgeVerdict | undefined | Promise<JudgeVerdict | undefined>;
+
+export const RELATION_OF_VERDICT: ReadonlyMap<unknown, Relation | undefined> = new Map([
+  ["replaces", "denies"],
+  ["conflicts", "conflicts"],
+  ["duplicate", "resembles"],
+  ["compatible", undefined],
+]);
+
+export function verdictOf(relation: Relation | undefined): JudgeVerdict {
+  return ([...RELATION_OF_VERDICT].find(([, other]) => other === relation)?.[0] ??
+    "duplicate") as JudgeVerdict;
+}

@@ -1,0 +1,47 @@
+import { StilltrueError } from "../../model/errors.js";
+import type { Notice } from "../../model/memory.js";
+import type { Vector } from "../../search/vectors/vector.js";
+import type { Embeddable } from "../../storage/storage.js";
+import { mapInOrder } from "../../storage/work.js";
+import type { Call } from "../operation.js";
+
+/** Few enough that a read is not held up for long. */
+const FILLED_BY_A_READ = 32;
+
+const STILL_MISSING: Notice = {
+  code: "vectors-missing",
+  message:
+    "Some memories are found by keywords only, since they have no vector from this model yet. Run: stilltrue embed",
+};
+
+export async function fillVectors(
+  call: Call,
+  lacking: readonly Embeddable[],
+  options?: { wait: boolean },
+): Promise<void> {
+  const vectors = await call.embeddings.require(lacking.map(({ fact }) => fact));
+  await call.storage.write(
+    (db) => mapInOrder(vectors.entries(), ([at, vector]) => db.saveVector(lacking[at] as Embeddable, vector)),
+    options,
+  );
+}
+
+/** The vector of a query, once a few of the memories that were written without this model have theirs. */
+export async function prepareQuery(
+  call: Call,
+  query: string,
+): Promise<{ vector?: Vector; notices: Notice[] }> {
+  const [vector] = await call.embeddings.attempt([query]);
+  if (!vector) return { notices: call.embeddings.takeNotices() };
+  const lacking = await call.storage.read((db) =>
+    db.unembedded(call.scope, vector.model, FILLED_BY_A_READ + 1),
+  );
+  let isComplete = lacking.length <= FILLED_BY_A_READ;
+  try {
+    if (lacking.length > 0) await fillVectors(call, lacking.slice(0, FILLED_BY_A_READ), { wait: false });
+  } catch (error) {
+    if (!(error instanceof StilltrueError)) throw error;
+    isComplete = false;
+  }
+  return { vector, notices: isComplete ? [] : [{ ...STILL_MISSING }] };
+}

@@ -1,0 +1,66 @@
+import { highest, type Scored } from "../top.js";
+import { closest, estimate, measureDistances, productsOf } from "./scan.js";
+import { sketchOf, turn } from "./sketch.js";
+
+/** How many times more sketches get a fine look than are asked for, and the most that the list's size adds to them. */
+const WIDENING = 4;
+const SHARE_LOOKED_AT = 1 / 50;
+const MOST_ADDED = 8000;
+
+function grown(list: Int32Array, larger: Int32Array<ArrayBuffer>): Int32Array<ArrayBuffer> {
+  larger.set(list);
+  return larger;
+}
+
+/** The sketches of one scope and model, side by side in memory. A million of them take 100 MB. */
+export class SketchList {
+  size = 0;
+  #seqs = new Int32Array();
+  #coarse = new Int32Array();
+  #fine = new Int32Array();
+  #distances = new Uint16Array();
+
+  constructor(private readonly words: number) {}
+
+  reserve(size: number): void {
+    if (size <= this.#seqs.length) return;
+    const room = Math.ceil(size * 1.25);
+    this.#seqs = grown(this.#seqs, new Int32Array(room));
+    this.#coarse = grown(this.#coarse, new Int32Array(room * this.words));
+    this.#fine = grown(this.#fine, new Int32Array(room * this.words));
+    this.#distances = new Uint16Array(room);
+  }
+
+  /** Each entry is a memory's `seq`, then its sketch. */
+  append(entries: Int32Array): void {
+    const { words } = this;
+    const stride = 1 + words * 2;
+    this.reserve(this.size + entries.length / stride);
+    for (let at = 0; at < entries.length; at += stride, this.size++) {
+      this.#seqs[this.size] = entries[at] as number;
+      for (let word = 0; word < words; word++) {
+        this.#coarse[this.size * words + word] = entries[at + 1 + word] as number;
+        this.#fine[this.size * words + word] = entries[at + 1 + words + word] as number;
+      }
+    }
+  }
+
+  /** The likely nearest of the `latest` sketches, each with an estimate of its cosine. */
+  nearest(query: Float32Array, count: number, latest = this.size): Scored[] {
+    const { words } = this;
+    const first = Math.max(0, this.size - latest);
+    const distances = this.#distances.subarray(0, this.size - first);
+    measureDistances(sketchOf(query), this.#coarse, words, first, distances);
+    const lookedAt = count * WIDENING + Math.min(MOST_ADDED, Math.floor(distances.length * SHARE_LOOKED_AT));
+    const rows = closest(distances, words * 32, lookedAt);
+    const products = productsOf(turn(query));
+    const estimates = new Float32Array(rows.length);
+    for (let at = 0; at < rows.length; at++) {
+      estimates[at] = estimate(products, this.#coarse, this.#fine, words, first + (rows[at] as number));
+    }
+    return highest(estimates, count).map((at) => ({
+      seq: this.#seqs[first + (rows[at] as number)] as number,
+      score: estimates[at] as number,
+    }));
+  }
+}
