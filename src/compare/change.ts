@@ -1,5 +1,6 @@
 import type { Clause } from "./clause.js";
 import { PREPOSITIONS } from "./grammar-words.js";
+import { NEGATORS } from "./polarity-words.js";
 import { areRivals, holds, isContent, isValue, type Word } from "./word.js";
 import { words as wordSet } from "./word-lists.js";
 
@@ -19,12 +20,13 @@ const MOVED = wordSet(
 );
 /** Under way, or a change only in some uses. */
 const MOVING = wordSet(
-  "moving switching migrating upgrading cut dropped rose grew postponed transferred promoted",
+  `moving switching migrating upgrading cut dropped rose grew postponed pushed transferred promoted
+ inherited`,
 );
 const REPLACED = wordSet("replaced replaces superseded supersedes swapped succeeded");
 const DROPPED = wordSet("dropped removed retired abandoned ditched uninstalled decommissioned discontinued");
 /** These end something often, but not always. */
-const LEFT = wordSet("left quit sold cancelled canceled deprecated deleted resigned");
+const LEFT = wordSet("left quit sold cancelled canceled deprecated deleted resigned unsubscribed");
 const LINKS = wordSet("instead-of in-favour-of off and , last yesterday today this");
 
 type Parts = Omit<Change, "topic">;
@@ -65,7 +67,7 @@ function aroundVerb({ words }: Clause, at: number): Parts | undefined {
     if (successor.length > 0 || (former.length > 0 && verb !== "dropped"))
       return { former, successor, isCertain: MOVED.has(verb) };
   }
-  const object = isPassive ? subject : phraseAt(words, at + 1);
+  const object = isPassive && !(next?.text === "from" && LEFT.has(verb)) ? subject : phraseAt(words, at + 1);
   if (REPLACED.has(verb)) {
     const named = phraseAfter(words, at, verb === "swapped" ? /^(?:for|with)$/ : /^(?:by|with)$/);
     if (isPassive && named.length === 0) return undefined;
@@ -77,11 +79,16 @@ function aroundVerb({ words }: Clause, at: number): Parts | undefined {
   }
   if (!DROPPED.has(verb) && !LEFT.has(verb)) return undefined;
   // One drops a phone by accident, and a library for good.
-  if (verb === "dropped" && next?.article) return undefined;
+  const isAccident = verb === "dropped" && next?.article !== undefined;
+  if (isAccident && !object.some(isValue) && object.length < 2) return undefined;
   const offered = phraseAfter(words, at, /^for$/);
   const isRival = offered.some((word) => object.some((other) => areRivals(word, other)));
   const successor = isRival ? offered : phraseAfter(words, at, /^in-favour-of$/);
-  return { former: object, successor, isCertain: DROPPED.has(verb) && [...object, ...offered].some(isValue) };
+  return {
+    former: object,
+    successor,
+    isCertain: DROPPED.has(verb) && !isAccident && [...object, ...offered].some(isValue),
+  };
 }
 
 function isChangeVerb({ text, article, sort }: Word): boolean {
@@ -95,7 +102,7 @@ function announces({ words, verbAt }: Clause, at: number): boolean {
   const isRoutine = words[at - 1]?.text === "be" && /ed$/.test(words[at]?.text ?? "");
   if (isRoutine) return REPLACED.has(words[at]?.text ?? "") || at === words.length - 1;
   if (/ing$/.test(words[at]?.text ?? "")) return words[at - 1]?.text === "be";
-  return at <= verbAt + 2 || verbAt === -1;
+  return true;
 }
 
 /** A phrase's names and numbers, or all of it if it has none. */
@@ -107,6 +114,7 @@ function essenceOf(phrase: Word[], opposite: Word[]): Word[] {
 export function readChange(clause: Clause): Change | undefined {
   const { words, content } = clause;
   if (clause.time === "prospect" || clause.isAddition) return undefined;
+  if (words.some(({ text }) => NEGATORS.has(text))) return undefined;
   const verbAt = words.findIndex((word, at) => isChangeVerb(word) && announces(clause, at));
   const insteadAt = words.findIndex(({ text }) => text === "instead-of");
   const parts =
@@ -119,5 +127,7 @@ export function readChange(clause: Clause): Change | undefined {
     (word) =>
       word !== words[verbAt] && !LINKS.has(word.text) && !former.includes(word) && !successor.includes(word),
   );
-  return { former, successor, topic, isCertain: parts.isCertain };
+  // A change that is only reported, or that hangs on another verb, is less sure.
+  const isMainVerb = verbAt <= clause.verbAt + 1 || clause.verbAt === -1;
+  return { former, successor, topic, isCertain: parts.isCertain && isMainVerb };
 }

@@ -7,6 +7,7 @@ import {
   PROSPECTS,
   VERBS,
 } from "./grammar-words.js";
+import { OFF_WORDS, ON_WORDS } from "./polarity-words.js";
 import { isContent, isValue, type Word } from "./word.js";
 
 /** As much of a claim's grammar as its word order shows. */
@@ -17,6 +18,8 @@ export interface Clause {
   /** Where the main verb is, or -1. What comes before it is the subject. */
   verbAt: number;
   time: "present" | "past" | "prospect";
+  /** Its main verb is negated, or it says that something is off, but not both. */
+  isDenial: boolean;
   /** It says "now", and so admits that things were otherwise. */
   isNews: boolean;
   /** It says "also", and so leaves what was said before standing. */
@@ -32,11 +35,20 @@ function mayBeVerb(words: Word[], at: number): boolean {
   return !PREPOSITIONS.has(before.text) && !/^(?:of|s|our|my|their|its)$/.test(before.text);
 }
 
+/** In "the branch that is deployed is main" the first belongs to the subject. */
+function findAuxiliary(words: Word[]): number {
+  const after = (start: number) =>
+    words.findIndex(({ text, sort }, at) => at > start && sort === "small" && AUXILIARIES.has(text));
+  const first = after(0);
+  const isInSubject = words[0]?.article === "the" && /^(?:that|which|who|where)$/.test(words[1]?.text ?? "");
+  return isInSubject && first !== -1 && after(first) !== -1 ? after(first) : first;
+}
+
 function findVerb(words: Word[]): number {
   const known = words.findIndex(
     (word, at) => mayBeVerb(words, at) && (VERBS.has(word.stem) || isPastForm(word)),
   );
-  const auxiliary = words.findIndex(({ text }, at) => at > 0 && AUXILIARIES.has(text));
+  const auxiliary = findAuxiliary(words);
   // In "test runs are slow" the likely verb is a noun, but not in "tests run when the branch is pushed".
   const isInSubclause =
     known !== -1 && words.slice(known, auxiliary).some(({ text }) => CLAUSE_OPENERS.has(text));
@@ -64,18 +76,37 @@ function timeOf(words: Word[], verbAt: number): Clause["time"] {
   return (verb && isPastForm(verb)) || isPerfect ? "past" : "present";
 }
 
-export function readClause(words: Word[], fillers: string[]): Clause {
+const ADDITIONS = /^(?:too|another|additional(?:ly)?|well)$/;
+const isSwitch = ({ text }: Word) => ON_WORDS.has(text) || OFF_WORDS.has(text);
+
+/** Gives nothing for a claim whose negation lies in a later phrase: "reminds us not to deploy". */
+export function readClause(
+  words: Word[],
+  fillers: string[],
+  negatedAt: number | undefined,
+): Clause | undefined {
   const verbAt = findVerb(words);
+  if (negatedAt !== undefined && verbAt !== -1 && negatedAt > verbAt + 1) return undefined;
+  const isNews = fillers.includes("now") || fillers.includes("anymore") || words.at(-1)?.text === "instead";
+  const time = timeOf(words, verbAt);
+  // What was switched, or is so now, holds at present whatever the tense of the verb.
+  const lasts = time === "past" && (isNews || words.some(isSwitch));
+  const isOff = words.some(({ text }, at) => OFF_WORDS.has(text) && words[at - 1]?.text !== "day");
   return {
     words,
-    content: words.filter((word) => isContent(word) && (isValue(word) || !GENERIC.has(word.stem))),
+    content: words.filter(
+      (word) => isContent(word) && !isSwitch(word) && (isValue(word) || !GENERIC.has(word.stem)),
+    ),
     verbAt,
-    time: timeOf(words, verbAt),
-    isNews: fillers.includes("now") || fillers.includes("anymore") || words.at(-1)?.text === "instead",
-    isAddition:
-      fillers.includes("also") ||
-      words.some(({ text }) => /^(?:too|another|additional(?:ly)?|well)$/.test(text)),
+    time: lasts ? "present" : time,
+    isDenial: (negatedAt !== undefined) !== isOff,
+    isNews,
+    isAddition: fillers.includes("also") || words.some(({ text }) => ADDITIONS.test(text)),
   };
+}
+
+export function verbOf({ words, verbAt }: Clause): Word | undefined {
+  return words[verbAt];
 }
 
 export function subjectOf({ words, content, verbAt }: Clause): Word[] {

@@ -43,11 +43,14 @@ export const MANY_VALUED = stems(
    could may allergic interested available compatible familiar member friend fan good responsible handle cover
    value believe feel find appreciate share encourage think help see express emphasize inspire motivate proud
    excited grateful thankful passionate supportive afraid involved integrate connect talk check validate emit
-   return block ignore skip list mention test maintain review contribute subscribe follow sell seek look`,
+   return block ignore skip list mention test maintain review contribute subscribe follow sell seek look
+   volunteer show display`,
 );
 
 /** Events that happen to a thing once. */
-export const ONCE_ONLY = stems("born died founded created invented written developed designed made married");
+export const ONCE_ONLY = stems(
+  "born died founded created invented written developed designed made married educated",
+);
 
 /** Properties whose value is one number. */
 export const SETTINGS = stems(
@@ -72,6 +75,11 @@ export const LABELS = stems(
 export const CIRCUMSTANCES = stems(
   `staging production prod development dev preview sandbox qa local locally weekday weekend morning evening night
    summer winter spring autumn ios android mobile desktop frontend backend q1 q2 q3 q4`,
+);
+
+/** So do facts about the two ends of one thing. */
+export const ENDS = words(
+  "opens closes starts begins ends finishes least most minimum maximum min max earliest latest",
 );
 
 /** They say only that something is in use here, so either of two facts may leave them out. */

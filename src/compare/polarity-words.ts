@@ -43,5 +43,9 @@ export const SWITCH_STATES: Readonly<Record<string, [state: string, negated: boo
   false: ["true", true],
 };
 
+/** Wherever they stand, these say that something is switched on, or off. */
+export const ON_WORDS = words("enabled enable enables activated turned-on re-enabled resumed");
+export const OFF_WORDS = words("disabled disable disables deactivated turned-off off paused suspended");
+
 /** A state is a switch's only after one of these: "users are disabled", but not "disabled users". */
 export const COPULAS = words("be turned switched stays remains set to = :");

@@ -1,9 +1,11 @@
 import type { NewRecord } from "../model/record.js";
 import type { Relation } from "../model/succession.js";
 import { byAnnouncement } from "./rules/announced.js";
-import { byOtherValue, swapBetween } from "./rules/other-value.js";
-import { type Pair, type Parsed, saysNothingMore } from "./rules/pair.js";
-import { byDenial, byRewording } from "./rules/reworded.js";
+import { byRewordedDenial } from "./rules/denial.js";
+import { byOtherValue } from "./rules/other-value.js";
+import { type Pair, type Parsed, SAME_FIELD, saysNothingMore } from "./rules/pair.js";
+import { byRewording } from "./rules/reworded.js";
+import { swapBetween } from "./rules/swap.js";
 import { readStatement, type Statement } from "./statement.js";
 import { areRivals } from "./word.js";
 import { wordingOf } from "./wording.js";
@@ -27,7 +29,10 @@ function areAboutDifferentThings(a: Compared, b: Compared): boolean {
 function inOneFrame(said: Statement, known: Statement): Relation | undefined {
   if (said.negated === known.negated) {
     // A like opening says little when both go on to other things.
-    return said.tail === "more" && known.tail === "more" ? undefined : "resembles";
+    const goingOn = [said, known].filter(({ tail }) => tail === "more").length;
+    const isChat = !said.clause && (goingOn > 0 || (said.tail === "remark" && known.tail === "remark"));
+    const isAnOpening = goingOn === 2 || isChat;
+    return isAnOpening ? undefined : "resembles";
   }
   const isSure = !said.hedged && !known.hedged && saysNothingMore(said) && saysNothingMore(known);
   return isSure ? "denies" : "conflicts";
@@ -37,7 +42,7 @@ const isParsed = (statement: Statement): statement is Parsed => statement.clause
 
 /** Most candidates end here, before any rule allocates. */
 function mayTouch({ said, known, similarity }: Pair): boolean {
-  if (similarity >= 0.5) return true;
+  if (similarity >= SAME_FIELD) return true;
   return said.clause.content.some((word) =>
     known.clause.content.some((other) => word.sense === other.sense || areRivals(word, other)),
   );
@@ -46,20 +51,16 @@ function mayTouch({ said, known, similarity }: Pair): boolean {
 function inTwoFrames(pair: Pair): Relation | undefined {
   const { said, known } = pair;
   if (said.change) return mayTouch(pair) ? byAnnouncement(pair, said.change) : undefined;
-  // What was, what is and what may be do not contradict each other. A change that is made holds at present.
-  const time = known.change ? "present" : known.clause.time;
-  const isSwitch = said.clause.words.some(
-    ({ kind }) => kind?.sense === "enabled" || kind?.sense === "disabled",
-  );
-  const saidTime = isSwitch && said.clause.time === "past" ? "present" : said.clause.time;
-  if (saidTime !== time || time === "prospect" || said.clause.isAddition) return undefined;
-  if (said.negated && known.negated) return undefined;
-  if (said.negated !== known.negated)
-    return time === "present" && mayTouch(pair) ? byDenial(pair) : undefined;
+  const { time, isAddition, isDenial } = said.clause;
+  // What was, what is and what may be do not contradict each other. A change that was made holds at present.
+  if (time !== (known.change ? "present" : known.clause.time) || time === "prospect") return undefined;
+  if (isAddition || (isDenial && known.clause.isDenial)) return undefined;
+  if (isDenial || known.clause.isDenial)
+    return time === "present" && mayTouch(pair) ? byRewordedDenial(pair) : undefined;
   const swap = known.change ? undefined : swapBetween(said.clause, known.clause);
   const relation = swap && byOtherValue(pair, swap);
-  // Where a word or two is all that differs, the rule for values has had the last word.
-  if (relation || (swap && swap.old.length === 1 && swap.next.length === 1)) return relation;
+  // Where one word is all that differs, nothing was reworded.
+  if (relation || (swap?.old.length === 1 && swap.next.length === 1)) return relation;
   return time === "present" && mayTouch(pair) ? byRewording(pair) : undefined;
 }
 

@@ -40,7 +40,9 @@ const AFTER_A_STATE = /^(?:in|on|for|by|at|during|across)$/;
 const PARTIAL = /^(?:always|only|all|every|just)$/;
 /** "A replica is healthy" and "A replica is not healthy" may speak of two replicas. */
 const INDEFINITE_OPENING = /^(?:an?|another|one|two|three|\d+|some(?:one|body|thing))\s/i;
-const SMALL_TALK = /[!?](?:\s|$)|^\S{1,40}: .{0,200}\b(?:I|[Yy]ou|[Tt]hanks|[Ii]t['’]s|[Tt]hat['’]s)\b/;
+const EXCLAIMS_OR_ASKS = /[!?](?:\s|$)/;
+const SPEAKER = /^(?!(?:update|correction|changed?|note|decision):)\S{1,40}: /i;
+const CHATS = /\b(?:I|you|thanks)\b/i;
 
 function endsClaim(token: string): boolean {
   return BREAKS.test(token) || REMARK_WORDS.has(token) || EXCEPTION_WORDS.has(token);
@@ -64,9 +66,10 @@ function kindOfTail(tail: string[]): Statement["tail"] {
 }
 
 /** Takes the negations out of a claim, and writes each switch as if it were on. */
-function affirm(claim: Word[]): { words: Word[]; negated: boolean } {
+function affirm(claim: Word[]): { words: Word[]; negated: boolean; negatedAt: number } {
   const words: Word[] = [];
   let negated = false;
+  let negatedAt = 0;
   let inCase = false;
   let inSubclause = false;
   claim.forEach((word, at) => {
@@ -77,9 +80,11 @@ function affirm(claim: Word[]): { words: Word[]; negated: boolean } {
       COPULAS.has(words.at(-1)?.text ?? "") &&
       (next === undefined || AFTER_A_STATE.test(next));
     const state = isState ? SWITCH_STATES[text] : undefined;
-    if (NEGATORS.has(text) && !inCase && !PARTIAL.test(next ?? "")) negated = !negated;
-    else if (state && !inCase) {
-      words.push({ ...readWord(state[0] === "on" ? "enabled" : state[0]), text: "enabled", stem: state[0] });
+    if (NEGATORS.has(text) && !inCase && !PARTIAL.test(next ?? "")) {
+      negated = !negated;
+      negatedAt = words.length;
+    } else if (state && !inCase) {
+      words.push({ ...readWord("enabled"), stem: state[0] });
       negated = negated !== state[1];
     } else if (text !== "always") words.push(word);
     inSubclause ||= text !== "for" && CASE_WORDS.has(text);
@@ -87,24 +92,27 @@ function affirm(claim: Word[]): { words: Word[]; negated: boolean } {
     const resumes = text === "be" && !inSubclause;
     inCase = (inCase && !resumes && text !== ",") || CASE_WORDS.has(text);
   });
-  return { words, negated };
+  return { words, negated, negatedAt };
 }
 
 function read(fact: string): Statement {
   const tokens = tokensOf(fact);
   const texts = tokens.words.map(({ text }) => text);
   const end = endOfClaim(texts);
-  const { words, negated } = affirm(tokens.words.slice(0, end));
+  const { words, negated, negatedAt } = affirm(tokens.words.slice(0, end));
   const fillers = tokens.fillers.filter(({ at }) => at <= end).map(({ text }) => text);
-  const isPlain = words.length <= LONGEST_CLAUSE && !SMALL_TALK.test(fact);
-  const clause = isPlain ? readClause(words, fillers) : undefined;
+  const tail = kindOfTail(texts.slice(end));
+  const isSmallTalk =
+    EXCLAIMS_OR_ASKS.test(fact) || (SPEAKER.test(fact) && (tail !== "none" || CHATS.test(fact)));
+  const isPlain = words.length <= LONGEST_CLAUSE && !isSmallTalk;
+  const clause = isPlain ? readClause(words, fillers, negated ? negatedAt : undefined) : undefined;
   const change = clause && !negated ? readChange(clause) : undefined;
   const named = change && (change.former.length > 0 ? change.former : change.topic);
   return {
     frame: words.map(({ stem }) => stem).join(" "),
     negated,
     hedged: INDEFINITE_OPENING.test(fact) || words.some(({ text }) => HEDGES.has(text)),
-    tail: kindOfTail(texts.slice(end)),
+    tail,
     formerly: named?.filter(isContent).map(({ text }) => text) ?? [],
     wording: wordingOf(fact),
     clause,

@@ -16,6 +16,11 @@ const SWITCH_ENDS = String.raw`(?= (?:in|on|for|because|yesterday|today)\b|[.,;]
 
 /** Each group is tried only if its cue is there, since most facts need none. */
 const REWRITES: [cue: RegExp, rewrites: Rewrite[]][] = [
+  // The full stop of an initial or an abbreviation ends no sentence.
+  [
+    /\.[ ,]/,
+    [[/(?<=(?:^|[ .])(?:[A-Z]_?|Inc|Ltd|Co|Corp|Jr|Sr|St|Dr|Mrs?|Ms|Prof|vs|e\.g|i\.e))\.(?=[ ,])/g, ""]],
+  ],
   [
     /n['’]?t\b|cannot|long|any more|stopped|quit/i,
     [
@@ -54,7 +59,7 @@ const REWRITES: [cue: RegExp, rewrites: Rewrite[]][] = [
     ],
   ],
   [
-    /instead|rather|place of|favou?r of|, not |over from|away from|rid of|g[ai]ven? up/i,
+    /instead|rather|place of|favou?r of|, not | over|away from|rid of|ed out|g(?:ave|iven) up/i,
     [
       [
         /,? (?:instead of|rather than|in place of) |, not (?!only|always|even|yet|just|[a-z]{2,20}ed\b)/gi,
@@ -62,8 +67,10 @@ const REWRITES: [cue: RegExp, rewrites: Rewrite[]][] = [
       ],
       [/\bin favou?r of\b/gi, "in-favour-of"],
       [/\b(?:took|taken|takes) over from\b/gi, "replaced"],
-      [/\baway from\b/gi, "from"],
-      [/\b(?:got rid of|g[ai]ven? up(?: on)?)\b/gi, "abandoned"],
+      [/\b(?:took|taken) over\b/gi, "inherited"],
+      [/\b(?:away (?=from\b)|over (?=to\b))/gi, ""],
+      [/\b(?:ripped|phased) out\b/gi, "removed"],
+      [/\b(?:got rid of|g(?:ave|iven) up(?: on)?)\b/gi, "abandoned"],
     ],
   ],
   [

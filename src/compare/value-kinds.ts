@@ -45,7 +45,13 @@ export const KINDS = rows(`
   vegan vegetarian pescatarian : diet
   tea coffee
   dark light : theme mode
-  enabled/enable/enables/activated/turned-on disabled/disable/disables/deactivated/turned-off
+  shown/visible/displayed hidden
+  included excluded
+  free paid
+  stable unstable/experimental
+  brief/short/concise/terse detailed/long/verbose/thorough
+  formal informal/casual
+  monolith microservices
   allowed/permitted forbidden/prohibited/banned/disallowed
   required/mandatory/compulsory optional
   public/publicly private/privately
@@ -53,7 +59,7 @@ export const KINDS = rows(`
   locked unlocked
   online offline
   passing failing
-  manual/manually automatic/automatically/automated
+  manual/manually/hand automatic/automatically/automated
   synchronous/synchronously asynchronous/asynchronously
   remote/remotely onsite/on-site hybrid
   married single divorced
@@ -71,6 +77,9 @@ export const SYNONYMS = rows(`
   start begin
   prefer favourite favorite
   cost price
+  delete remove
+  reply answer response
+  lead head
   database db
 `);
 

@@ -61,7 +61,8 @@ function sortOf(token: string, text: string): Word["sort"] {
   if (NUMBER.test(text) || NUMBER_WORDS.includes(text)) return "number";
   if (PERSONS.test(text)) return "plain";
   const isSmall = COMMON_WORDS.has(text) || PREPOSITIONS.has(text) || AUXILIARIES.has(text);
-  if (isSmall || !/[\p{L}\p{N}]/u.test(text)) return "small";
+  // Within a sentence a capital makes a name even of "May" or "Will".
+  if ((isSmall && !/^[A-Z][a-z]/.test(token)) || !/[\p{L}\p{N}]/u.test(text)) return "small";
   return /^\p{Lu}/u.test(token) || IDENTIFIER.test(token) ? "name" : "plain";
 }
 
