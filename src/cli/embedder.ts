@@ -1,5 +1,6 @@
 import type { Embedder } from "../embedding/embedder.js";
 import { localModel } from "../embedding/local-model.js";
+import { preferQuickModelStart } from "../embedding/quick-start.js";
 import { StilltrueError } from "../model/errors.js";
 import { configPath } from "../store/locations.js";
 import { type Config, expandPath } from "./config.js";
@@ -57,6 +58,7 @@ export async function embedderOf(flags: GlobalOptions, config: Config): Promise<
   const setting = flags.embedder || config.embedder || "local";
   if (/^(?:off|false|none|0)$/i.test(setting)) return false;
   if (setting.includes("://")) return endpointAt(setting, flags, config);
+  preferQuickModelStart();
   const model = localModel(
     setting === "local" ? { onProgress: showDownload } : { folder: expandPath(setting, ".") },
   );

@@ -29,8 +29,22 @@ export function withoutAccents(text: string): string {
     .replaceAll("\u0ecd\u0eb2", "\u0eb3");
 }
 
+const MOST_STEMS = 20_000;
+const LONGEST_KEPT = 12;
+const stems = new Map<string, string>();
+
 /** The form that a lower-case word shares with its inflections. */
 export function stemOf(word: string): string {
+  let stem = stems.get(word);
+  if (stem === undefined) {
+    if (stems.size >= MOST_STEMS) stems.clear();
+    stem = findStem(word);
+    if (word.length <= LONGEST_KEPT) stems.set(word, stem);
+  }
+  return stem;
+}
+
+function findStem(word: string): string {
   if (/^[a-z]+$/.test(word)) return stemmer(word);
   const plain = word.replace(MARKED_LETTERS, (letter) => PLAIN_LETTERS[letter] ?? letter);
   return /^[a-z]+$/.test(plain)

@@ -30,12 +30,10 @@ function withFeedback(ranked: Fused[], dimensions: number): Fused[] {
       theme[at] = (theme[at] as number) + (values[at] as number) / FEEDBACK_HITS;
   }
   // The hits themselves keep their places: each would gain most from being like the others.
-  const rest = ranked
-    .slice(FEEDBACK_HITS)
-    .map((hit) => ({
-      ...hit,
-      score: hit.score + FEEDBACK_WEIGHT * (hit.packed ? cosine(theme, hit.packed) : hit.score / 2),
-    }));
+  const rest = ranked.slice(FEEDBACK_HITS).map((hit) => ({
+    ...hit,
+    score: hit.score + FEEDBACK_WEIGHT * (hit.packed ? cosine(theme, hit.packed) : hit.score / 2),
+  }));
   return [...ranked.slice(0, FEEDBACK_HITS), ...rest.sort(byScore)];
 }
 

@@ -19,6 +19,8 @@ const RUN = new RegExp(
   ].join("|"),
   "gv",
 );
+/** What `RUN` finds in ASCII, several times faster. */
+const ASCII_RUN = /[a-z\d]{1,64}(?:\.[a-z\d]{1,64}){0,7}(?:\+\+|#(?![a-z\d]))?/gi;
 const PART_BOUNDARY =
   /\.|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{2}|^v)(?=\d)|(?<=\p{L}{2})(?:\+\+|#)$/u;
 const SYLLABLE_AND_PARTICLE = /^.(?:[은는이가을를에의도로와과]|에서|으로)$/;
@@ -46,18 +48,23 @@ function asWritten(text: string): Term {
 
 /** A word, and the parts of a name such as `getUserName`, `package.json` or `ubuntu22.04`. */
 function termsOfWord(word: string, capitalsMatter: boolean): Term[] {
-  const parts = word.split(PART_BOUNDARY).filter(Boolean);
-  const version = /\d+\.\d+/.exec(word) ?? [];
-  return [word, ...(parts[0] !== word ? [...parts, ...version] : [])].map((part) => {
+  const termOf = (part: string) => {
     const lower = part.toLowerCase();
-    const isAcronym = capitalsMatter && /^[A-Z]{2,}$/.test(part);
-    return { text: stemOf(BASE_FORMS.get(lower) ?? lower), common: COMMON_WORDS.has(lower) && !isAcronym };
-  });
+    const common = COMMON_WORDS.has(lower) && !(capitalsMatter && /^[A-Z]{2,}$/.test(part));
+    return { text: stemOf(BASE_FORMS.get(lower) ?? lower), common };
+  };
+  const parts = /^[A-Z]?[a-z]*$/.test(word) ? [] : word.split(PART_BOUNDARY);
+  return parts.length > 1 ? [word, ...parts, ...(/\d+\.\d+/.exec(word) ?? [])].map(termOf) : [termOf(word)];
 }
 
 /** Scripts without spaces are cut into overlapping pairs, which need no dictionary to agree on word bounds. */
 function termsOf(text: string, side: "index" | "query"): Term[] {
   const capitalsMatter = /\p{Ll}/u.test(text);
+  if (!/\P{ASCII}/u.test(text)) {
+    const terms: Term[] = [];
+    for (const word of text.match(ASCII_RUN) ?? []) terms.push(...termsOfWord(word, capitalsMatter));
+    return terms;
+  }
   return [...withoutAccents(text).matchAll(RUN)].flatMap(({ 0: run, groups }) => {
     if (groups?.han) {
       const singles = side === "index" ? [...run] : dictionaryWords(run).filter((word) => word.length === 1);

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { highest } from "../../src/search/top.js";
-import { measureDistances } from "../../src/search/vectors/scan.js";
-import { sketchOf } from "../../src/search/vectors/sketch.js";
+import { measureDistances } from "../../src/search/vectors/distances.js";
+import { sketched, wordsFor } from "../../src/search/vectors/sketch.js";
 import { SketchList } from "../../src/search/vectors/sketch-list.js";
 import { cosine, pack, toUnitLength } from "../../src/search/vectors/vector.js";
 import { noise } from "../meaning/embedders.js";
@@ -44,8 +44,9 @@ it.each([8, 384, 1000])(
     const sparse = (seed: string) =>
       toUnitLength(noise(seed, dimensions).map((value) => (value > 100 || dimensions < 10 ? value : 0)));
     const vectors = Array.from({ length: 2000 }, (_, seq) => sparse(`${seq}`));
-    const list = new SketchList(sketchOf(sparse("")).length / 2);
-    for (const [seq, vector] of vectors.entries()) list.append(Int32Array.of(seq, ...sketchOf(vector)));
+    const list = new SketchList(wordsFor(dimensions));
+    for (const [seq, vector] of vectors.entries())
+      list.append(Int32Array.of(seq, ...sketched(vector).sketch));
     for (const [seq, vector] of vectors.slice(0, 20).entries()) {
       const other = sparse(`other ${seq}`);
       const query = toUnitLength(vector.map((value, at) => value + 0.3 * (other[at] ?? 0)));

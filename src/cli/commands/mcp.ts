@@ -2,6 +2,8 @@ import type { Command } from "commander";
 import { StilltrueError } from "../../model/errors.js";
 import { addCommand, flagsOf } from "../define.js";
 
+const LAST_ANSWERS = 30_000;
+
 async function serve(this: Command): Promise<void> {
   const flags = flagsOf(this);
   if (flags.actor === "person") {
@@ -17,9 +19,10 @@ async function serve(this: Command): Promise<void> {
   serveStdio(() => createMcpServer(store));
 
   // Closing writes the last uses, and waits for calls that are under way.
-  process.once("beforeExit", () => store.close());
-  for (const signal of ["SIGINT", "SIGTERM"])
-    process.once(signal, () => store.close().then(() => process.exit()));
+  const leave = () => store.close().then(() => process.exit());
+  for (const event of ["beforeExit", "SIGINT", "SIGTERM"]) process.once(event, leave);
+  // A download of the model would outlive the client.
+  process.stdin.once("end", () => setTimeout(leave, LAST_ANSWERS).unref());
 }
 
 export function addMcpCommand(program: Command): void {

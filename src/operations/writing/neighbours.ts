@@ -69,7 +69,11 @@ export function* candidatesFor(
       const packed = vectors?.get(brief.seq);
       const similarity = vector && packed && cosine(vector.values, packed);
       const isNear = similarity === undefined ? near.includes(brief.seq) : similarity >= minSimilarity;
-      return { ...brief, similarity, isNear, relation: relationOf(record, statement, brief, similarity) };
+      return Object.assign(brief, {
+        similarity,
+        isNear,
+        relation: relationOf(record, statement, brief, similarity),
+      });
     })
     .sort((a, b) => (b.similarity ?? 0) - (a.similarity ?? 0) || placeOf(a) - placeOf(b) || b.seq - a.seq);
 }

@@ -1,45 +1,5 @@
 import { COARSE_WEIGHT, FINE_WEIGHT } from "./sketch.js";
 
-/** In how many of their coarse bits a query and each sketch from `first` on differ. `words` is a multiple of four. */
-export function measureDistances(
-  query: Int32Array,
-  coarse: Int32Array,
-  words: number,
-  first: number,
-  distances: Uint16Array,
-): void {
-  for (let row = 0, at = first * words; row < distances.length; row++) {
-    let total = 0;
-    for (let word = 0; word < words; word += 4, at += 4) {
-      // JavaScript has no population count. Adding three words bit by bit first saves counting one of them.
-      const a = (coarse[at] as number) ^ (query[word] as number);
-      const b = (coarse[at + 1] as number) ^ (query[word + 1] as number);
-      const c = (coarse[at + 2] as number) ^ (query[word + 2] as number);
-      let ones = a ^ b ^ c;
-      let twos = (a & b) | ((a ^ b) & c);
-      let last = (coarse[at + 3] as number) ^ (query[word + 3] as number);
-      ones = (ones - ((ones >>> 1) & 0x55555555)) | 0;
-      twos = (twos - ((twos >>> 1) & 0x55555555)) | 0;
-      last = (last - ((last >>> 1) & 0x55555555)) | 0;
-      ones =
-        ((ones & 0x33333333) +
-          ((ones >>> 2) & 0x33333333) +
-          (last & 0x33333333) +
-          ((last >>> 2) & 0x33333333)) |
-        0;
-      twos = ((twos & 0x33333333) + ((twos >>> 2) & 0x33333333)) << 1;
-      const bytes =
-        ((ones & 0x0f0f0f0f) +
-          ((ones >>> 4) & 0x0f0f0f0f) +
-          (twos & 0x0f0f0f0f) +
-          ((twos >>> 4) & 0x0f0f0f0f)) |
-        0;
-      total += Math.imul(bytes, 0x01010101) >>> 24;
-    }
-    distances[row] = total;
-  }
-}
-
 /** The places of the `count` smallest distances, in order of place. Among equals the later ones are kept. */
 export function closest(distances: Uint16Array, largest: number, count: number): Uint32Array {
   const tally = new Uint32Array(largest + 1);

@@ -1,11 +1,12 @@
 import { highest, type Scored } from "../top.js";
-import { closest, estimate, measureDistances, productsOf } from "./scan.js";
-import { sketchOf, turn } from "./sketch.js";
+import { measureDistances } from "./distances.js";
+import { closest, estimate, productsOf } from "./scan.js";
+import { sketched } from "./sketch.js";
 
 /** How many times more sketches get a fine look than are asked for, and the most that the list's size adds to them. */
-const WIDENING = 4;
-const SHARE_LOOKED_AT = 1 / 50;
-const MOST_ADDED = 8000;
+const WIDENING = 3;
+const ADDED_PER_ROOT = 10;
+const MOST_ADDED = 10_000;
 
 function grown(list: Int32Array, larger: Int32Array<ArrayBuffer>): Int32Array<ArrayBuffer> {
   larger.set(list);
@@ -46,14 +47,18 @@ export class SketchList {
   }
 
   /** The likely nearest of the `latest` sketches, each with an estimate of its cosine. */
-  nearest(query: Float32Array, count: number, latest = this.size): Scored[] {
+  nearest(query: Float32Array, count: number, latest?: number): Scored[] {
     const { words } = this;
-    const first = Math.max(0, this.size - latest);
+    const first = Math.max(0, this.size - (latest ?? this.size));
     const distances = this.#distances.subarray(0, this.size - first);
-    measureDistances(sketchOf(query), this.#coarse, words, first, distances);
-    const lookedAt = count * WIDENING + Math.min(MOST_ADDED, Math.floor(distances.length * SHARE_LOOKED_AT));
+    const { spread, sketch } = sketched(query);
+    measureDistances(sketch, this.#coarse, words, first, distances);
+    // A write wants only what stands out, which the coarse bits find well enough.
+    const added =
+      latest === undefined ? Math.min(MOST_ADDED, Math.ceil(Math.sqrt(this.size) * ADDED_PER_ROOT)) : 0;
+    const lookedAt = count * WIDENING + added;
     const rows = closest(distances, words * 32, lookedAt);
-    const products = productsOf(turn(query));
+    const products = productsOf(spread);
     const estimates = new Float32Array(rows.length);
     for (let at = 0; at < rows.length; at++) {
       estimates[at] = estimate(products, this.#coarse, this.#fine, words, first + (rows[at] as number));

@@ -14,48 +14,70 @@ export function wordsFor(dimensions: number): number {
   return (Math.ceil(dimensions / BLOCK) * BLOCK) / 32;
 }
 
+/** Two steps of the transform at a time, which halves the passes. 128 is two times a power of four. */
 function hadamard(values: Float32Array): void {
-  for (let span = 1; span < BLOCK; span *= 2) {
-    for (let start = 0; start < values.length; start += span * 2) {
+  for (let at = 0; at < values.length; at += 2) {
+    const a = values[at] as number;
+    const b = values[at + 1] as number;
+    values[at] = a + b;
+    values[at + 1] = a - b;
+  }
+  for (let span = 2; span < BLOCK; span *= 4) {
+    for (let start = 0; start < values.length; start += span * 4) {
       for (let at = start; at < start + span; at++) {
         const a = values[at] as number;
         const b = values[at + span] as number;
-        values[at] = a + b;
-        values[at + span] = a - b;
+        const c = values[at + span * 2] as number;
+        const d = values[at + span * 3] as number;
+        values[at] = a + b + (c + d);
+        values[at + span] = a - b + (c - d);
+        values[at + span * 2] = a + b - (c + d);
+        values[at + span * 3] = a - b - (c - d);
       }
     }
   }
 }
 
-const turned = new WeakMap<Float32Array, Float32Array>();
-
 /** A fixed rotation that spreads a vector evenly. Signs say little of a sparse vector without it. */
-export function turn(values: Float32Array): Float32Array {
-  const known = turned.get(values);
-  if (known) return known;
+function turn(values: Float32Array): Float32Array {
   const size = wordsFor(values.length) * 32;
   const blocks = size / BLOCK;
   const scale = 1 / Math.sqrt(BLOCK);
   let from = values;
-  let noise = 0x9e3779b9;
+  let noise = 0x9e3779b9 | 0;
   for (let round = 0; round < ROUNDS; round++) {
     const to = new Float32Array(size);
-    for (let at = 0; at < from.length; at++) {
-      noise = (Math.imul(noise, 1664525) + 1013904223) | 0;
-      // Dealt out among the blocks, so that each block mixes with all the others.
-      to[(at % blocks) * BLOCK + Math.floor(at / blocks)] =
-        (from[at] as number) * (noise < 0 ? -scale : scale);
+    // Dealt out among the blocks, so that each block mixes with all the others.
+    for (let block = 0; block < blocks; block++) {
+      for (let at = block, place = block * BLOCK; at < from.length; at += blocks, place++) {
+        noise = (Math.imul(noise, 1664525) + 1013904223) | 0;
+        to[place] = (from[at] as number) * ((noise >> 31) | 1) * scale;
+      }
     }
     hadamard(to);
     from = to;
   }
-  turned.set(values, from);
   return from;
 }
 
+export interface Sketched {
+  spread: Float32Array;
+  sketch: Int32Array;
+}
+
+let last: (Sketched & { values: Float32Array }) | undefined;
+
+/** A write searches with its vector and then stores it, so the last one is kept. */
+export function sketched(values: Float32Array): Sketched {
+  if (last?.values !== values) {
+    const spread = turn(values);
+    last = { values, spread, sketch: bitsOf(spread) };
+  }
+  return last;
+}
+
 /** The coarse bits, which are the signs, then the fine bits, which say on which side of its level a value lies. */
-export function sketchOf(values: Float32Array): Int32Array {
-  const spread = turn(values);
+function bitsOf(spread: Float32Array): Int32Array {
   const words = spread.length / 32;
   const split = SPLIT / Math.sqrt(spread.length);
   const sketch = new Int32Array(words * 2);
@@ -64,9 +86,9 @@ export function sketchOf(values: Float32Array): Int32Array {
     let fine = 0;
     for (let bit = 0; bit < 32; bit++) {
       const value = spread[word * 32 + bit] as number;
-      const isPositive = Number(value > 0);
+      const isPositive = +(value > 0);
       coarse |= isPositive << bit;
-      fine |= (isPositive ^ Number(Math.abs(value) <= split)) << bit;
+      fine |= (isPositive ^ +(Math.abs(value) <= split)) << bit;
     }
     sketch[word] = coarse;
     sketch[words + word] = fine;

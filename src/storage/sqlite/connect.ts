@@ -27,6 +27,8 @@ export function connect(path: string): Database.Database {
     const current = isCurrent(db);
     db.pragma("journal_mode = WAL");
     db.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
+    // Statement journals hold memories' text, which must not reach a temporary folder.
+    db.pragma("temp_store = MEMORY");
     if (!current) migrate(db);
     return db;
   } catch (error) {

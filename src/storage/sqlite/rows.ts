@@ -5,10 +5,15 @@ import { fromChecksColumn, toChecksColumn } from "./checks-column.js";
 const FIRST_INSTANT = Date.parse("0000-01-01T00:00:00.000Z");
 const LAST_INSTANT = Date.parse("9999-12-31T23:59:59.999Z");
 
+/** One call spells the same instant many times. */
+let last = { instant: Number.NaN, text: "" };
+
 /** UTC text that compares rightly with SQLite's `datetime('now')`. */
 export function toSqlTime(instant: number): string {
+  if (instant === last.instant) return last.text;
   const iso = new Date(Math.min(Math.max(instant, FIRST_INSTANT), LAST_INSTANT)).toISOString();
-  return `${iso.slice(0, 10)} ${iso.slice(11, 23)}`;
+  last = { instant, text: `${iso.slice(0, 10)} ${iso.slice(11, 23)}` };
+  return last.text;
 }
 
 export function fromSqlTime(text: string): number {

@@ -1,6 +1,6 @@
 import { type HandleScope, type ScopeKey, scopesSeenFrom } from "../../model/scope.js";
 import type { Scored } from "../../search/top.js";
-import { sketchOf, wordsFor } from "../../search/vectors/sketch.js";
+import { sketched, wordsFor } from "../../search/vectors/sketch.js";
 import { SketchList } from "../../search/vectors/sketch-list.js";
 import { pack, unpack, type Vector } from "../../search/vectors/vector.js";
 import type { Embeddable } from "../storage.js";
@@ -137,7 +137,7 @@ export class VectorIndex {
     const space =
       this.#spaceOf(scope, model) ??
       this.sql.run("INSERT INTO vector_space (scope, model) VALUES (?, ?)", [scope, model]);
-    const sketch = sketchOf(values);
+    const { sketch } = sketched(values);
     const entry = new Int32Array(1 + sketch.length);
     entry[0] = seq;
     entry.set(sketch, 1);

@@ -10,6 +10,9 @@ import type { VectorIndex } from "./vector-index.js";
 
 const DONE = undefined;
 
+const insertInto = (columns: string[]) =>
+  `INSERT INTO memory ("${columns.join('", "')}") VALUES (${columns.map(() => "?")})`;
+
 export function createWriter(sql: Statements, index: TermIndex, vectors: VectorIndex): Writer {
   let insertSql: string | undefined;
 
@@ -25,15 +28,12 @@ export function createWriter(sql: Statements, index: TermIndex, vectors: VectorI
     ...createReader(sql, index, vectors),
 
     insert(record, { terms, textHash, frames, vector }, occasion) {
-      const row = {
-        ...toRow(record),
-        text_hash: textHash,
-        opening: frames.opening.key,
-        closing: frames.closing.key,
-      };
-      const columns = Object.keys(row);
-      insertSql ??= `INSERT INTO memory ("${columns.join('", "')}") VALUES (${columns.map(() => "?")})`;
-      const stored = { ...record, seq: sql.run(insertSql, Object.values(row)) };
+      const row = toRow(record);
+      insertSql ??= insertInto([...Object.keys(row), "text_hash", "opening", "closing"]);
+      const values: unknown[] = Object.values(row);
+      values.push(textHash, frames.opening.key, frames.closing.key);
+      const stored = Object.assign({ seq: 0 }, record);
+      stored.seq = sql.run(insertSql, values);
       addEvent(stored.seq, occasion, null);
       index.add(stored, terms);
       if (vector) vectors.add(stored, vector);
