@@ -1,8 +1,8 @@
+import { ADOPTED, DECIDED_MOVE, DROPPED, LEFT, LINKS, MOVED, MOVING, REPLACED } from "./change-words.js";
 import type { Clause } from "./clause.js";
 import { PREPOSITIONS } from "./grammar-words.js";
 import { NEGATORS } from "./polarity-words.js";
 import { areRivals, holds, isContent, isValue, type Word } from "./word.js";
-import { words as wordSet } from "./word-lists.js";
 
 /** What a fact says has changed. Any of the three parts may be empty. */
 export interface Change {
@@ -13,21 +13,6 @@ export interface Change {
   /** It is complete, and its verb has no other likely meaning. */
   isCertain: boolean;
 }
-
-const MOVED = wordSet(
-  `moved switched migrated changed upgraded downgraded updated renamed relocated rescheduled raised lowered
-   increased decreased reduced bumped extended shortened ported transitioned converted shifted reverted`,
-);
-/** Under way, or a change only in some uses. */
-const MOVING = wordSet(
-  `moving switching migrating upgrading cut dropped rose grew postponed pushed transferred promoted
- inherited`,
-);
-const REPLACED = wordSet("replaced replaces superseded supersedes swapped succeeded");
-const DROPPED = wordSet("dropped removed retired abandoned ditched uninstalled decommissioned discontinued");
-/** These end something often, but not always. */
-const LEFT = wordSet("left quit sold cancelled canceled deprecated deleted resigned unsubscribed");
-const LINKS = wordSet("instead-of in-favour-of off and , last yesterday today this");
 
 type Parts = Omit<Change, "topic">;
 
@@ -58,23 +43,34 @@ function aroundVerb({ words }: Clause, at: number): Parts | undefined {
   const next = words[at + 1];
   const subject = words.slice(0, at).filter(isContent);
   const isPassive = next === undefined || PREPOSITIONS.has(next.text) || LINKS.has(next.text);
-  if (MOVED.has(verb) || MOVING.has(verb)) {
-    const successor = phraseAfter(words, at, /^(?:to|onto)$/);
+  if (MOVED.has(verb) || MOVING.has(verb) || DECIDED_MOVE.has(verb)) {
+    const successor = phraseAfter(words, at, verb.startsWith("rew") ? /^in$/ : /^(?:to|onto|into)$/);
     const former = phraseAfter(words, at, /^(?:from|off|instead-of)$/);
     const renamed = verb === "renamed" && former.length === 0;
-    if (renamed)
+    if (renamed && successor.length > 0)
       return { former: isPassive ? subject : phraseAt(words, at + 1), successor, isCertain: false };
+    if (renamed) return { former, successor: phraseAt(words, at + 1), isCertain: false };
     if (successor.length > 0 || (former.length > 0 && verb !== "dropped"))
       return { former, successor, isCertain: MOVED.has(verb) };
   }
-  const object = isPassive && !(next?.text === "from" && LEFT.has(verb)) ? subject : phraseAt(words, at + 1);
+  if (verb === "inherited") return { former: [], successor: subject, isCertain: false };
+  if (ADOPTED.has(verb)) {
+    // Joining "a club" or adopting "a dog" ends nothing.
+    const isNamed = next !== undefined && isValue(next) && next.article !== "a";
+    const former = phraseAfter(words, at, /^(?:replacing|instead-of)$/);
+    return isNamed ? { former, successor: phraseAt(words, at + 1), isCertain: false } : undefined;
+  }
+  const object =
+    isPassive && !(/^(?:from|as)$/.test(next?.text ?? "") && LEFT.has(verb))
+      ? subject
+      : phraseAt(words, at + 1);
   if (REPLACED.has(verb)) {
     const named = phraseAfter(words, at, verb === "swapped" ? /^(?:for|with)$/ : /^(?:by|with)$/);
     if (isPassive && named.length === 0) return undefined;
     return {
       former: object,
       successor: named.length > 0 ? named : subject,
-      isCertain: named.length > 0 || subject.some(isValue),
+      isCertain: verb !== "replacing" && (named.length > 0 || subject.some(isValue)),
     };
   }
   if (!DROPPED.has(verb) && !LEFT.has(verb)) return undefined;
@@ -92,16 +88,19 @@ function aroundVerb({ words }: Clause, at: number): Parts | undefined {
 }
 
 function isChangeVerb({ text, article, sort }: Word): boolean {
-  if (article || sort === "name") return false;
-  return MOVED.has(text) || MOVING.has(text) || REPLACED.has(text) || DROPPED.has(text) || LEFT.has(text);
+  if ((article && text !== "migration") || sort === "name") return false;
+  return [MOVED, MOVING, DECIDED_MOVE, ADOPTED, REPLACED, DROPPED, LEFT].some((verbs) => verbs.has(text));
 }
 
 /** "Files are moved to the archive" is a routine, and "decided against moving" is no move. */
 function announces({ words, verbAt }: Clause, at: number): boolean {
+  if (words[at]?.text === "migration")
+    return words.some(({ text }) => /^(?:completed?|done|finished)$/.test(text));
+  if (DECIDED_MOVE.has(words[at]?.text ?? "")) return /^(?:decided|agreed)$/.test(words[at - 2]?.text ?? "");
   if (at === 0) return verbAt <= 0 || !words.some(({ text }) => text === "be");
   const isRoutine = words[at - 1]?.text === "be" && /ed$/.test(words[at]?.text ?? "");
   if (isRoutine) return REPLACED.has(words[at]?.text ?? "") || at === words.length - 1;
-  if (/ing$/.test(words[at]?.text ?? "")) return words[at - 1]?.text === "be";
+  if (/ing$/.test(words[at]?.text ?? "")) return /^(?:be|finished|,)$/.test(words[at - 1]?.text ?? "");
   return true;
 }
 

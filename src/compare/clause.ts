@@ -68,8 +68,8 @@ function timeOf(words: Word[], verbAt: number): Clause["time"] {
   const isProspect = (word: Word, at: number) =>
     PROSPECTS.has(word.text) &&
     word.sort !== "name" &&
-    // "The free plan" is a thing, and "we plan to" is not.
-    (!word.text.startsWith("plan") || /^(?:to|on)$/.test(words[at + 1]?.text ?? ""));
+    // "The free plan" is a thing and "wants tea" a liking, where "plans to" and "wants to" look ahead.
+    (!/^(?:plan|want)/.test(word.text) || /^(?:to|on)$/.test(words[at + 1]?.text ?? ""));
   if (words.some(isProspect)) return "prospect";
   const [verb, next] = [words[verbAt], words[verbAt + 1]];
   const isPerfect = verb?.text === "have" && next !== undefined && !next.article && isPastForm(next);
@@ -86,7 +86,8 @@ export function readClause(
   negatedAt: number | undefined,
 ): Clause | undefined {
   const verbAt = findVerb(words);
-  if (negatedAt !== undefined && verbAt !== -1 && negatedAt > verbAt + 1) return undefined;
+  const lastPlace = AUXILIARIES.has(words[verbAt]?.text ?? "") ? verbAt + 1 : verbAt;
+  if (negatedAt !== undefined && verbAt !== -1 && negatedAt > lastPlace) return undefined;
   const isNews = fillers.includes("now") || fillers.includes("anymore") || words.at(-1)?.text === "instead";
   const time = timeOf(words, verbAt);
   // What was switched, or is so now, holds at present whatever the tense of the verb.

@@ -20,7 +20,8 @@ export const VERBS = stems(
   `use run live work prefer like love need require support deploy go ship send store keep listen expire start end
    open close take hold own lead manage handle report speak play drink eat drive write read call depend point meet
    happen cost allow accept return include contain serve host install build target follow pay want belong get
-   retry rotate last indent format publish release merge commit log track teach study wake sit stay reside`,
+   retry rotate last indent format publish release merge commit log track teach study wake sit stay reside
+   maintain review`,
 );
 
 export const PAST_FORMS = words(
@@ -85,5 +86,6 @@ export const ENDS = words(
 /** They say only that something is in use here, so either of two facts may leave them out. */
 export const GENERIC = stems(
   `use run team project repo repository codebase code built written done set happen go held kept stored hosted
-   turned tool everyone everything all always take place recently yesterday today last week month finally back`,
+   turned tool everyone everything all always take place recently yesterday today last week month finally back
+   just new`,
 );

@@ -12,7 +12,13 @@ export const FILLERS = words(
 );
 
 /** Forms of one verb, which the stemmer does not join. */
-export const VERB_FORMS: Readonly<Record<string, string>> = { is: "be", are: "be", am: "be", has: "have" };
+export const VERB_FORMS: Readonly<Record<string, string>> = {
+  is: "be",
+  are: "be",
+  am: "be",
+  has: "have",
+  called: "named",
+};
 
 /** With one of these, a statement and its negation can both be true. */
 export const HEDGES = words(

@@ -30,7 +30,7 @@ function inOneFrame(said: Statement, known: Statement): Relation | undefined {
   if (said.negated === known.negated) {
     // A like opening says little when both go on to other things.
     const goingOn = [said, known].filter(({ tail }) => tail === "more").length;
-    const isChat = !said.clause && (goingOn > 0 || (said.tail === "remark" && known.tail === "remark"));
+    const isChat = !said.clause && (goingOn > 0 || (said.tail !== "none" && known.tail !== "none"));
     const isAnOpening = goingOn === 2 || isChat;
     return isAnOpening ? undefined : "resembles";
   }

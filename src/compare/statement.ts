@@ -95,6 +95,21 @@ function affirm(claim: Word[]): { words: Word[]; negated: boolean; negatedAt: nu
   return { words, negated, negatedAt };
 }
 
+/** News may come after the first claim: "Builds were slow; we switched to Vite". */
+function readSequel({
+  words,
+  fillers,
+}: ReturnType<typeof tokensOf>): Pick<Statement, "clause" | "change"> | undefined {
+  if (words.length > LONGEST_CLAUSE || words.some(({ text }) => NEGATORS.has(text))) return undefined;
+  const clause = readClause(
+    words,
+    fillers.map(({ text }) => text),
+    undefined,
+  );
+  const change = clause && readChange(clause);
+  return change || (clause?.isNews && !clause.isDenial) ? { clause, change } : undefined;
+}
+
 function read(fact: string): Statement {
   const tokens = tokensOf(fact);
   const texts = tokens.words.map(({ text }) => text);
@@ -105,8 +120,12 @@ function read(fact: string): Statement {
   const isSmallTalk =
     EXCLAIMS_OR_ASKS.test(fact) || (SPEAKER.test(fact) && (tail !== "none" || CHATS.test(fact)));
   const isPlain = words.length <= LONGEST_CLAUSE && !isSmallTalk;
-  const clause = isPlain ? readClause(words, fillers, negated ? negatedAt : undefined) : undefined;
-  const change = clause && !negated ? readChange(clause) : undefined;
+  const claim = isPlain ? readClause(words, fillers, negated ? negatedAt : undefined) : undefined;
+  const announced = claim && !negated ? readChange(claim) : undefined;
+  const { clause, change } = (claim && !announced && tail === "more" && readSequel(tokens)) || {
+    clause: claim,
+    change: announced,
+  };
   const named = change && (change.former.length > 0 ? change.former : change.topic);
   return {
     frame: words.map(({ stem }) => stem).join(" "),

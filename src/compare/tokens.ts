@@ -16,6 +16,11 @@ const SWITCH_ENDS = String.raw`(?= (?:in|on|for|because|yesterday|today)\b|[.,;]
 
 /** Each group is tried only if its cue is there, since most facts need none. */
 const REWRITES: [cue: RegExp, rewrites: Rewrite[]][] = [
+  // "After a week" gives a number, and "$5 a month" a rate.
+  [
+    / an? (?:[hdwmy]|second)/,
+    [[/\b(after|for|within|lasts?|takes?) an? (?=(?:second|minute|hour|day|week|month|year)\b)/g, "$1 1 "]],
+  ],
   // The full stop of an initial or an abbreviation ends no sentence.
   [
     /\.[ ,]/,
@@ -59,7 +64,7 @@ const REWRITES: [cue: RegExp, rewrites: Rewrite[]][] = [
     ],
   ],
   [
-    /instead|rather|place of|favou?r of|, not | over|away from|rid of|ed out|g(?:ave|iven) up/i,
+    /instead|rather|place of|favou?r of|, not | over|away from|rid of|ed out|stepped down|g(?:ave|iven) up/i,
     [
       [
         /,? (?:instead of|rather than|in place of) |, not (?!only|always|even|yet|just|[a-z]{2,20}ed\b)/gi,
@@ -69,6 +74,7 @@ const REWRITES: [cue: RegExp, rewrites: Rewrite[]][] = [
       [/\b(?:took|taken|takes) over from\b/gi, "replaced"],
       [/\b(?:took|taken) over\b/gi, "inherited"],
       [/\b(?:away (?=from\b)|over (?=to\b))/gi, ""],
+      [/\bstepped down\b/gi, "resigned"],
       [/\b(?:ripped|phased) out\b/gi, "removed"],
       [/\b(?:got rid of|g(?:ave|iven) up(?: on)?)\b/gi, "abandoned"],
     ],

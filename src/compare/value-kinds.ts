@@ -44,6 +44,9 @@ export const KINDS = rows(`
   celsius fahrenheit : units
   vegan vegetarian pescatarian : diet
   tea coffee
+  junior senior
+  iphone android : phone
+  bus train tram bike car
   dark light : theme mode
   shown/visible/displayed hidden
   included excluded
@@ -67,7 +70,7 @@ export const KINDS = rows(`
 
 /** Verbs and nouns that one fact may use for another's. The first stands for the rest. */
 export const SYNONYMS = rows(`
-  live reside based located home
+  live reside based located home apartment flat house
   work employed employer job
   kept keep retain retention
   deploy deployment release ship
@@ -80,7 +83,16 @@ export const SYNONYMS = rows(`
   delete remove
   reply answer response
   lead head
+  manager boss
   database db
 `);
 
-export const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
+const COUNTS = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+  seventeen eighteen nineteen twenty`;
+const TENS = "thirty forty fifty sixty seventy eighty ninety hundred";
+
+export const NUMBER_WORDS: ReadonlyMap<string, string> = new Map([
+  ...COUNTS.split(/\s+/).map((word, at) => [word, `${at}`] as const),
+  ...TENS.split(" ").map((word, at) => [word, `${30 + 10 * at}`] as const),
+  ["twice", "2"],
+]);

@@ -24,6 +24,8 @@ interface Kind {
   rivals: Set<string>;
   /** The senses of words for the job that it does. */
   jobs: Set<string>;
+  /** A development tool, of which a project seldom keeps two for one job. */
+  isTool: boolean;
 }
 
 const SENSES = new Map(SYNONYMS.flatMap((row) => row.map((word) => [stemOf(word), stemOf(row[0] ?? "")])));
@@ -36,7 +38,12 @@ function indexKinds(): Map<string, Kind> {
     const listed = row.slice(0, colon).flatMap((value) => [value, ...rivalsOf(value)]);
     const values = listed.map((value) => value.split("/"));
     for (const [sense = "", ...spellings] of values) {
-      const kind = kinds.get(sense) ?? { sense, rivals: new Set(), jobs: new Set() };
+      const kind = kinds.get(sense) ?? {
+        sense,
+        rivals: new Set(),
+        jobs: new Set(),
+        isTool: rivalsOf(sense).length > 0,
+      };
       // Tools that share a row only for their job's sake, such as npm and pip, are no rivals.
       const areAllTools = listed.every((value) => rivalsOf(value).length > 0);
       const rivals = areAllTools ? rivalsOf(sense) : values.map(([other = ""]) => other);
@@ -58,7 +65,7 @@ const IDENTIFIER = /^.+\p{Lu}|[\d/_.@]/u;
 const PERSONS = /^(?:i|he|she|they)$/;
 
 function sortOf(token: string, text: string): Word["sort"] {
-  if (NUMBER.test(text) || NUMBER_WORDS.includes(text)) return "number";
+  if (NUMBER.test(text) || NUMBER_WORDS.has(text)) return "number";
   if (PERSONS.test(text)) return "plain";
   const isSmall = COMMON_WORDS.has(text) || PREPOSITIONS.has(text) || AUXILIARIES.has(text);
   // Within a sentence a capital makes a name even of "May" or "Will".
@@ -73,8 +80,7 @@ export const readWord = cached(20_000, 64, (token): Word => {
   const stem = stemOf(text);
   const sort = sortOf(token, text);
   const kind = kinds.get(text) ?? kinds.get(canonicalName(text));
-  const spelt = NUMBER_WORDS.indexOf(text);
-  const number = spelt === -1 ? text.replace(/^v|,(?=\d{3})/g, "") : String(spelt);
+  const number = NUMBER_WORDS.get(text) ?? text.replace(/^v|,(?=\d{3})/g, "");
   const sense = kind?.sense ?? (sort === "number" ? number : senseOf(stem));
   return { text, stem, sense, sort, kind, article: undefined };
 });

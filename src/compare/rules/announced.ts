@@ -3,29 +3,43 @@ import type { Change } from "../change.js";
 import { subjectOf, verbOf } from "../clause.js";
 import { MANY_VALUED } from "../grammar-words.js";
 import { areRivals, holds, isNumber, isValue, type Word } from "../word.js";
-import { areOfDifferentCases, circumstancesOf, labelsOf, lacking } from "./cases.js";
-import { type Pair, type Parsed, SAME_PROPERTY, SAME_TOPIC, saysNothingMore, standing } from "./pair.js";
+import { areOfDifferentCases, isOutsideProduction, labelsOf, lacking, sharedTopic } from "./cases.js";
+import { type Pair, type Parsed, SAME_FIELD, SAME_TOPIC, saysNothingMore, standing } from "./pair.js";
 
-/** The stored words that a change puts an end to, and whether it names them or only implies them. */
-function overturned({ former, successor, topic }: Change, known: Parsed): { old: Word[]; isNamed: boolean } {
-  const words = standing(known);
+/** The stored words that a change may put an end to, and how the change points at them. */
+interface Overturned {
+  words: Word[];
+  by: "name" | "kind" | "guess";
+}
+
+/** Where one lives or works goes without saying, when one moves or joins. */
+const IMPLIED_BY: Readonly<Record<string, string>> = { move: "live", reloc: "live", join: "work" };
+const QUALIFIERS =
+  /^(?:some|most|both|other|can|should|had|and|or|,|when|while|but|not|never|it|this|these)$/;
+const MOST_OWN_WORDS = 7;
+
+function overturned({ former, successor, topic }: Change, known: Parsed): Overturned {
+  const held = standing(known);
   if (former.length > 0) {
-    const old = words.filter((word) => holds(former, word));
-    const isWhole = former.every((word) => holds(old, word));
-    return { old: isWhole || old.some(({ kind }) => kind) ? old : [], isNamed: isWhole };
+    const words = held.filter((word) => holds(former, word));
+    if (lacking(former, words).length === 0) return { words, by: "name" };
+    return { words: words.filter(isValue), by: "guess" };
   }
-  const rivals = words.filter((word) => successor.some((next) => areRivals(next, word)));
-  if (rivals.length > 0 || topic.length === 0) return { old: rivals, isNamed: true };
+  const rivals = held.filter((word) => successor.some((next) => areRivals(next, word)));
+  if (rivals.length > 0) return { words: rivals, by: "kind" };
   const subject = known.change?.topic ?? subjectOf(known.clause);
-  const others = lacking(words, [...topic, ...subject, ...labelsOf(known.clause)]);
+  const others = lacking(held, [...topic, ...subject, ...labelsOf(known.clause)]);
   if (successor.some(isNumber)) {
-    const numbers = others.filter(isNumber);
-    return { old: numbers, isNamed: numbers.length === 1 && lacking(successor, words).every(isNumber) };
+    const words = others.filter(isNumber);
+    return { words, by: words.length === 1 && lacking(successor, held).every(isNumber) ? "kind" : "guess" };
   }
   // Two well-known values that are no rivals do different jobs.
   const isKnown = successor.some(({ kind }) => kind);
-  const old = others.filter((word) => !isNumber(word) && !(isKnown && word.kind));
-  return { old: successor.some(isValue) ? old.filter(isValue) : old.slice(-2), isNamed: false };
+  const words = others.filter((word) => !isNumber(word) && !(isKnown && word.kind));
+  if (words.some(isValue)) return { words: words.filter(isValue), by: "guess" };
+  // A name may be the subject, as in "user-1 is the owner".
+  const names = successor.some(isValue) || words.length === 0 ? lacking(subject, topic) : [];
+  return { words: words.length > 0 ? words.slice(-2) : names, by: "guess" };
 }
 
 /** "Is from Lisbon" and "npm is slow" stay true of a value that is no longer in use. */
@@ -37,81 +51,74 @@ function onlyDescribes({ clause }: Parsed, old: Word[]): boolean {
   return next.text === "from" || (isSubject && (next.article === "a" || isAdjective));
 }
 
-/** It speaks of a part or a possibility, or of something that only its context names. */
-function isQualified({ clause: { words } }: Parsed): boolean {
-  const [first] = words;
-  if (first?.article === "a" || /^(?:it|this|that|these|those)$/.test(first?.text ?? "")) return true;
-  return words.some(({ text }) =>
-    /^(?:some|most|both|other|can|should|or|when|while|but|not|never)$/.test(text),
+/** The stored fact is untouched, though it holds the old value. */
+function isBesideThePoint({ said, known }: Pair, { successor, topic }: Change, old: Word[]): boolean {
+  const held = standing(known);
+  const isUpToDate = successor.length > 0 && lacking(successor, held).length === 0;
+  if (isUpToDate || onlyDescribes(known, old) || areOfDifferentCases(said.clause, known.clause)) return true;
+  return said.clause.content.some(isOutsideProduction) && !held.some((word) => holds(topic, word));
+}
+
+/** It speaks of no part, possibility or second thing, and needs no context. */
+function isPlain(fact: Parsed): boolean {
+  const { words } = fact.clause;
+  return (
+    saysNothingMore(fact) && words[0]?.article !== "a" && !words.some(({ text }) => QUALIFIERS.test(text))
   );
 }
 
-/** The stored fact is untouched, though it holds the old value. */
-function isBesideThePoint({ said, known }: Pair, { successor, topic }: Change, old: Word[]): boolean {
-  const words = standing(known);
-  const isUpToDate = successor.length > 0 && lacking(successor, words).length === 0;
-  if (isUpToDate || onlyDescribes(known, old) || areOfDifferentCases(said.clause, known.clause)) return true;
-  const isElsewhere = circumstancesOf(said.clause).some(({ text }) =>
-    /^(?:stag|dev|local|preview|qa)/.test(text),
-  );
-  return isElsewhere && !words.some((word) => holds(topic, word));
+/** "We switched to pnpm" ends npm, but a team that switched to Rust may keep its Python. */
+function isPointedAt({ words, by }: Overturned, { topic }: Change): boolean {
+  if (by !== "kind") return by === "name";
+  return words.every(({ kind }) => kind?.isTool) || topic.some(({ text }) => text !== "user");
+}
+
+/** Each fact has words of its own, so the two may or may not be about one thing. */
+function isLikely(pair: Pair, change: Change, old: Overturned, onlySaid: Word[], onlyKnown: Word[]): boolean {
+  const { said, known, similarity } = pair;
+  const sharesTopic = sharedTopic(said.clause, known.clause).some((word) => holds(change.topic, word));
+  const ownWords = onlySaid.length + onlyKnown.length;
+  const hasOwnSubject = ({ clause }: Parsed, own: Word[]) =>
+    subjectOf(clause).some((word) => own.includes(word));
+  if (!sharesTopic && hasOwnSubject(said, onlySaid) && hasOwnSubject(known, onlyKnown)) {
+    // "Billing moved …" leaves "search uses …" alone. Longer subjects may be two names for one thing.
+    if (ownWords <= 2 || similarity < SAME_FIELD) return false;
+  }
+  if (old.by === "name" && change.former.some((word) => isValue(word) && !isNumber(word))) return true;
+  if (ownWords > MOST_OWN_WORDS || (old.by === "guess" && onlyKnown.length > 3)) return false;
+  const isOneOfMany = MANY_VALUED.has(verbOf(known.clause)?.stem ?? "") && !old.words.some(isNumber);
+  if (sharesTopic) return !isOneOfMany || old.by !== "guess" || similarity >= SAME_TOPIC;
+  if (old.by !== "guess") return onlySaid.length === 0 || onlyKnown.length === 0 || similarity >= SAME_FIELD;
+  const areNames = old.words.some(isValue) && change.successor.some(isValue);
+  const isMove = said.clause.words.some(({ stem }) => Object.hasOwn(IMPLIED_BY, stem));
+  const isSamePerson = onlySaid.length < change.topic.length;
+  if (isMove && isSamePerson) return areNames && onlyKnown.length === 0;
+  return areNames && similarity >= SAME_TOPIC && !hasOwnSubject(known, onlyKnown);
 }
 
 /** How a fact that announces a change stands to a stored one. */
 export function byAnnouncement(pair: Pair, change: Change): Relation | undefined {
-  const { said, known, similarity } = pair;
+  const { said, known } = pair;
   if (known.clause.isDenial || (known.clause.time !== "present" && !known.change)) return undefined;
-  const { old, isNamed } = overturned(change, known);
-  if (old.length === 0 || isBesideThePoint(pair, change, old)) return undefined;
+  const old = overturned(change, known);
+  if (old.words.length === 0 || isBesideThePoint(pair, change, old.words)) return undefined;
 
-  const isMove = said.clause.words.some(({ text }) => text === "moved" || text === "relocated");
-  const isImplied = ({ sense }: Word) =>
-    (isMove && sense === "live") || [...old, ...change.successor].some(({ kind }) => kind?.jobs.has(sense));
-  const onlyKnown = lacking(standing(known), [...said.clause.words, ...old]).filter(
-    (word) => !isImplied(word),
-  );
-  const onlySaid = lacking(change.topic, known.clause.words).filter((word) => !isImplied(word));
-  if (onlyKnown.length === 0 && onlySaid.length === 0) {
-    const isPlain = [said, known].every((fact) => saysNothingMore(fact) && !isQualified(fact));
-    return change.isCertain && isNamed && isPlain ? "denies" : "conflicts";
+  const values = [...old.words, ...change.successor];
+  const isTelling = ({ sense }: Word) =>
+    !values.some(({ kind }) => kind?.jobs.has(sense)) &&
+    !said.clause.words.some(({ stem }) => IMPLIED_BY[stem] === sense);
+  const onlyKnown = lacking(standing(known), [...said.clause.words, ...old.words]).filter(isTelling);
+  const onlySaid = lacking(change.topic, known.clause.words).filter(isTelling);
+  if (onlyKnown.length > 0 || onlySaid.length > 0)
+    return isLikely(pair, change, old, onlySaid, onlyKnown) ? "conflicts" : undefined;
+
+  if (old.by === "guess") {
+    const isAlike = old.words.some(isValue) === change.successor.some(isValue);
+    const isOfTopic = sharedTopic(said.clause, known.clause).length > 0;
+    const isOneOfMany = known.clause.words.some(({ stem }) => stem !== "have" && MANY_VALUED.has(stem));
+    return change.topic.length > 0 && (isOfTopic || (isAlike && !isOneOfMany)) ? "conflicts" : undefined;
   }
-
-  const subjects = [subjectOf(known.clause), subjectOf(said.clause)] as const;
-  const topic = lacking(change.topic, onlySaid).filter(
-    ({ text, sort }) =>
-      sort === "plain" &&
-      text !== "user" &&
-      !(
-        text === said.clause.words[0]?.text &&
-        !said.clause.words[0].article &&
-        isMove &&
-        !old.some(({ kind }) => kind)
-      ),
-  );
-  const hasOwnSubjects =
-    subjects[0].some((word) => onlyKnown.includes(word)) &&
-    subjects[1].some((word) => onlySaid.includes(word));
-  // "Billing moved …" leaves "search uses …" alone. Longer subjects may be two names for one thing.
-  if (
-    hasOwnSubjects &&
-    topic.length === 0 &&
-    (similarity < SAME_TOPIC || onlyKnown.length + onlySaid.length <= 2)
-  )
-    return undefined;
-  const namesOldValue =
-    isNamed && (change.former.length > 1 || change.former.some(({ sort, kind }) => sort === "name" || kind));
-  if (namesOldValue) return "conflicts";
-  const isOneOfMany =
-    change.former.length === 0 && MANY_VALUED.has(verbOf(known.clause)?.stem ?? "") && !old.some(isNumber);
-  if (isOneOfMany || onlyKnown.length + onlySaid.length > 6) return undefined;
-  if (isNamed)
-    return topic.length > 0 || onlySaid.length === 0 || onlyKnown.length === 0 || similarity >= SAME_TOPIC
-      ? "conflicts"
-      : undefined;
-  const isCovered = onlyKnown.length === 0 && onlySaid.length < change.topic.length;
-  return isCovered ||
-    (topic.length > 0 && (onlySaid.length === 0 || similarity >= SAME_TOPIC)) ||
-    (similarity >= SAME_PROPERTY && !isMove)
-    ? "conflicts"
-    : undefined;
+  return change.isCertain && isPointedAt(old, change) && isPlain(said) && isPlain(known)
+    ? "denies"
+    : "conflicts";
 }

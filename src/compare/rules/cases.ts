@@ -15,6 +15,30 @@ export function circumstancesOf({ content }: Clause): Word[] {
   return content.filter(({ stem }) => CIRCUMSTANCES.has(stem));
 }
 
+/** A fact that names no environment means production. */
+export function isOutsideProduction({ text }: Word): boolean {
+  return /^(?:staging|dev|development|local|locally|preview|sandbox|qa)$/.test(text);
+}
+
+/** A sentence that opens with a bare singular, which is most often a name. */
+function openingName({ words: [first] }: Clause): Word | undefined {
+  return first && !first.article && first.sort !== "small" && !/(?:[^aiu]s|ing)$/.test(first.text)
+    ? first
+    : undefined;
+}
+
+/** The plain words that two facts share. A person is no topic, since one person has many properties. */
+export function sharedTopic(a: Clause, b: Clause): Word[] {
+  const person = openingName(a)?.sense === openingName(b)?.sense ? openingName(a) : undefined;
+  return a.content.filter(
+    (word) =>
+      word.sort === "plain" &&
+      word.text !== "user" &&
+      word !== person &&
+      b.content.some(({ sense, sort }) => sense === word.sense && sort !== "name"),
+  );
+}
+
 const endsOf = ({ words }: Clause) => words.filter(({ text }) => ENDS.has(text));
 
 /** The numbers that say which one is meant: "ticket 41", "in 2024". */
@@ -36,13 +60,28 @@ export function purposesOf({ words, content }: Clause): Word[] {
     const next = words[at + 1];
     if (PREPOSITIONS.has(word.text)) inPurpose = CASE_OPENERS.has(word.text) && !!next && !isNumber(next);
     else if (word.text === "," || word.text === "be") inPurpose = false;
-    return inPurpose && content.includes(word);
+    return inPurpose && content.includes(word) && !isNumber(word);
   });
+}
+
+const isPeriod = ({ kind, text }: Word) => kind?.jobs.has("month") || /^(?:19|20)\d\d$/.test(text);
+const isDay = ({ kind, text }: Word) => kind !== undefined && /days?$/.test(text);
+
+/** A date is the value if nothing else differs, and otherwise says when: "in Rome in May", "in Oslo in June". */
+function areOfDifferentTimes(a: Clause, b: Clause): boolean {
+  const isTime = (word: Word) => isPeriod(word) || isDay(word);
+  if (!contrast(a.content.filter(isTime), b.content.filter(isTime))) return false;
+  if (subjectOf(a).some(isTime) && subjectOf(b).some(isTime)) return true;
+  // An hour goes with its day, unless the days recur: "at 9 on Mondays".
+  const recurs = a.content.some((word) => isDay(word) && word.text.endsWith("s"));
+  const rest = ({ content }: Clause) =>
+    content.filter((word) => !isTime(word) && (recurs || !isNumber(word)));
+  return haveOneVerb(a, b) && contrast(rest(a), rest(b));
 }
 
 /** They name different environments, instances or purposes, and so can both be true. */
 export function areOfDifferentCases(a: Clause, b: Clause): boolean {
-  if (contrast(endsOf(a), endsOf(b))) return true;
+  if (contrast(endsOf(a), endsOf(b)) || areOfDifferentTimes(a, b)) return true;
   if (contrast(circumstancesOf(a), circumstancesOf(b)) || contrast(labelsOf(a), labelsOf(b))) return true;
   return lacking(purposesOf(a), b.words).length > 0 && lacking(purposesOf(b), a.words).length > 0;
 }
@@ -57,6 +96,9 @@ export function haveOtherSubjects(a: Clause, b: Clause, values: Word[] = []): bo
   const ownA = lacking(subjectA, [...b.words, ...values]);
   const ownB = lacking(subjectB, [...a.words, ...values]);
   if (ownA.some(isValue) && ownB.some(isValue)) return true;
+  const isOwnName = (clause: Clause, own: Word[]) =>
+    clause.verbAt === 1 && own[0] !== undefined && own[0] === openingName(clause);
+  if (isOwnName(a, ownA) && isOwnName(b, ownB)) return true;
   if (!haveOneVerb(a, b) || subjectA.length === 0 || subjectB.length === 0) return false;
   const [namesA, namesB] = [subjectA, subjectB].map((subject) => subject.filter(isValue)) as [Word[], Word[]];
   const areNamed = namesA.length > 0 && namesB.length > 0;

@@ -36,7 +36,7 @@ export function byRewordedDenial({ said, known, similarity }: Pair): Relation | 
     return a.isNews || (!isParallel && similarity >= SAME_CLAIM) ? "conflicts" : undefined;
   // With the verb unchanged, what differs is the thing denied: "eats fish", "does not eat pork".
   if (isParallel && !a.isNews) return undefined;
-  const isMostlyShared = !isParallel && shared.length > onlyDenied.length;
+  const isMostlyShared = !isParallel && onlyClaimed.length <= 3 && shared.length > onlyDenied.length;
   const isClose =
     similarity >= (a.isNews && !isParallel ? SAME_PROPERTY : SAME_CLAIM) && onlyDenied.length <= 3;
   return isMostlyShared || isClose ? "conflicts" : undefined;

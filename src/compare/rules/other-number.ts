@@ -9,6 +9,7 @@ const UNITS = stems(
   "ms millisecond second sec minute min hour day week month year kb mb gb tb % percent am pm",
 );
 const SETTING_IN_CODE = /(?:^|[_.])(?:max|min|timeout|limit|port|size|ttl)(?:_|$)/;
+const BOUNDS = /^(?:later|newer|above|higher|up|onwards|only)$/;
 
 export function isQuantity(value: Word[]): boolean {
   return value.some(isNumber) && value.every((word) => isNumber(word) || UNITS.has(word.stem));
@@ -23,12 +24,13 @@ function unitsOf(value: Word[]): string {
 function namesSetting(subject: Word[]): boolean {
   const end = subject.findIndex(({ text }) => text === "of" || PREPOSITIONS.has(text));
   const head = subject[(end === -1 ? subject.length : end) - 1];
-  if (!head) return false;
+  // There may be many an "open port" or "supported version".
+  if (!head || subject.some(({ text }) => /ed$|^(?:open|valid|available)$/.test(text))) return false;
   return SETTING_IN_CODE.test(head.text) || (SETTINGS.has(head.stem) && !head.text.endsWith("s"));
 }
 
 /** How two facts stand that put different numbers in one frame. */
-export function byOtherNumber(pair: Pair, { before, old, next }: Swap): Relation | undefined {
+export function byOtherNumber(pair: Pair, { before, old, next, after }: Swap): Relation | undefined {
   const { verbAt, time, isNews } = pair.said.clause;
   if (time === "past" && !before.some(({ stem }) => ONCE_ONLY.has(stem))) return undefined;
   const [oldNumber, nextNumber] = [`${old[0]?.sense}.`, `${next[0]?.sense}.`];
@@ -39,12 +41,15 @@ export function byOtherNumber(pair: Pair, { before, old, next }: Swap): Relation
   const isOneOfMany = before
     .slice(verbAt)
     .some(({ stem, sense }) => MANY_VALUED.has(stem) && sense !== "requir");
-  if (isVersion && isOneOfMany) return undefined;
+  const isBound = after.some(({ text }) => BOUNDS.test(text));
+  if (isVersion && isOneOfMany && !isBound) return undefined;
 
   const isEquation = isCopula(verb) && complement.every(({ text }) => text === "set" || text === "to");
   const isSetting = isEquation && (verb?.text === "=" || namesSetting(before.slice(0, verbAt)));
   // "Now listens on port 443" may add a port, where "now has 7 engineers" gives the whole count.
   const isNewCount = isNews && (isEquation || complement.length === 0);
-  const isSure = (isSetting || isNewCount) && unitsOf(old) === unitsOf(next) && isClearCut(pair);
+  const isSameAmount = Number.parseFloat(oldNumber) === Number.parseFloat(nextNumber) && !isVersion;
+  const isSure =
+    !isSameAmount && (isSetting || isNewCount) && unitsOf(old) === unitsOf(next) && isClearCut(pair);
   return isSure ? "denies" : "conflicts";
 }

@@ -8,31 +8,23 @@ import {
   PREPOSITIONS,
   SETTINGS,
 } from "../grammar-words.js";
-import { isContent, isNumber, isValue, type Word } from "../word.js";
+import { isContent, isValue, type Word } from "../word.js";
 import { stems } from "../word-lists.js";
 import { areOfDifferentCases } from "./cases.js";
 import { byOtherNumber, isQuantity } from "./other-number.js";
 import { isClearCut, type Pair, SAME_PROPERTY } from "./pair.js";
 import { isCopula, type Swap, swapsRivals } from "./swap.js";
+import { fillOneRole } from "./value-first.js";
 
-const IN_CHARGE = stems("own lead manage head run chair");
+/** Whatever follows these is one of many, however far off. */
+const OPEN_ENDED = stems("can may support offer accept allow provide have");
+/** Above this cosine two plain words are likely to be of one kind. */
+const ALIKE_VALUES = 0.7;
 
 /** A name may have small words inside it, as "Bank of England" has. */
 function isName(value: Word[]): boolean {
   const content = value.filter(isContent);
   return [content[0], content.at(-1)].every((word) => word !== undefined && isValue(word));
-}
-
-/** "Postgres is the main database": the value comes first, and "the" says that there is one. */
-function byValueFirst(swap: Swap, { words, verbAt, time }: Clause): Relation | undefined {
-  const { before, old, next, after } = swap;
-  const isWholeSubject = before.length === 0 && next.length === verbAt && !next[0]?.article;
-  if (!isWholeSubject || old.some(isNumber) || time !== "present") return undefined;
-  const role = words[verbAt + 1];
-  const isDefinite = role?.article === "the" || role?.text === "our";
-  const holdsRole = isDefinite && (isCopula(after[0]) || IN_CHARGE.has(after[0]?.stem ?? ""));
-  const doesTheJob = swapsRivals(swap) && after.some(({ sense }) => next[0]?.kind?.jobs.has(sense));
-  return holdsRole || doesTheJob ? "conflicts" : undefined;
 }
 
 /** The words from the verb to the value. Two values may share their start, as "New York" and "New Delhi" do. */
@@ -57,15 +49,17 @@ function admitsBoth(swap: Swap, lead: Word[], time: Clause["time"]): boolean {
   const last = lead.at(-1)?.text ?? "";
   const areRivals = swapsRivals(swap);
   const governor = lead.findLast(isContent) ?? lead[0];
-  const isMany = (word: Word | undefined) => word !== undefined && MANY_VALUED.has(word.stem);
-  if (isMany(governor) || (!areRivals && lead.slice(0, 2).some(isMany))) return true;
+  const isMany = governor !== undefined && MANY_VALUED.has(governor.stem);
+  // One drinks many things, but only one kind of milk "in coffee".
+  const isNarrowed = swap.after.length > 1 && swap.after.some(({ text }) => PREPOSITIONS.has(text));
+  if (OPEN_ENDED.has(lead[0]?.stem ?? "") ? isMany || !areRivals : isMany && !isNarrowed) return true;
   if (time === "past") {
     const happensOnce = last === "by" || lead.some(({ stem }) => ONCE_ONLY.has(stem));
     if (!happensOnce || !isName(swap.old) || !isName(swap.next)) return true;
   }
   // After one value, a further phrase says where or what for: "uses Redis for locks".
   const followsValue = PREPOSITIONS.has(last) && lead.slice(1).some(isValue);
-  if (followsValue && (!areRivals || CASE_OPENERS.has(last))) return true;
+  if (followsValue && ((!areRivals && lead[0]?.stem === "us") || CASE_OPENERS.has(last))) return true;
   // Two well-known values that are no rivals do different jobs.
   const areKnown = [swap.old, swap.next].every((value) => value.some(({ kind }) => kind?.jobs.size));
   return areKnown && !areRivals && lead.length === 1 && swap.after.length === 0;
@@ -85,8 +79,8 @@ function suggestsOneValue({ said, similarity }: Pair, { old, next, after }: Swap
     return isNarrow || last?.stem !== "us" || hasOwnSubject || similarity >= SAME_PROPERTY;
   }
   if (old.length > 3 || next.length > 3 || last?.text === "for") return false;
-  if (isCopula(last)) return isNews || (isNumber(old[0] as Word) && isNumber(next[0] as Word));
-  return isNarrow || similarity >= SAME_PROPERTY + 0.15;
+  const hasValue = [old, next].some((value) => value.some(isValue));
+  return (isNarrow && !isCopula(last)) || isNews || similarity >= (hasValue ? SAME_PROPERTY : ALIKE_VALUES);
 }
 
 function byValueLast(pair: Pair, swap: Swap): Relation | undefined {
@@ -100,10 +94,20 @@ function byValueLast(pair: Pair, swap: Swap): Relation | undefined {
   if (!hasOneValue && (admitsBoth(swap, lead, time) || !(areRivals || suggestsOneValue(pair, swap, lead))))
     return undefined;
 
-  const isSetting = hasOneValue && isCopula(lead[0]) && lead.length === 1;
-  const isWholeValue = swap.old.length === 1 && swap.next.length === 1;
-  const isReplaced = (areRivals && isWholeValue) || (areNames && (isSetting || lead[0]?.sense === "live"));
+  const isEquation = isCopula(lead[0]) && lead.length === 1;
+  const [old] = swap.old;
+  // "Now runs on Windows" may add a platform, where "now uses pnpm" and "is now private" leave no room.
+  const excludesOld =
+    areRivals && swap.old.length + swap.next.length === 2 && (isEquation || old?.kind?.isTool);
+  const isReplaced = excludesOld || (areNames && ((hasOneValue && isEquation) || lead[0]?.sense === "live"));
   return isNews && isReplaced && isClearCut(pair) ? "denies" : "conflicts";
+}
+
+/** In "is named for …" what follows is no purpose, as it is in "is enabled for …". */
+function completesAdjective([verb, adjective, preposition, ...rest]: Word[]): boolean {
+  const isState = adjective?.kind !== undefined || adjective?.text === "enabled";
+  const isAdjective = adjective?.sort === "plain" && !isState;
+  return isCopula(verb) && isAdjective && preposition?.text === "for" && rest.length === 0;
 }
 
 /** How two affirmed facts stand that put different values in one frame. */
@@ -111,19 +115,8 @@ export function byOtherValue(pair: Pair, swap: Swap): Relation | undefined {
   const [said, known] = [pair.said.clause, pair.known.clause];
   const { before, old, next } = swap;
   if (said.verbAt === -1) return undefined;
-  if (before.length <= said.verbAt) return byValueFirst(swap, said);
-  // After an adjective, "for" and a name complete it and give no purpose: "is named for …".
-  const completesAdjective =
-    before.length === said.verbAt + 3 &&
-    isCopula(before.at(-3)) &&
-    before.at(-2)?.text !== "enabled" &&
-    !before.at(-2)?.kind;
-  const isComplement =
-    completesAdjective &&
-    before.at(-1)?.text === "for" &&
-    before.at(-2)?.sort === "plain" &&
-    isName(old) &&
-    isName(next);
+  if (before.length <= said.verbAt) return fillOneRole(swap, said) ? "conflicts" : undefined;
+  const isComplement = completesAdjective(before.slice(said.verbAt)) && isName(old) && isName(next);
   if (!isComplement && areOfDifferentCases(said, known)) return undefined;
   return isQuantity(old) && isQuantity(next) ? byOtherNumber(pair, swap) : byValueLast(pair, swap);
 }

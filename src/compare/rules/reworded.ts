@@ -4,14 +4,25 @@ import { MANY_VALUED, PREPOSITIONS } from "../grammar-words.js";
 import { areRivals, isNumber, isValue, type Word } from "../word.js";
 import {
   areOfDifferentCases,
-  circumstancesOf,
   haveOneVerb,
   haveOtherSubjects,
+  isOutsideProduction,
   labelsOf,
   lacking,
   purposesOf,
+  sharedTopic,
 } from "./cases.js";
-import { type Pair, SAME_FIELD, SAME_MEANING, SAME_PROPERTY, SAME_TOPIC, standing } from "./pair.js";
+import {
+  type Pair,
+  SAME_CLAIM,
+  SAME_FIELD,
+  SAME_MEANING,
+  SAME_PROPERTY,
+  SAME_TOPIC,
+  standing,
+} from "./pair.js";
+
+const MANNER = /^(?:in|on|at|to|by|with|via|through|from|as|into)$/;
 
 /** The words by which two facts may give one property different values. */
 interface Clash {
@@ -43,9 +54,7 @@ function clashOf(a: Clause, b: Clause, onlyA: Word[], onlyB: Word[]): Clash | un
 /** It says where or what for, in words of its own. Production is what a fact means if it does not say. */
 function isNarrower(clause: Clause, other: Clause, own: Word[]): boolean {
   const { words, verbAt } = clause;
-  const places = circumstancesOf(clause).filter(({ text }) =>
-    /^(?:stag|dev|local|preview|qa|week)/.test(text),
-  );
+  const places = clause.content.filter(isOutsideProduction);
   const cases = haveOneVerb(clause, other) && !clause.isNews ? [...places, ...purposesOf(clause)] : places;
   const endsInPlace = PREPOSITIONS.has(words.at(-2)?.text ?? "") && words.slice(verbAt, -2).some(isValue);
   const last = endsInPlace && haveOneVerb(clause, other) ? words.at(-1) : undefined;
@@ -67,24 +76,31 @@ function nameOneProperty({ said, known, similarity }: Pair, { sort, values }: Cl
   const shared = lacking(wordsA, lacking(wordsA, wordsB));
   const fewestOwn = Math.min(ownA.length, ownB.length);
   const mostOwn = Math.max(ownA.length, ownB.length);
-  // A person has many properties, and a shared name alone makes two facts look close.
-  const topic = shared.filter(
-    (word) => word.sort === "plain" && word.text !== "user" && word.text !== a.words[0]?.text,
-  );
+  const topic = sharedTopic(a, b);
   if (a.isNews && mostOwn <= 5 && (topic.length > 0 || similarity >= SAME_TOPIC)) return true;
   if (mostOwn > 5) return false;
 
   if (sort === "names") {
     if (topic.length === 0 || isManyValued(a) || isManyValued(b)) return false;
-    const isAboutName = shared.some((word) => word.sort === "name" || (word === a.words[0] && !word.article));
-    return fewestOwn === 0 || (!isAboutName && !haveOneVerb(a, b) && similarity >= SAME_TOPIC);
+    const isAboutName = shared.some(({ sort }) => sort === "name");
+    return fewestOwn === 0 || (!isAboutName && !haveOneVerb(a, b) && similarity >= SAME_FIELD);
   }
   // Sentences that run alike and differ in a second place speak of two things: "2 cats", "3 dogs".
   if (haveOneVerb(a, b) && fewestOwn > 0 && a.words[a.verbAt]?.text !== "be") return false;
   if (fewestOwn === 0 && (shared.length > 0 || (sort === "rivals" && mostOwn <= 1))) return true;
   if (shared.length >= 2 && shared.length >= fewestOwn) return true;
   const areTools = sort === "rivals" && values.every(({ text }) => !text.includes("day"));
-  return similarity >= (areTools ? SAME_FIELD : SAME_TOPIC);
+  return similarity >= (areTools || (topic.length > 0 && fewestOwn <= 1) ? SAME_FIELD : SAME_TOPIC);
+}
+
+/** Both say how or where the same thing is done: "tests live beside the code", "tests live in their own folder". */
+function answerOneQuestion(a: Clause, b: Clause): boolean {
+  const at = a.words.findIndex((word, index) => word.sense !== b.words[index]?.sense);
+  const rests = [a.words.slice(at), b.words.slice(at)];
+  if (at <= a.verbAt || a.verbAt < 1 || isManyValued(a) || a.words[at - 1]?.sort === "small") return false;
+  const isManner = (rest: Word[]) =>
+    rest.slice(0, 2).some(({ text }) => MANNER.test(text)) && !rest.some(isNumber);
+  return at <= a.verbAt + 2 && rests.every(isManner);
 }
 
 /** Two affirmed facts in different words: do they give one thing two values, or say the same? */
@@ -101,6 +117,9 @@ export function byRewording(pair: Pair): Relation | undefined {
     const areMany = isManyValued(a) && isManyValued(b) && (haveOneVerb(a, b) || clash.sort === "names");
     return !areMany && nameOneProperty(pair, clash) ? "conflicts" : undefined;
   }
+  if (similarity >= SAME_CLAIM && answerOneQuestion(a, b)) return "conflicts";
   if (a.isNews && !isManyValued(a) && onlyA.length + onlyB.length <= 6) return "conflicts";
-  return similarity >= SAME_MEANING && ![...onlyA, ...onlyB].some(isValue) ? "resembles" : undefined;
+  return similarity >= SAME_MEANING && !haveOneVerb(a, b) && ![...onlyA, ...onlyB].some(isValue)
+    ? "resembles"
+    : undefined;
 }
