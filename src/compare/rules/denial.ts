@@ -1,6 +1,6 @@
 import type { Relation } from "../../model/succession.js";
 import { subjectOf, verbOf } from "../clause.js";
-import { isValue } from "../word.js";
+import { isValue, type Word } from "../word.js";
 import {
   areOfDifferentCases,
   circumstancesOf,
@@ -30,7 +30,8 @@ export function byRewordedDenial({ said, known, similarity }: Pair): Relation | 
   }
   // A denial of one case, or of another value, leaves the claim standing.
   const narrowing = [...purposesOf(denial.clause), ...circumstancesOf(denial.clause)];
-  if (onlyDenied.some((word) => isValue(word) || narrowing.includes(word))) return undefined;
+  const isOtherValue = (word: Word) => (onlyClaimed.length > 0 ? isValue(word) : word.sort !== "plain");
+  if (onlyDenied.some((word) => isOtherValue(word) || narrowing.includes(word))) return undefined;
   if (haveOtherSubjects(a, b)) return undefined;
   if (onlyClaimed.length === 0)
     return a.isNews || (!isParallel && similarity >= SAME_CLAIM) ? "conflicts" : undefined;

@@ -90,4 +90,16 @@ export const COMPATIBLE = pairs(`
   The user works at Siemens | The user moved to Munich
   The user drinks coffee | The user drank tea instead of coffee
   The user has a phone | The user dropped the phone
+  The head of Apple Inc. is Tim Cook | The head of Microsoft is Satya Nadella
+  The standup is at 9 on Mondays | The standup is at 10 on Fridays
+  The January offsite is in Rome | The June offsite is in Oslo
+  The office opens at 8am | The office closes at 6pm
+  The user volunteers in the community | The user joined a choir to meet the community
+  The user keeps going | The coach tells the user not to give up
+  We use npm | We never switched to pnpm
+  We use npm | We use npm instead of pnpm
+  We use Jest | Jest replaced Mocha
+  We use Node 18 | We dropped Node 16
+  We use Postgres | We upgraded to Postgres 16
+  The user smokes | The user wants to quit smoking
 `);

@@ -2,7 +2,7 @@ import { pairs } from "./table.js";
 
 export const LINKED = pairs(`
   We use Redis for caching | We no longer use Redis
-  Releases need a sign-off | Releases no longer need a manual sign-off
+  Releases need an approval | Releases no longer need a manual approval
   A review is required before merging | Merging does not require a review
   The user has a dog | The user no longer has a dog or a cat
   The user has notifications turned on | The user turned off notifications
@@ -49,4 +49,24 @@ export const LINKED = pairs(`
   The user lives in Dublin | The user is based in Cork
   Deploys happen on Tuesdays | We deploy every Thursday
   Unit tests are written with Mocha | Vitest runs the unit tests
+  The user keeps read receipts on | The user keeps read receipts off
+  Signups are open | Signups have been paused
+  The beta banner is shown to all visitors | The beta banner is hidden from all visitors
+  We support Python 3.8 and later | We support Python 3.10 and later
+  user-1 maintains the CLI | user-2 maintains the CLI
+  user-1 is responsible for the release notes | user-2 is responsible for the release notes
+  The user works at Siemens | The user joined Bosch last month
+  Payments go through Braintree | The migration from Braintree to Adyen is complete
+  The frontend is written in JavaScript | The frontend was rewritten in TypeScript
+  We use Webpack | Builds were slow; we switched from Webpack to Vite
+  We use npm | We decided to move from npm to pnpm
+  The head of Apple Inc. is Steve Jobs | The head of Apple Inc. is Tim Cook
+  We use Python | We now use Rust
+  We use Python | We switched to TypeScript
+  The app runs on Linux | The app now runs on Windows
+  The open port is 80 | The open port is 443
+  The timeout is 1.5 seconds | The timeout is 1.50 seconds
+  We use npm | We moved from npm to pnpm and back
+  We use npm | We temporarily switched to pnpm
+  We use npm | In 2019 we moved from npm to pnpm
 `);

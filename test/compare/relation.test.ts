@@ -1,0 +1,54 @@
+import { expect, test } from "vitest";
+import { relationOf } from "../../src/compare/relation.js";
+import { readStatement } from "../../src/compare/statement.js";
+import { COMPATIBLE } from "./pairs/compatible.js";
+import { LINKED } from "./pairs/linked.js";
+import { RETIRED } from "./pairs/retired.js";
+import { relate } from "./relate.js";
+
+test.each(RETIRED)("%s is retired by %s", (old, next) => {
+  expect([relate(old, next), relate(old, next, 0)]).toEqual(["denies", "denies"]);
+});
+
+test.each(LINKED)("%s conflicts with %s", (old, next) => {
+  expect(relate(old, next)).toBe("conflicts");
+});
+
+test.each(COMPATIBLE)("%s is left alone by %s", (old, next) => {
+  expect(relate(old, next)).toBeUndefined();
+});
+
+test("no similarity, however high, retires a fact", () => {
+  expect([...LINKED, ...COMPATIBLE].filter(([old, next]) => relate(old, next, 1) === "denies")).toEqual([]);
+});
+
+// Each cosine is the one that all-MiniLM-L6-v2 gives.
+test.each([
+  ["Sessions last for 24 hours.", "Users are logged out after 30 minutes.", 0.55],
+  ["The user's car is a hatchback.", "The user's car is a pickup.", 0.72],
+  ["Tests live next to the source files.", "Tests live in a separate folder.", 0.77],
+])("only a model links %s with %s", (old, next, similarity) => {
+  expect([relate(old, next), relate(old, next, similarity)]).toEqual([undefined, "conflicts"]);
+});
+
+test("a rewording that the model finds to mean the same is a near-duplicate", () => {
+  const facts = ["Reviewers check each patch", "Each patch gets examined by reviewers"] as const;
+  expect([relate(...facts, 0.8), relate(...facts, 0.95)]).toEqual([undefined, "resembles"]);
+});
+
+test.each([
+  ["key", { key: "web" }, { key: "api" }],
+  ["subject", { subject: "web" }, { subject: "api" }],
+  ["scope", { scope: "web" }, { scope: "api" }],
+])("a change under another %s is about another thing", (_, mine, theirs) => {
+  const keyless = { key: null, subject: null, scope: "shop" };
+  const write = { ...keyless, ...mine, fact: "We moved from npm to pnpm" };
+  const stored = { ...keyless, ...theirs, fact: "We use npm" };
+  expect(relationOf(write, readStatement(write.fact), stored)).toBeUndefined();
+});
+
+test("long texts are compared by their frames alone", () => {
+  const list = "alpha beta gamma ".repeat(5000);
+  expect(relate(`We use ${list}`, `We do not use ${list}`)).toBe("denies");
+  expect(relate(`We use npm ${list}`, `We use pnpm ${list}`)).toBeUndefined();
+});
