@@ -53,7 +53,13 @@ export interface TermSearch {
 }
 
 /** As much of a memory as a comparison needs. */
-export type Brief = Pick<MemoryRecord, "seq" | "id" | "fact" | "key" | "subject" | "scope" | "confirmedAt">;
+export type Brief = Pick<
+  MemoryRecord,
+  "seq" | "id" | "fact" | "key" | "subject" | "scope" | "confirmedAt"
+> & {
+  /** Its frame begins or ends like the one that was asked about. */
+  isAlike: boolean;
+};
 
 export type Embeddable = Pick<MemoryRecord, "seq" | "scope" | "fact">;
 

@@ -39,7 +39,8 @@ function* rank(
 ): Work<{ ranking: number[]; isAll: boolean }> {
   const byWords = keywords.best(depth).map(({ seq }) => seq);
   if (!vector) return { ranking: byWords, isAll: byWords.length < depth };
-  const nearest = yield* db.nearest(view.scope, vector, depth);
+  // These come by an estimate, so more of them are needed to be sure of the best.
+  const nearest = yield* db.nearest(view.scope, vector, depth + MARGIN);
   const byMeaning = nearest
     .filter(({ score }) => score >= minSimilarity - ESTIMATE_ERROR)
     .map(({ seq }) => seq);
@@ -48,7 +49,7 @@ function* rank(
   const ranking = fuse(candidates, keywords, vector.values, vectors, minSimilarity);
   // Once the weakest by keywords is no longer relevant, what lies deeper could only be so by meaning.
   const wordsAreSpent = byWords.length < depth || !ranking.includes(byWords.at(-1) ?? 0);
-  return { ranking, isAll: wordsAreSpent && byMeaning.length < depth };
+  return { ranking, isAll: wordsAreSpent && byMeaning.length < depth + MARGIN };
 }
 
 /** Looks ever deeper until enough pass the filter, so that dead matches never crowd out live ones. */

@@ -24,7 +24,7 @@ const LONGEST_QUOTE = 500;
 
 /** A long fact is cut to its first 500 characters. */
 export type NearMemory = Pick<Memory, "id" | "fact" | "key"> & {
-  /** The cosine of the two, or null without a model. */
+  /** About the cosine of the two, or null if it was found by its words. */
   similarity: number | null;
 };
 
@@ -172,7 +172,7 @@ function* settle(
       ...noEffects(),
     };
   }
-  const effects = yield* succeed(ledger, { id: record.id, reason }, succession, (depth) =>
+  const effects = yield* succeed(ledger, { id: record.id, reason, isNew: true }, succession, (depth) =>
     db.insert({ ...record, depth }, entry, ledger.occasion("stored")),
   );
   return { outcome: "stored", ...effects };

@@ -60,7 +60,7 @@ export function* plan(ledger: Ledger, record: MemoryRecord, intent: Intent): Wor
 /** Carries out a plan. `goLive` runs once the key is free, since the database admits one holder. */
 export function* succeed(
   ledger: Ledger,
-  { id, reason }: { id: string; reason: string | null },
+  { id, reason, isNew = false }: { id: string; reason: string | null; isNew?: boolean },
   succession: Succession,
   goLive: (depth: number) => Work<MemoryRecord>,
 ): Work<{ memory: Memory } & Effects> {
@@ -80,7 +80,9 @@ export function* succeed(
   for (const other of succession.resembles.slice(0, 1)) {
     yield* db.link({ kind: "duplicate", queuedId: id, otherId: other.id, otherConfirmed: false });
   }
-  const rivals = yield* rivalsOf(db, call, live);
+  // A new memory with no key has only the links that were just made.
+  const isAlone = isNew && live.key === null && succession.conflicts.length === 0;
+  const rivals = isAlone ? { conflicts: [] } : yield* rivalsOf(db, call, live);
   const inOtherScopes = rivals.conflicts.filter(({ scope }) => scope !== live.scope);
   return {
     memory: toMemory(live, rivals, call.now),

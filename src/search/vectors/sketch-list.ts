@@ -1,11 +1,11 @@
 import { highest, type Scored } from "../top.js";
 import { measureDistances } from "./distances.js";
-import { closest, estimate, productsOf } from "./scan.js";
+import { closest, estimate } from "./scan.js";
 import { sketched } from "./sketch.js";
 
-/** How many times more sketches get a fine look than are asked for, and the most that the list's size adds to them. */
+/** A fine look goes to a few times more sketches than are asked for, and to more as the root of the size grows. */
 const WIDENING = 3;
-const ADDED_PER_ROOT = 10;
+const ADDED_PER_ROOT = 14;
 const MOST_ADDED = 10_000;
 
 function grown(list: Int32Array, larger: Int32Array<ArrayBuffer>): Int32Array<ArrayBuffer> {
@@ -46,6 +46,20 @@ export class SketchList {
     }
   }
 
+  #gather(rows: readonly number[], first: number): Int32Array {
+    const { words } = this;
+    const [coarse, fine] = [this.#coarse, this.#fine];
+    const sketches = new Int32Array(rows.length * words * 2);
+    for (let at = 0; at < rows.length; at++) {
+      const from = (first + (rows[at] as number)) * words;
+      for (let word = 0, to = at * words * 2; word < words; word++, to++) {
+        sketches[to] = coarse[from + word] as number;
+        sketches[to + words] = fine[from + word] as number;
+      }
+    }
+    return sketches;
+  }
+
   /** The likely nearest of the `latest` sketches, each with an estimate of its cosine. */
   nearest(query: Float32Array, count: number, latest?: number): Scored[] {
     const { words } = this;
@@ -57,12 +71,8 @@ export class SketchList {
     const added =
       latest === undefined ? Math.min(MOST_ADDED, Math.ceil(Math.sqrt(this.size) * ADDED_PER_ROOT)) : 0;
     const lookedAt = count * WIDENING + added;
-    const rows = closest(distances, words * 32, lookedAt);
-    const products = productsOf(spread);
-    const estimates = new Float32Array(rows.length);
-    for (let at = 0; at < rows.length; at++) {
-      estimates[at] = estimate(products, this.#coarse, this.#fine, words, first + (rows[at] as number));
-    }
+    const rows = closest(distances, words * 32, lookedAt).reverse();
+    const estimates = estimate(spread, this.#gather(rows, first));
     return highest(estimates, count).map((at) => ({
       seq: this.#seqs[first + (rows[at] as number)] as number,
       score: estimates[at] as number,

@@ -29,6 +29,8 @@ export function connect(path: string): Database.Database {
     db.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
     // Statement journals hold memories' text, which must not reach a temporary folder.
     db.pragma("temp_store = MEMORY");
+    // A write touches some twenty pages, so the usual thousand would copy the log back every fifty writes.
+    db.pragma("wal_autocheckpoint = 4000");
     if (!current) migrate(db);
     return db;
   } catch (error) {

@@ -1,52 +1,68 @@
 import type { ScopeKey } from "../../model/scope.js";
-import type { FrameKeys } from "../../search/frame-keys.js";
+import { type FrameKeys, mostAlike } from "../../search/frame-keys.js";
 import type { Brief } from "../storage.js";
 import { fromSqlTime, toSqlTime } from "./rows.js";
 import type { Statements } from "./statements.js";
 
-const IS_LIVE = "scope = :scope AND state = 'live' AND (expires_at IS NULL OR expires_at > :now)";
+const AFTER_ALL_TEXT = "\u{10ffff}";
 
-/** The nearest on each side in one index, among those that share the stem. Of equal keys the newest come first. */
+/** Reads one index alone, on both sides of a key. Takes the scope and a range, twice. */
 const beside = (column: string, below: number, above: number) => `
-  SELECT * FROM (SELECT seq FROM memory WHERE ${IS_LIVE} AND ${column} BETWEEN :${column}Stem AND :${column}
+  SELECT * FROM (SELECT seq, ${column} AS key FROM memory WHERE scope = ? AND state = 'live' AND ${column} BETWEEN ? AND ?
     ORDER BY ${column} DESC, seq DESC LIMIT ${below})
-  UNION ALL SELECT * FROM (SELECT seq FROM memory WHERE ${IS_LIVE} AND ${column} > :${column} AND ${column} < :${column}End
+  UNION ALL SELECT * FROM (SELECT seq, ${column} FROM memory WHERE scope = ? AND state = 'live' AND ${column} > ? AND ${column} < ?
     ORDER BY ${column} LIMIT ${above})`;
 
-const NEIGHBOURS = `SELECT seq, id, fact, key, subject, confirmed_at FROM memory NOT INDEXED WHERE seq IN (
-  SELECT value FROM json_each(:seqs)
-  UNION ALL SELECT * FROM (SELECT seq FROM memory WHERE ${IS_LIVE} AND opening = :opening ORDER BY seq DESC LIMIT 20)
-  UNION ALL ${beside("opening", 3, 3)}
-  UNION ALL ${beside("closing", 1, 1)}
-) AND ${IS_LIVE}`;
+const BESIDE = { opening: beside("opening", 2, 2), closing: beside("closing", 1, 1) };
 
-const AFTER_ALL_TEXT = "\u{10ffff}";
+const IS_LIVE = "state = 'live' AND (expires_at IS NULL OR expires_at > ?)";
+const SAME_FRAME = `SELECT seq FROM memory WHERE scope = ? AND opening = ? AND ${IS_LIVE} ORDER BY seq DESC LIMIT 20`;
+const BRIEFS = `SELECT seq, memory.id, fact, memory.key, subject, confirmed_at FROM json_each(?) CROSS JOIN memory ON seq = value
+  WHERE +scope = ? AND +${IS_LIVE}`;
+
+type BriefRow = [
+  seq: number,
+  id: string,
+  fact: string,
+  key: string | null,
+  subject: string | null,
+  confirmedAt: string,
+];
 
 export function neighboursOf(
   sql: Statements,
   scope: ScopeKey,
-  { opening, closing }: FrameKeys,
-  seqs: readonly number[],
+  frames: FrameKeys,
+  others: readonly number[],
   now: number,
 ): Brief[] {
-  const rows = sql.rows<Omit<Brief, "scope" | "confirmedAt"> & { confirmed_at: string }>(NEIGHBOURS, {
-    scope,
-    now: toSqlTime(now),
-    seqs: JSON.stringify(seqs),
-    opening: opening.key,
-    openingStem: opening.stem,
-    openingEnd: opening.stem + AFTER_ALL_TEXT,
-    closing: closing.key,
-    closingStem: closing.stem,
-    closingEnd: closing.stem + AFTER_ALL_TEXT,
-  });
-  return rows.map(({ seq, id, fact, key, subject, confirmed_at }) => ({
-    seq,
-    id,
-    fact,
-    key,
-    subject,
-    scope,
-    confirmedAt: fromSqlTime(confirmed_at),
-  }));
+  const seqs = new Set<number>();
+  for (const side of ["opening", "closing"] as const) {
+    const { key, stem } = frames[side];
+    const found = sql.tuples<[number, string]>(BESIDE[side], [
+      scope,
+      stem,
+      key,
+      scope,
+      key,
+      stem + AFTER_ALL_TEXT,
+    ]);
+    for (const seq of mostAlike(key, found)) seqs.add(seq);
+    if (side === "closing" || !found.some(([, other]) => other === key)) continue;
+    for (const seq of sql.values<number>(SAME_FRAME, [scope, key, toSqlTime(now)])) seqs.add(seq);
+  }
+  const all = [...new Set([...seqs, ...others])];
+  if (all.length === 0) return [];
+  return sql
+    .tuples<BriefRow>(BRIEFS, [JSON.stringify(all), scope, toSqlTime(now)])
+    .map(([seq, id, fact, key, subject, at]) => ({
+      seq,
+      id,
+      fact,
+      key,
+      subject,
+      scope,
+      confirmedAt: fromSqlTime(at),
+      isAlike: seqs.has(seq),
+    }));
 }

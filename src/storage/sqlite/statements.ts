@@ -26,6 +26,11 @@ export class Statements {
     return this.#statement(sql).all(parameters) as Row[];
   }
 
+  /** Each row as a list, which costs half as much as an object. */
+  tuples<Row extends unknown[]>(sql: string, parameters: Parameters = []): Row[] {
+    return this.#statement(sql).raw().all(parameters) as Row[];
+  }
+
   /** The first column of each row. */
   values<Value>(sql: string, parameters: Parameters = []): Value[] {
     return this.#statement(sql).pluck().all(parameters) as Value[];

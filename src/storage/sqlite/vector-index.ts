@@ -100,12 +100,12 @@ export class VectorIndex {
   }
 
   packed(model: string, seqs: readonly number[]): Map<number, Buffer> {
-    const rows = this.sql.rows<{ seq: number; data: Buffer }>(
-      `SELECT memory_seq AS seq, data FROM json_each(?) CROSS JOIN vector ON memory_seq = value
+    const rows = this.sql.tuples<[seq: number, data: Buffer]>(
+      `SELECT memory_seq, data FROM json_each(?) CROSS JOIN vector ON memory_seq = value
        CROSS JOIN vector_space ON vector_space.id = space WHERE model = ?`,
       [JSON.stringify(seqs), model],
     );
-    return new Map(rows.map(({ seq, data }) => [seq, data]));
+    return new Map(rows);
   }
 
   vectorOf(seq: number): Vector | undefined {
