@@ -15,7 +15,9 @@ export interface Clause {
   words: Word[];
   /** The words that say something of their own. */
   content: Word[];
-  /** Where the main verb is, or -1. What comes before it is the subject. */
+  /** Those of them that come before the main verb. */
+  subject: Word[];
+  /** Where the main verb is, or -1. */
   verbAt: number;
   time: "present" | "past" | "prospect";
   /** Its main verb is negated, or it says that something is off, but not both. */
@@ -78,6 +80,8 @@ function timeOf(words: Word[], verbAt: number): Clause["time"] {
 
 const ADDITIONS = /^(?:too|another|additional(?:ly)?|well)$/;
 const isSwitch = ({ text }: Word) => ON_WORDS.has(text) || OFF_WORDS.has(text);
+const isTelling = (word: Word) =>
+  isContent(word) && !isSwitch(word) && (isValue(word) || !GENERIC.has(word.stem));
 
 /** Gives nothing for a claim whose negation lies in a later phrase: "reminds us not to deploy". */
 export function readClause(
@@ -95,9 +99,8 @@ export function readClause(
   const isOff = words.some(({ text }, at) => OFF_WORDS.has(text) && words[at - 1]?.text !== "day");
   return {
     words,
-    content: words.filter(
-      (word) => isContent(word) && !isSwitch(word) && (isValue(word) || !GENERIC.has(word.stem)),
-    ),
+    content: words.filter(isTelling),
+    subject: words.slice(0, Math.max(verbAt, 0)).filter(isTelling),
     verbAt,
     time: lasts ? "present" : time,
     isDenial: (negatedAt !== undefined) !== isOff,
@@ -108,8 +111,4 @@ export function readClause(
 
 export function verbOf({ words, verbAt }: Clause): Word | undefined {
   return words[verbAt];
-}
-
-export function subjectOf({ words, content, verbAt }: Clause): Word[] {
-  return words.slice(0, Math.max(verbAt, 0)).filter((word) => content.includes(word));
 }

@@ -74,10 +74,12 @@ export const SYNONYMS = rows(`
   work employed employer job
   kept keep retain retention
   deploy deployment release ship
-  limit cap maximum max
+  limit cap maximum max most
+  minimum min least
   expire expiry expiration lifetime ttl valid
   require need must
   start begin
+  end finish
   prefer favourite favorite
   cost price
   delete remove

@@ -1,6 +1,6 @@
 import type { Relation } from "../../model/succession.js";
 import type { Change } from "../change.js";
-import { subjectOf, verbOf } from "../clause.js";
+import { verbOf } from "../clause.js";
 import { MANY_VALUED } from "../grammar-words.js";
 import { areRivals, holds, isNumber, isValue, type Word } from "../word.js";
 import { areOfDifferentCases, isOutsideProduction, labelsOf, lacking, sharedTopic } from "./cases.js";
@@ -27,7 +27,7 @@ function overturned({ former, successor, topic }: Change, known: Parsed): Overtu
   }
   const rivals = held.filter((word) => successor.some((next) => areRivals(next, word)));
   if (rivals.length > 0) return { words: rivals, by: "kind" };
-  const subject = known.change?.topic ?? subjectOf(known.clause);
+  const subject = known.change?.topic ?? known.clause.subject;
   const others = lacking(held, [...topic, ...subject, ...labelsOf(known.clause)]);
   if (successor.some(isNumber)) {
     const words = others.filter(isNumber);
@@ -47,7 +47,7 @@ function onlyDescribes({ clause }: Parsed, old: Word[]): boolean {
   const [next, ...rest] = clause.words.slice(clause.verbAt + 1);
   if (verbOf(clause)?.text !== "be" || !next) return false;
   const isAdjective = rest.length === 0 && !next.article && !next.kind && !next.text.endsWith("ed");
-  const isSubject = lacking(old, subjectOf(clause)).length === 0;
+  const isSubject = lacking(old, clause.subject).length === 0;
   return next.text === "from" || (isSubject && (next.article === "a" || isAdjective));
 }
 
@@ -79,7 +79,7 @@ function isLikely(pair: Pair, change: Change, old: Overturned, onlySaid: Word[],
   const sharesTopic = sharedTopic(said.clause, known.clause).some((word) => holds(change.topic, word));
   const ownWords = onlySaid.length + onlyKnown.length;
   const hasOwnSubject = ({ clause }: Parsed, own: Word[]) =>
-    subjectOf(clause).some((word) => own.includes(word));
+    clause.subject.some((word) => own.includes(word));
   if (!sharesTopic && hasOwnSubject(said, onlySaid) && hasOwnSubject(known, onlyKnown)) {
     // "Billing moved …" leaves "search uses …" alone. Longer subjects may be two names for one thing.
     if (ownWords <= 2 || similarity < SAME_FIELD) return false;

@@ -1,4 +1,4 @@
-import { type Clause, subjectOf, verbOf } from "../clause.js";
+import { type Clause, verbOf } from "../clause.js";
 import { CASE_OPENERS, CIRCUMSTANCES, ENDS, LABELS, PREPOSITIONS } from "../grammar-words.js";
 import { holds, isNumber, isValue, type Word } from "../word.js";
 
@@ -71,7 +71,7 @@ const isDay = ({ kind, text }: Word) => kind !== undefined && /days?$/.test(text
 function areOfDifferentTimes(a: Clause, b: Clause): boolean {
   const isTime = (word: Word) => isPeriod(word) || isDay(word);
   if (!contrast(a.content.filter(isTime), b.content.filter(isTime))) return false;
-  if (subjectOf(a).some(isTime) && subjectOf(b).some(isTime)) return true;
+  if (a.subject.some(isTime) && b.subject.some(isTime)) return true;
   // An hour goes with its day, unless the days recur: "at 9 on Mondays".
   const recurs = a.content.some((word) => isDay(word) && word.text.endsWith("s"));
   const rest = ({ content }: Clause) =>
@@ -90,9 +90,17 @@ export function haveOneVerb(a: Clause, b: Clause): boolean {
   return verbOf(a)?.stem === verbOf(b)?.stem;
 }
 
+/** Like sentences whose subjects hold different names. It is cheap, and settles most candidates. */
+export function nameOtherSubjects(a: Clause, b: Clause): boolean {
+  if (!haveOneVerb(a, b) || !a.subject.some(isValue) || !b.subject.some(isValue)) return false;
+  const hasOwnName = (one: Clause, other: Clause) =>
+    one.subject.some((word) => isValue(word) && !holds(other.subject, word));
+  return hasOwnName(a, b) || hasOwnName(b, a);
+}
+
 /** Like sentences with unlike subjects are about two things. Reworded ones may name one thing in two ways. */
 export function haveOtherSubjects(a: Clause, b: Clause, values: Word[] = []): boolean {
-  const [subjectA, subjectB] = [subjectOf(a), subjectOf(b)];
+  const [subjectA, subjectB] = [a.subject, b.subject];
   const ownA = lacking(subjectA, [...b.words, ...values]);
   const ownB = lacking(subjectB, [...a.words, ...values]);
   if (ownA.some(isValue) && ownB.some(isValue)) return true;
@@ -100,9 +108,7 @@ export function haveOtherSubjects(a: Clause, b: Clause, values: Word[] = []): bo
     clause.verbAt === 1 && own[0] !== undefined && own[0] === openingName(clause);
   if (isOwnName(a, ownA) && isOwnName(b, ownB)) return true;
   if (!haveOneVerb(a, b) || subjectA.length === 0 || subjectB.length === 0) return false;
-  const [namesA, namesB] = [subjectA, subjectB].map((subject) => subject.filter(isValue)) as [Word[], Word[]];
-  const areNamed = namesA.length > 0 && namesB.length > 0;
-  if (areNamed && lacking(namesA, namesB).length + lacking(namesB, namesA).length > 0) return true;
+  if (nameOtherSubjects(a, b)) return true;
   // "Is" joins all kinds of sentence, so it shows a likeness only where the next word does too.
   const runAlike = verbOf(a)?.text !== "be" || a.words[a.verbAt + 1]?.sort === b.words[b.verbAt + 1]?.sort;
   return ownA.length + ownB.length > 0 && (runAlike || (ownA.length > 0 && ownB.length > 0));

@@ -1,5 +1,5 @@
 import type { Relation } from "../../model/succession.js";
-import { subjectOf, verbOf } from "../clause.js";
+import { verbOf } from "../clause.js";
 import { isValue, type Word } from "../word.js";
 import {
   areOfDifferentCases,
@@ -22,9 +22,9 @@ export function byRewordedDenial({ said, known, similarity }: Pair): Relation | 
   if (shared.length === 0 || areOfDifferentCases(a, b)) return undefined;
   const isParallel = haveOneVerb(a, b) && verbOf(a)?.text !== "be";
   // "The API calls the worker" leaves open whether the worker calls the API.
-  if (isParallel && contrast(subjectOf(a), subjectOf(b))) return undefined;
+  if (isParallel && contrast(a.subject, b.subject)) return undefined;
   if (onlyDenied.length === 0) {
-    const deniesPredicate = lacking(shared, subjectOf(denial.clause)).length > 0;
+    const deniesPredicate = lacking(shared, denial.clause.subject).length > 0;
     const isAboutIt = deniesPredicate || onlyClaimed.length <= 2 || similarity >= SAME_PROPERTY;
     return isAboutIt && onlyClaimed.length <= 3 * shared.length ? "conflicts" : undefined;
   }

@@ -1,5 +1,5 @@
 import type { Relation } from "../../model/succession.js";
-import { type Clause, subjectOf } from "../clause.js";
+import type { Clause } from "../clause.js";
 import { MANY_VALUED, PREPOSITIONS } from "../grammar-words.js";
 import { areRivals, isNumber, isValue, type Word } from "../word.js";
 import {
@@ -9,6 +9,7 @@ import {
   isOutsideProduction,
   labelsOf,
   lacking,
+  nameOtherSubjects,
   purposesOf,
   sharedTopic,
 } from "./cases.js";
@@ -37,7 +38,7 @@ function clashOf(a: Clause, b: Clause, onlyA: Word[], onlyB: Word[]): Clash | un
   if (values.length > 0) return { sort: "rivals", values };
 
   const amounts = (words: Word[], clause: Clause) =>
-    lacking(words.filter(isNumber), [...labelsOf(clause), ...subjectOf(clause)]);
+    lacking(words.filter(isNumber), [...labelsOf(clause), ...clause.subject]);
   const [amountsA, amountsB] = [amounts(onlyA, a), amounts(onlyB, b)];
   if (amountsA.length > 0 && amountsB.length > 0)
     return { sort: "numbers", values: [...amountsA, ...amountsB] };
@@ -46,7 +47,7 @@ function clashOf(a: Clause, b: Clause, onlyA: Word[], onlyB: Word[]): Clash | un
   const [namesA, namesB] = [names(onlyA), names(onlyB)];
   if (namesA.length === 0 || namesB.length === 0) return undefined;
   const doOtherJobs = namesA.every(({ kind }) => kind) && namesB.every(({ kind }) => kind);
-  const isSubject = (words: Word[], clause: Clause) => words.some((word) => subjectOf(clause).includes(word));
+  const isSubject = (words: Word[], clause: Clause) => words.some((word) => clause.subject.includes(word));
   if (doOtherJobs || (isSubject(namesA, a) && isSubject(namesB, b))) return undefined;
   return { sort: "names", values: [...namesA, ...namesB] };
 }
@@ -107,6 +108,7 @@ function answerOneQuestion(a: Clause, b: Clause): boolean {
 export function byRewording(pair: Pair): Relation | undefined {
   const { said, known, similarity } = pair;
   const [a, b] = [said.clause, known.clause];
+  if (nameOtherSubjects(a, b)) return undefined;
   const [onlyA, onlyB] = [lacking(standing(said), standing(known)), lacking(standing(known), standing(said))];
   // One only adds detail to the other.
   if (onlyA.length === 0 || onlyB.length === 0) return undefined;

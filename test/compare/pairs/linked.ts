@@ -31,6 +31,7 @@ export const LINKED = pairs(`
   The user has two children | The user has three children
   Backups run at 2am | Backups run at 04:30
   Backups run daily | Backups run weekly
+  Passwords need at least 8 characters | The minimum password length is twelve
   The session timeout is 30 minutes | The session timeout is 2 hours
   The retro is on Friday | The retro is on Thursday afternoon
   Tickets are tracked in Jira | The team moved from Jira to Linear
