@@ -2,10 +2,12 @@ import type { NewRecord } from "../model/record.js";
 import type { Relation } from "../model/succession.js";
 import { byAnnouncement } from "./rules/announced.js";
 import { byRewordedDenial } from "./rules/denial.js";
+import { byOpposites } from "./rules/opposites.js";
 import { byOtherValue } from "./rules/other-value.js";
 import { type Pair, type Parsed, SAME_FIELD, saysNothingMore } from "./rules/pair.js";
 import { byRewording } from "./rules/reworded.js";
 import { swapBetween } from "./rules/swap.js";
+import { byUnspacedWording, isUnspaced } from "./rules/unspaced.js";
 import { readStatement, type Statement } from "./statement.js";
 import { areRivals } from "./word.js";
 import { wordingOf } from "./wording.js";
@@ -79,7 +81,9 @@ export function relationOf(
   if (write.key === stored.key && said.wording === known.wording) return "repeats";
   if (said.frame === "" || areAboutDifferentThings(write, stored)) return undefined;
   if (said.frame === known.frame) return inOneFrame(said, known);
-  return isParsed(said) && isParsed(known)
-    ? inTwoFrames({ said, known, similarity: similarity ?? 0 })
-    : undefined;
+  if (isUnspaced(said.wording) && isUnspaced(known.wording))
+    return byUnspacedWording(said.wording, known.wording);
+  if (!isParsed(said) || !isParsed(known)) return undefined;
+  const pair = { said, known, similarity: similarity ?? 0 };
+  return inTwoFrames(pair) ?? byOpposites(pair);
 }

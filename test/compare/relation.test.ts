@@ -52,3 +52,27 @@ test("long texts are compared by their frames alone", () => {
   expect(relate(`We use ${list}`, `We do not use ${list}`)).toBe("denies");
   expect(relate(`We use npm ${list}`, `We use pnpm ${list}`)).toBeUndefined();
 });
+
+test.each([
+  ["日志存放在 Loki。", "日志存放在 Datadog。", "conflicts"],
+  ["请求超时是30秒。", "请求超时是45秒。", "conflicts"],
+  ["消息队列使用 RabbitMQ。", "消息队列已从 RabbitMQ 切换到 Kafka。", "conflicts"],
+  ["デプロイ先はHerokuです。", "デプロイ先はRenderです。", "conflicts"],
+  ["CIはJenkinsで動いている。", "CIをJenkinsからBuildkiteに移行した。", "conflicts"],
+  ["The orders table is named tbl_orders.", "We renamed tbl_orders to orders.", "conflicts"],
+  ["用户喜欢喝茶。", "用户喜欢喝咖啡。", undefined],
+  ["工单41是阻塞的。", "工单42是阻塞的。", undefined],
+  ["本番のポートは443です。", "検証のポートは8443です。", undefined],
+  ["趣味は登山です。", "趣味は料理です。", undefined],
+])("%s, then %s: %s", (old, next, relation) => {
+  expect(relate(old, next)).toBe(relation);
+});
+
+test.each([
+  ["Invoices are sent by hand each month.", "A script mails every bill automatically.", "conflicts"],
+  ["The suite runs sequentially.", "Test files execute in parallel across workers.", "conflicts"],
+  ["Backups are taken manually.", "Deploys are taken automatically.", undefined],
+  ["Use a formal tone for contracts.", "Keep it casual for chat.", undefined],
+])("with a model that finds them close, %s, then %s: %s", (old, next, relation) => {
+  expect([relate(old, next, 0.5), relate(old, next, 0.2)]).toEqual([relation, undefined]);
+});

@@ -52,9 +52,10 @@ function onlyDescribes({ clause }: Parsed, old: Word[]): boolean {
 }
 
 /** The stored fact is untouched, though it holds the old value. */
-function isBesideThePoint({ said, known }: Pair, { successor, topic }: Change, old: Word[]): boolean {
+function isBesideThePoint({ said, known }: Pair, { former, successor, topic }: Change, old: Word[]): boolean {
   const held = standing(known);
-  const isUpToDate = successor.length > 0 && lacking(successor, held).length === 0;
+  const namesFormer = old.some((word) => holds(former, word) && /[_./]/.test(word.text));
+  const isUpToDate = !namesFormer && successor.length > 0 && lacking(successor, held).length === 0;
   if (isUpToDate || onlyDescribes(known, old) || areOfDifferentCases(said.clause, known.clause)) return true;
   return said.clause.content.some(isOutsideProduction) && !held.some((word) => holds(topic, word));
 }

@@ -1,5 +1,7 @@
 import { relationOf } from "../../compare/relation.js";
+import { sidesOf } from "../../compare/rules/opposites.js";
 import { SAME_CLAIM } from "../../compare/rules/pair.js";
+import { isUnspaced } from "../../compare/rules/unspaced.js";
 import type { Statement } from "../../compare/statement.js";
 import type { NewRecord } from "../../model/record.js";
 import type { Relation } from "../../model/succession.js";
@@ -35,19 +37,20 @@ export interface Comparable {
 }
 
 /** Reading a stored fact is the dearest part of a write. A long, plain statement is like many, and at odds with few. */
-function mayBearByMeaning({ clause, change }: Statement, similarity: number): boolean {
+function mayBearByMeaning({ clause, change, wording }: Statement, similarity: number): boolean {
+  if (isUnspaced(wording)) return true;
   if (!clause) return false;
+  const isPointed = clause.isDenial || clause.isNews || change !== undefined;
   return (
+    isPointed ||
     clause.content.length <= LONG_CLAIM ||
     similarity >= SAME_CLAIM ||
-    clause.isDenial ||
-    clause.isNews ||
-    !!change
+    sidesOf(wording).length > 0
   );
 }
 
 function* holdingWords(db: Reader, { scope }: NewRecord, words: string): Work<Scored[]> {
-  const terms = queryTerms(words.slice(0, 1000)).slice(0, MOST_TERMS);
+  const terms = words ? queryTerms(words.slice(0, 1000)).slice(0, MOST_TERMS) : [];
   if (terms.length === 0) return [];
   const { postings, size } = yield* db.latestPostings(scope, terms);
   return new KeywordMatches(postings, size).best(MOST_NEAR);
@@ -65,8 +68,8 @@ export function* candidatesFor(
         ({ score }) => score >= embeddings.minSimilarity,
       )
     : yield* holdingWords(db, record, record.fact);
-  const former =
-    statement.formerly.length > 0 ? yield* holdingWords(db, record, statement.formerly.join(" ")) : [];
+  const rivals = statement.change?.successor.flatMap(({ kind }) => [...(kind?.rivals ?? [])]) ?? [];
+  const former = yield* holdingWords(db, record, [...statement.formerly, ...rivals].join(" "));
   const seqs = [...near, ...former].map(({ seq }) => seq);
   const briefs = yield* db.neighbours(record.scope, entry?.frames ?? frameKeysOf(statement.frame), seqs, now);
   const placeOf = ({ seq }: Brief) => (seqs.includes(seq) ? seqs.indexOf(seq) : seqs.length);
