@@ -8,4 +8,6 @@ export interface Embedder {
   embed(texts: string[]): Promise<Float32Array[]>;
   /** The cosine below which two texts have nothing to do with each other. 0.25 by default. */
   minSimilarity?: number;
+  /** False for a text that the model would make nothing of. That is then found by its words alone. */
+  reads?(text: string): boolean;
 }

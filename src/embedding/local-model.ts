@@ -17,6 +17,13 @@ export interface LocalModelOptions {
   onProgress?: (done: number, total: number) => void;
 }
 
+/** The model knows too few words of other scripts to tell their sentences apart, and finds them all alike. */
+function isMostlyLatin(text: string): boolean {
+  const start = text.slice(0, 1000);
+  const others = start.match(/(?!\p{sc=Latin})\p{L}/gu)?.length ?? 0;
+  return others === 0 || (start.match(/\p{sc=Latin}/gu)?.length ?? 0) > others * 2;
+}
+
 /**
  * Embeds in this process with all-MiniLM-L6-v2. Nothing is loaded or downloaded before the first `embed`.
  *
@@ -28,6 +35,7 @@ export function localModel(options: LocalModelOptions = {}): Embedder {
   return {
     id: MODEL_NAME,
     dimensions: MODEL_DIMENSIONS,
+    reads: isMostlyLatin,
     async embed(texts) {
       if (texts.length === 0) return [];
       try {

@@ -62,25 +62,33 @@ function sumOf(lists: Scores[]): Scores {
   return lists[0] ?? NONE;
 }
 
+/** Where a memory stands in an ordered list, or -1. */
+function placeIn(seqs: Uint32Array, seq: number): number {
+  let low = 0;
+  for (let high = seqs.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if ((seqs[middle] as number) < seq) low = middle + 1;
+    else high = middle;
+  }
+  return seqs[low] === seq ? low : -1;
+}
+
 /** Every memory that holds a term of a query, with its BM25 score. */
 export class KeywordMatches {
   readonly #scores: Scores;
-  /** The score of a memory of usual length that holds every term. */
-  readonly whole: number;
+  readonly #terms: { lists: readonly Postings[]; rarity: number }[];
 
   /** For each term, its postings in each scope. */
   constructor(terms: readonly (readonly Postings[])[], size: IndexSize) {
     const meanLength = size.terms / size.memories || 1;
-    const rarities = terms.map((lists) => {
-      const holders = lists.reduce((sum, { seqs }) => sum + seqs.length, 0);
-      return Math.log(1 + (Math.max(0, size.memories - holders) + 0.5) / (holders + 0.5));
+    this.#terms = terms.map((lists) => {
+      // A term that nothing holds counts as the rarest that something does.
+      const holders = lists.reduce((sum, { seqs }) => sum + seqs.length, 0) || 1;
+      return { lists, rarity: Math.log(1 + (Math.max(0, size.memories - holders) + 0.5) / (holders + 0.5)) };
     });
-    this.whole = rarities.reduce((sum, rarity) => sum + rarity, 0) / (1 + SATURATION);
     this.#scores = sumOf(
-      terms.flatMap((lists, at) =>
-        lists
-          .filter(({ seqs }) => seqs.length > 0)
-          .map((list) => scoresOf(list, rarities[at] ?? 0, meanLength)),
+      this.#terms.flatMap(({ lists, rarity }) =>
+        lists.filter(({ seqs }) => seqs.length > 0).map((list) => scoresOf(list, rarity, meanLength)),
       ),
     );
   }
@@ -96,13 +104,17 @@ export class KeywordMatches {
   }
 
   scoreOf(seq: number): number {
-    const { seqs, values } = this.#scores;
-    let low = 0;
-    for (let high = seqs.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if ((seqs[middle] as number) < seq) low = middle + 1;
-      else high = middle;
+    return this.#scores.values[placeIn(this.#scores.seqs, seq)] ?? 0;
+  }
+
+  /** How much of the query a memory holds, with rare terms counting for more, however long the memory is. */
+  coverageOf(seq: number): number {
+    let held = 0;
+    let all = 0;
+    for (const { lists, rarity } of this.#terms) {
+      all += rarity;
+      if (lists.some(({ seqs }) => placeIn(seqs, seq) !== -1)) held += rarity;
     }
-    return seqs[low] === seq ? (values[low] as number) : 0;
+    return held / all;
   }
 }

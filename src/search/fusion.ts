@@ -1,5 +1,5 @@
 import type { KeywordMatches } from "./bm25.js";
-import { cosine, unpack } from "./vectors/vector.js";
+import { cosine, isPackedBlank, unpack } from "./vectors/vector.js";
 
 /** What the best match by keywords adds to a cosine. */
 const KEYWORD_WEIGHT = 0.43;
@@ -9,7 +9,7 @@ const FEEDBACK_HITS = 3;
 const FEEDBACK_WEIGHT = 0.3;
 
 /** A memory with this much of the query's words is relevant whatever a model makes of it. */
-const TELLING_SHARE = 0.25;
+const TELLING_SHARE = 0.3;
 
 /** With a word in common, a memory needs only this share of the similarity that meaning alone would. */
 const WITH_A_WORD = 0.6;
@@ -39,7 +39,7 @@ function withFeedback(ranked: Fused[], dimensions: number): Fused[] {
 
 /**
  * Orders the candidates by keywords and meaning together, and drops those that have too little of either.
- * A memory with no vector yet is judged by its words alone.
+ * A memory with no vector yet, or a blank one, is judged by its words alone.
  */
 export function fuse(
   candidates: readonly number[],
@@ -49,16 +49,17 @@ export function fuse(
   minSimilarity: number,
 ): number[] {
   const found = candidates.map((seq) => {
-    const packed = vectors.get(seq);
+    const stored = vectors.get(seq);
+    const packed = stored && !isPackedBlank(stored) ? stored : undefined;
     return { seq, packed, words: keywords.scoreOf(seq), meaning: packed && cosine(query, packed) };
   });
   const mostWords = found.reduce((most, { words }) => Math.max(most, words), 0);
   const mostMeaning = found.reduce((most, { meaning = 0 }) => Math.max(most, meaning), 0);
   const ranked = found
-    .filter(({ words, meaning }) => {
+    .filter(({ seq, words, meaning }) => {
       if (meaning === undefined) return words > 0;
       if (words === 0) return meaning >= minSimilarity;
-      return words >= keywords.whole * TELLING_SHARE || meaning >= minSimilarity * WITH_A_WORD;
+      return meaning >= minSimilarity * WITH_A_WORD || keywords.coverageOf(seq) >= TELLING_SHARE;
     })
     .map(({ seq, packed, words, meaning }) => {
       const share = words > 0 ? words / mostWords : 0;

@@ -50,6 +50,7 @@ const embedderShape = z.object({
   dimensions: z.int().min(1).optional(),
   minSimilarity: z.number().min(-1).max(1).optional(),
   embed: field.callback(),
+  reads: field.callback().optional(),
 });
 
 const connectionInput = settingsInput.extend({

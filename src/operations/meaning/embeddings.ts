@@ -57,7 +57,10 @@ export class Embeddings {
       );
     }
     const model = `${embedder.id}/${dimensions}`;
-    return answer.map((values) => ({ model, values: toUnitLength(values) }));
+    return answer.map((values, at) => {
+      const isRead = embedder.reads?.(texts[at] ?? "") ?? true;
+      return { model, values: isRead ? toUnitLength(values) : new Float32Array(dimensions) };
+    });
   }
 
   /** Gives no vectors if there is no model. */

@@ -1,6 +1,6 @@
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
-import type { Vector } from "../../search/vectors/vector.js";
+import { isBlank, type Vector } from "../../search/vectors/vector.js";
 import type { Embeddable } from "../../storage/storage.js";
 import { mapInOrder } from "../../storage/work.js";
 import type { Call } from "../operation.js";
@@ -33,6 +33,7 @@ export async function prepareQuery(
 ): Promise<{ vector?: Vector; notices: Notice[] }> {
   const [vector] = await call.embeddings.attempt([query]);
   if (!vector) return { notices: call.embeddings.takeNotices() };
+  if (isBlank(vector)) return { notices: [] };
   const lacking = await call.storage.read((db) =>
     db.unembedded(call.scope, vector.model, FILLED_BY_A_READ + 1),
   );

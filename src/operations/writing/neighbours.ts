@@ -9,7 +9,7 @@ import { KeywordMatches } from "../../search/bm25.js";
 import { frameKeysOf } from "../../search/frame-keys.js";
 import { queryTerms } from "../../search/terms.js";
 import type { Scored } from "../../search/top.js";
-import type { Vector } from "../../search/vectors/vector.js";
+import { isBlank, type Vector } from "../../search/vectors/vector.js";
 import type { Brief, IndexEntry, Reader } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
 import type { Call } from "../operation.js";
@@ -60,9 +60,10 @@ function* holdingWords(db: Reader, { scope }: NewRecord, words: string): Work<Sc
 export function* candidatesFor(
   db: Reader,
   { now, embeddings }: Call,
-  { record, statement, vector, entry }: Comparable,
+  { record, statement, vector: given, entry }: Comparable,
   latest: number | undefined,
 ): Work<Candidate[]> {
+  const vector = given && !isBlank(given) ? given : undefined;
   const near = vector
     ? (yield* db.nearestWithin(record.scope, vector, MOST_NEAR, latest)).filter(
         ({ score }) => score >= embeddings.minSimilarity,

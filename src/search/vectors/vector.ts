@@ -2,7 +2,7 @@
 export interface Vector {
   /** The embedder's id with its number of dimensions. Only vectors of one model are compared. */
   model: string;
-  /** Of unit length, or all zero. */
+  /** Of unit length, or blank: all zero, for a text that the model cannot read. */
   values: Float32Array;
 }
 
@@ -21,16 +21,24 @@ const SCALE_BYTES = 4;
 export function pack(values: Float32Array): Buffer {
   let largest = 0;
   for (let at = 0; at < values.length; at++) largest = Math.max(largest, Math.abs(values[at] as number));
-  const step = largest / 127 || 1;
+  const step = largest / 127;
   const packed = Buffer.allocUnsafe(SCALE_BYTES + values.length);
   packed.writeFloatLE(step);
   for (let at = 0; at < values.length; at++)
-    packed[SCALE_BYTES + at] = Math.round((values[at] as number) / step);
+    packed[SCALE_BYTES + at] = Math.round((values[at] as number) / (step || 1));
   return packed;
 }
 
 const stepsOf = (packed: Buffer) =>
   new Int8Array(packed.buffer, packed.byteOffset + SCALE_BYTES, packed.length - SCALE_BYTES);
+
+export function isBlank({ values }: Vector): boolean {
+  return values.every((value) => value === 0);
+}
+
+export function isPackedBlank(packed: Buffer): boolean {
+  return packed.readFloatLE() === 0;
+}
 
 export function unpack(packed: Buffer): Float32Array {
   return toUnitLength(stepsOf(packed));
