@@ -1,8 +1,12 @@
 import type { KeywordMatches } from "./bm25.js";
-import { cosine, isPackedBlank, unpack } from "./vectors/vector.js";
+import { addTo, cosine, isPackedBlank } from "./vectors/vector.js";
 
 /** What the best match by keywords adds to a cosine. */
 const KEYWORD_WEIGHT = 0.43;
+
+/** A memory that is like every candidate says little about this question in particular. */
+const CROWD_WEIGHT = 0.5;
+const SMALLEST_CROWD = 50;
 
 /** The best few hits say in the store's own words what the question is about, so likeness to them counts a little. */
 const FEEDBACK_HITS = 3;
@@ -22,19 +26,31 @@ interface Fused {
 
 const byScore = (a: Fused, b: Fused) => b.score - a.score || b.seq - a.seq;
 
-function withFeedback(ranked: Fused[], dimensions: number): Fused[] {
-  const theme = new Float32Array(dimensions);
-  for (const { packed } of ranked.slice(0, FEEDBACK_HITS)) {
-    const values = packed ? unpack(packed) : [];
-    for (let at = 0; at < values.length; at++)
-      theme[at] = (theme[at] as number) + (values[at] as number) / FEEDBACK_HITS;
-  }
-  // The hits themselves keep their places: each would gain most from being like the others.
-  const rest = ranked.slice(FEEDBACK_HITS).map((hit) => ({
-    ...hit,
-    score: hit.score + FEEDBACK_WEIGHT * (hit.packed ? cosine(theme, hit.packed) : hit.score / 2),
-  }));
-  return [...ranked.slice(0, FEEDBACK_HITS), ...rest.sort(byScore)];
+/** Reorders hits by their likeness to the weighted sum of some others. One with no vector gets the mean likeness. */
+function nudged(
+  hits: readonly Fused[],
+  others: readonly Fused[],
+  weight: number,
+  dimensions: number,
+): Fused[] {
+  const sum = new Float32Array(dimensions);
+  for (const { packed } of others) if (packed) addTo(sum, packed);
+  const likenesses = hits.map(({ packed }) => packed && cosine(sum, packed));
+  const known = likenesses.filter((likeness) => likeness !== undefined);
+  const usual = known.reduce((total, likeness) => total + likeness / known.length, 0);
+  return hits
+    .map(({ seq, packed, score }, at) => ({ seq, packed, score: score + weight * (likenesses[at] ?? usual) }))
+    .sort(byScore);
+}
+
+function reranked(hits: readonly Fused[], dimensions: number): Fused[] {
+  const specific = nudged(hits, hits, -CROWD_WEIGHT / Math.max(hits.length, SMALLEST_CROWD), dimensions);
+  // The best keep their places: each would gain most from being like the other two.
+  const best = specific.slice(0, FEEDBACK_HITS);
+  return [
+    ...best,
+    ...nudged(specific.slice(FEEDBACK_HITS), best, FEEDBACK_WEIGHT / FEEDBACK_HITS, dimensions),
+  ];
 }
 
 /**
@@ -66,5 +82,5 @@ export function fuse(
       return { seq, packed, score: (meaning ?? share * mostMeaning) + KEYWORD_WEIGHT * share };
     })
     .sort(byScore);
-  return (mostWords > 0 ? withFeedback(ranked, query.length) : ranked).map(({ seq }) => seq);
+  return (mostWords > 0 ? reranked(ranked, query.length) : ranked).map(({ seq }) => seq);
 }

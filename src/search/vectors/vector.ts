@@ -44,6 +44,12 @@ export function unpack(packed: Buffer): Float32Array {
   return toUnitLength(stepsOf(packed));
 }
 
+export function addTo(sum: Float32Array, packed: Buffer): void {
+  const steps = stepsOf(packed);
+  const step = packed.readFloatLE();
+  for (let at = 0; at < steps.length; at++) sum[at] = (sum[at] as number) + (steps[at] as number) * step;
+}
+
 export function cosine(values: Float32Array, packed: Buffer): number {
   const steps = stepsOf(packed);
   let sum = 0;
