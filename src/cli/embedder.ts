@@ -7,31 +7,10 @@ import { type Config, expandPath } from "./config.js";
 import type { GlobalOptions } from "./global-options.js";
 import { bar, showProgress } from "./output/progress.js";
 
-/** Well within the minute that hosts give a tool. */
-const AGENTS_PATIENCE = 20_000;
 const THIS_MACHINE = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:\/|$)/;
 
 function showDownload(done: number, total: number): void {
   showProgress(done < total ? `Fetching the embedding model, once: ${bar(done, total)}` : "");
-}
-
-/** A slow first download goes on, while the call that started it answers by keywords. */
-function impatient(embedder: Embedder): Embedder {
-  const late = new StilltrueError(
-    "model-downloading",
-    "The embedding model is not ready yet. Try again soon.",
-  );
-  return {
-    ...embedder,
-    embed: (texts) =>
-      new Promise((resolve, reject) => {
-        const timer = setTimeout(reject, AGENTS_PATIENCE, late);
-        embedder
-          .embed(texts)
-          .then(resolve, reject)
-          .finally(() => clearTimeout(timer));
-      }),
-  };
 }
 
 async function endpointAt(url: string, flags: GlobalOptions, config: Config): Promise<Embedder> {
@@ -59,8 +38,7 @@ export async function embedderOf(flags: GlobalOptions, config: Config): Promise<
   if (/^(?:off|false|none|0)$/i.test(setting)) return false;
   if (setting.includes("://")) return endpointAt(setting, flags, config);
   preferQuickModelStart();
-  const model = localModel(
+  return localModel(
     setting === "local" ? { onProgress: showDownload } : { folder: expandPath(setting, ".") },
   );
-  return flags.actor === "agent" ? impatient(model) : model;
 }

@@ -66,11 +66,7 @@ function inTwoFrames(pair: Pair): Relation | undefined {
   return time === "present" && mayTouch(pair) ? byRewording(pair) : undefined;
 }
 
-/**
- * Retiring a true fact is the worst outcome, so any doubt makes a denial a conflict.
- * `similarity` is the cosine of the two facts under the store's embedder, if it has one.
- */
-export function relationOf(
+function byWords(
   write: Compared,
   said: Statement,
   stored: Compared,
@@ -86,4 +82,26 @@ export function relationOf(
   if (!isParsed(said) || !isParsed(known)) return undefined;
   const pair = { said, known, similarity: similarity ?? 0 };
   return inTwoFrames(pair) ?? byOpposites(pair);
+}
+
+/** Words are compared in lower case, but `-v` is not `-V`, and a megabit is no megabyte. */
+function differInCase(a: string, b: string): boolean {
+  const [inA, inB] = [a, b].map((fact) =>
+    (fact.match(/(?<![\w-])-[a-z]\b|(?<=\d ?[kmgt]i?)b\b/gi) ?? []).join(),
+  );
+  return inA !== inB && inA?.toLowerCase() === inB?.toLowerCase();
+}
+
+/**
+ * Retiring a true fact is the worst outcome, so any doubt makes a denial a conflict.
+ * `similarity` is the cosine of the two facts under the store's embedder, if it has one.
+ */
+export function relationOf(
+  write: Compared,
+  said: Statement,
+  stored: Compared,
+  similarity?: number,
+): Relation | undefined {
+  const relation = byWords(write, said, stored, similarity);
+  return relation === "denies" && differInCase(write.fact, stored.fact) ? "conflicts" : relation;
 }

@@ -1,3 +1,4 @@
+import { LOW_CONFIDENCE } from "./confidence.js";
 import type { MemoryRecord, NewRecord } from "./record.js";
 import { isLive } from "./status.js";
 
@@ -54,11 +55,13 @@ export function planSuccession(
   }
   plan.depth = (plan.covers.at(-1)?.depth ?? -1) + 1;
 
+  const isGuess = write.kind === "hypothesis" || write.confidence <= LOW_CONFIDENCE;
   for (const { record, relation } of neighbours.filter((near) => !settled.has(near.record.id))) {
     // Without a shared key there is no way back, so a passing denial must not retire a lasting fact.
     const outlasts = temporary && endsBefore(write, record);
     if (relation === "resembles" || (relation === "repeats" && outlasts)) plan.resembles.push(record);
-    else if (relation === "conflicts" || outlasts) plan.conflicts.push(record);
+    else if (relation === "conflicts" || outlasts || (relation === "denies" && isGuess))
+      plan.conflicts.push(record);
     else
       plan.replaces.push({ record, why: relation === "denies" ? "a newer fact denies it" : "written anew" });
   }

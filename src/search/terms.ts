@@ -1,4 +1,4 @@
-import { COMMON_WORDS } from "./common-words.js";
+import { COMMON_WORDS, isCommonInQueries } from "./common-words.js";
 import { stemOf, withoutAccents } from "./folding.js";
 import { BASE_FORMS } from "./irregular.js";
 
@@ -50,7 +50,7 @@ function asWritten(text: string): Term {
 function termsOfWord(word: string, capitalsMatter: boolean): Term[] {
   const termOf = (part: string) => {
     const lower = part.toLowerCase();
-    const common = COMMON_WORDS.has(lower) && !(capitalsMatter && /^[A-Z]{2,}$/.test(part));
+    const common = isCommonInQueries(lower) && !(capitalsMatter && /^[A-Z]{2,}$/.test(part));
     return { text: stemOf(BASE_FORMS.get(lower) ?? lower), common };
   };
   const parts = /^[A-Z]?[a-z]*$/.test(word) ? [] : word.split(PART_BOUNDARY);

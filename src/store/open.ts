@@ -43,6 +43,8 @@ export interface StoreOptions {
   purgeRetiredAfterDays?: number;
   /** How long a write waits for another process's lock, in milliseconds. 5000 by default. */
   lockTimeout?: number;
+  /** How long a call waits for the embedder before it goes on by keywords, in milliseconds. 30,000 by default. */
+  embedTimeout?: number;
 }
 
 const embedderShape = z.object({
@@ -82,7 +84,11 @@ export async function connect(options: Omit<StoreOptions, "scope" | "actor" | "r
     );
   }
   const storage = await openSqlite(db, settings.lockTimeout);
-  return new Connection(storage, { ...settings, embeddings: new Embeddings(embedder), judge }, now);
+  return new Connection(
+    storage,
+    { ...settings, embeddings: new Embeddings(embedder, settings.embedTimeout), judge },
+    now,
+  );
 }
 
 /**

@@ -14,6 +14,7 @@ describe("a path", () => {
     ["Japanese", "注文はsrc/orders.tsで読む。", "1 stale path src/orders.ts"],
     ["a link", "See [the reader](./src/orders.ts#L3).", "1 stale path ./src/orders.ts"],
     ["a Cursor link", "---\nglobs: *.ts\n---\n[reader](mdc:src/orders.ts)", "4 stale path src/orders.ts"],
+    ["a warning", "Never edit `src/orders.ts` by hand.", "1 stale path src/orders.ts"],
     ["a bare name", "- `orders.ts` reads orders", "1 stale path orders.ts"],
     ["a table", "| File | Job |\n|---|---|\n| `src/orders.ts` | orders |", "3 stale path src/orders.ts"],
     ["a command", fenced("sh", "cd src && tsx ./orders.ts"), "2 stale path ./orders.ts"],
@@ -153,6 +154,10 @@ it("raises no alarm on what only looks stale", async () => {
     "Branches are `feature/login`. Names are `camelCase`. Sign-in is OAuth 2.0, and ids are UUID v4.",
     "`components/button` is under `packages/web`, which has React 19 and TypeScript 5.0+.",
     "<!-- `src/legacy.ts` -->",
+    "- Bad: `legacyHelper()`\n- Replace `legacyHelper` with `parseOrder`.\n- `legacyHelper` is deprecated.",
+    "React 17 is end of life. It works on React 18. Another repo has TypeScript 4.9.",
+    "## Do not use",
+    "- `legacyHelper`",
     fenced("", "their-app/", "├── app/", "│   └── page.tsx", "└── next.config.js"),
     fenced("ts", "// ❌ Bad", "legacyHelper();"),
     "## Changelog",
@@ -179,4 +184,67 @@ it("raises no alarm on what only looks stale", async () => {
   const { findings, claims } = await report(box);
   expect(findings).toEqual([]);
   expect(claims).toBeGreaterThan(10);
+});
+
+it("a rename is told though another file has the name, and not on a line that records it", async () => {
+  const box = committed({
+    ...CODE,
+    "test/orders.ts": "",
+    "CLAUDE.md": "- `src/orders.ts`\n- `src/orders.ts` → `src/sales.ts`",
+  });
+  change(box, "mv src/orders.ts src/sales.ts");
+  expect((await report(box)).findings).toMatchObject([{ line: 1, replacement: "src/sales.ts" }]);
+});
+
+it("a symbol's evidence follows its file through a rename", async () => {
+  const box = committed({ ...CODE, "CLAUDE.md": "Call `parseOrder()`." });
+  change(box, "mv src/orders.ts src/sales.ts");
+  box.write({ "src/sales.ts": "" });
+  change(box);
+  const commit = box.git(["log", "-1", "--format=%h, %as"]).trim();
+  expect((await report(box)).findings).toMatchObject([
+    { evidence: `removed from src/sales.ts in ${commit}` },
+  ]);
+});
+
+it("a sibling package hides no drift", async () => {
+  const old = manifest({ scripts: { test: "jest" }, dependencies: { react: "^18.0.0" } });
+  const box = committed({
+    ...{
+      "web/package.json": old,
+      "web/src/index.ts": "web",
+      "admin/package.json": old,
+      "admin/src/index.ts": "admin",
+    },
+    "web/CLAUDE.md": "- React 18\n- Start at `src/index.ts`\n- `npm run test`",
+    "CLAUDE.md": "- `pnpm --filter @acme/web test`\n- `cd web && npm test`\n- `npm test -w admin`",
+  });
+  box.write({ "web/package.json": manifest({ scripts: {}, dependencies: { react: "^19.0.0" } }) });
+  change(box, "mv web/src/index.ts web/src/main.ts");
+  expect(await found(box)).toEqual([
+    ...["1 stale script test", "2 stale script test"],
+    ...["1 stale version React 18", "2 stale path src/index.ts", "3 stale script test"],
+  ]);
+});
+
+it("Python's modules and tools go stale", async () => {
+  const notes =
+    "- `python -m app.tasks`\n- `from app.tasks import send`\n- Format with `black .`\n- Package manager: poetry";
+  const tools = (name: string) => ({
+    "pyproject.toml": `[project]\nname = "shop"\ndependencies = ["${name}"]\n`,
+  });
+  const box = committed({
+    ...tools("black"),
+    "poetry.lock": "#",
+    "app/tasks.py": "def send(): pass\n",
+    "CLAUDE.md": notes,
+  });
+  box.write({ ...tools("ruff"), "uv.lock": "" });
+  change(box, "mv app/tasks.py app/jobs.py", "rm -q poetry.lock");
+  expect(await found(box)).toEqual([
+    "1 stale path app.tasks",
+    "2 stale path app.tasks",
+    "3 stale dependency black",
+    "4 stale dependency poetry",
+  ]);
 });

@@ -39,11 +39,15 @@ describe("memory files", () => {
     const box = committed(CODE);
     const folder = `.claude/projects/${box.project.replace(/[^a-zA-Z0-9]/g, "-")}/memory`;
     box.write(
-      { [`${folder}/MEMORY.md`]: "- [Layout](layout.md)\n", [`${folder}/layout.md`]: NOTE },
+      {
+        [`${folder}/MEMORY.md`]: "- [Layout](layout.md)\n- [Gone](gone.md)\n",
+        [`${folder}/layout.md`]: NOTE,
+      },
       box.home,
     );
     change(box, "rm -q src/a.ts");
     expect(box.json(["audit"]).findings).toMatchObject([
+      { token: "gone.md", level: "suspect" },
       { file: `../home/${folder}/layout.md`, level: "stale" },
     ]);
   });
@@ -140,9 +144,9 @@ describe("notes", () => {
   it("report a date that has passed, counting from when the line was written", async () => {
     const box = committed({
       "CLAUDE.md":
-        "- Deploys are frozen this week.\n- Deadline: 2021-03-04\n- Due 2999-01-01\n- Founded 2019-05-01",
+        "- Deploys are frozen this week.\n- Deadline: 2021-03-04\n- Due 2999-01-01\n- Founded 2019-05-01\n- Remove the shim by Q1 2021",
     });
-    expect(await found(box)).toEqual(["2 note date 2021-03-04"]);
+    expect(await found(box)).toEqual(["2 note date 2021-03-04", "5 note date Q1 2021"]);
     expect(await found(box, { now: () => new Date(Date.now() + 30 * 86_400_000) })).toContain(
       "1 note date this week",
     );
@@ -151,7 +155,8 @@ describe("notes", () => {
   it("report lines that contradict each other, and not a package's own rule", async () => {
     const box = committed({
       "AGENTS.md": "- Always squash merges.\n- Use npm for installs.",
-      "CLAUDE.md": "- Never squash merges.\n- Use pnpm for installs.\n- Squash fixups.",
+      "CLAUDE.md":
+        "- Never squash merges.\n- Use pnpm for installs.\n- Squash fixups.\n- The timeout is 30 seconds.\n- The timeout is 60 seconds.",
       "web/CLAUDE.md": "- Use yarn for installs.",
     });
     expect((await report(box)).findings).toMatchObject([
@@ -162,6 +167,7 @@ describe("notes", () => {
         evidence: 'AGENTS.md:1 says "Always squash merges."',
       },
       { file: "CLAUDE.md", line: 2, kind: "contradiction" },
+      { file: "CLAUDE.md", line: 5, kind: "contradiction" },
     ]);
   });
 

@@ -128,3 +128,41 @@ it("an agent's server takes a distant endpoint only from the config file", () =>
   const env = { STILLTRUE_EMBEDDER: "https://embeddings.invalid/v1", STILLTRUE_EMBEDDER_MODEL: "m" };
   expect(new Sandbox().json(["mcp"], { env }).error.code).toBe("forbidden");
 });
+
+it("a secret in a query is masked before the embedder sees it", async () => {
+  const embedder = wordEmbedder();
+  await (await open({ embedder })).store.recall(`is ${githubToken} valid`);
+  expect(embedder.seen).toEqual(["is [secret] valid"]);
+});
+
+it("one text that the model refuses holds up no other, and is found by its words", async () => {
+  const { connect } = onOneFile();
+  await (await connect(false)).rememberMany([said("Unreadable runes"), said("Red car")]);
+  const words = wordEmbedder();
+  const embed = (texts: string[]) =>
+    texts.includes("Unreadable runes") ? Promise.reject(new Error("no")) : words.embed(texts);
+  const store = await connect({ id: "picky", embed });
+  expect(await store.recall("automobile")).toMatchObject({ memories: [{ fact: "Red car" }], notices: [] });
+  expect(factsOf(await store.recall("runes"))).toEqual(["Unreadable runes"]);
+});
+
+it("an embedder that never answers is given up on", async () => {
+  const { store } = await open({
+    embedder: { id: "silent", embed: () => new Promise(() => {}) },
+    embedTimeout: 0,
+  });
+  await store.remember(said("Red car"));
+  expect(await store.recall("car")).toMatchObject({
+    memories: [{ fact: "Red car" }],
+    notices: [{ code: "keywords-only" }],
+  });
+});
+
+it.each([{ kind: "hypothesis" }, { confidence: 0.2 }])("a guess retires nothing: %j", async (doubt) => {
+  const { store } = await open();
+  await store.remember(said("The cache is on"));
+  expect(await store.remember(said("The cache is off", doubt))).toMatchObject({
+    replaced: [],
+    conflicts: [{}],
+  });
+});

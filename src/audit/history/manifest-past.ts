@@ -14,7 +14,7 @@ const LEADING_NAME = /^-\s*(?:require |image: *|FROM +|- +)?["']?(@?[\w./-]+)((?
 const QUOTED_NAME = /(?<=["'])@?[A-Za-z][\w./:-]{0,100}/g;
 const MOST_COMMITS = "--max-count=1500";
 const MOST_MANIFESTS = 100;
-const MOST_PER_NAME = 3;
+const MOST_PER_NAME = 10;
 
 function namesIn(line: string): Set<string> {
   const [, name, suffix] = LEADING_NAME.exec(line) ?? [];

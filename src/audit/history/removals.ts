@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { PathIndex } from "../../checks/locate.js";
 import { type Commit, type GitLog, memoised } from "./log.js";
 
@@ -41,26 +42,38 @@ export class Removals {
     return undefined;
   });
 
-  readonly #changesIn = memoised(async (id: string | undefined): Promise<string[][]> => {
-    const options = ["-M", "--name-status", "--diff-filter=RD"];
-    // A rename that is only staged is read from the index, which runs no filter on the working tree.
-    const lines =
-      id === undefined
-        ? String(
-            await this.git.ask(["-c", "core.quotePath=false", "diff", "--cached", "--relative", ...options]),
-          ).split("\n")
-        : (await this.git.commits(["--no-walk", ...options, id, "--"], { mayFail: true })).flatMap(
-            (entry) => entry.lines,
-          );
-    return lines.map((line) => line.split("\t").slice(1));
-  });
+  readonly #changesIn = memoised(
+    async (id: string | undefined): Promise<{ from?: string | undefined; to?: string | undefined }[]> => {
+      const options = ["-M", "--name-status", "--diff-filter=RDA"];
+      // A rename that is only staged is read from the index, which runs no filter on the working tree.
+      const lines =
+        id === undefined
+          ? String(
+              await this.git.ask([
+                "-c",
+                "core.quotePath=false",
+                "diff",
+                "--cached",
+                "--relative",
+                ...options,
+              ]),
+            ).split("\n")
+          : (await this.git.commits(["--no-walk", ...options, id, "--"], { mayFail: true })).flatMap(
+              (entry) => entry.lines,
+            );
+      return lines.map((line) => {
+        const [status, first, second] = line.split("\t");
+        return status === "A" ? { to: first } : { from: first, to: second };
+      });
+    },
+  );
 
   /** A folder was renamed if most of its files went to one other folder, under the same names. */
-  async #nextName(path: string): Promise<string | undefined> {
+  async nextName(path: string): Promise<string | undefined> {
     const changes = await this.#changesIn(this.commitOf(path)?.id);
-    const inside = changes.filter(([from]) => `${from}/`.startsWith(`${path}/`));
+    const inside = changes.filter(({ from }) => `${from}/`.startsWith(`${path}/`));
     const votes = new Map<string, number>();
-    for (const [from = "", to] of inside) {
+    for (const { from = "", to } of inside) {
       const rest = from.slice(path.length);
       const place = to?.endsWith(rest) ? to.slice(0, to.length - rest.length) : undefined;
       if (place) votes.set(place, (votes.get(place) ?? 0) + 1);
@@ -68,11 +81,21 @@ export class Removals {
     return [...votes].find(([, count]) => count > inside.length / 2)?.[0];
   }
 
+  /** A file of the same name that came in as this one went. */
+  async namesakeOf(path: string): Promise<string | undefined> {
+    const changes = await this.#changesIn(this.commitOf(path)?.id);
+    const name = posix.basename(path);
+    const arrivals = changes.filter(
+      ({ from = "", to = "" }) => posix.basename(to) === name && posix.basename(from) !== name,
+    );
+    return arrivals.length === 1 ? arrivals[0]?.to : undefined;
+  }
+
   /** Where a path is today, after any number of renames. */
   async renamedTo(path: string, now: PathIndex): Promise<string | undefined> {
     let name: string | undefined = path;
     for (let step = 0; name !== undefined && step < LONGEST_CHAIN; step++) {
-      name = this.paths.has(name) ? await this.#nextName(name) : undefined;
+      name = this.paths.has(name) ? await this.nextName(name) : undefined;
       if (name !== undefined && now.has(name)) return name;
     }
     return undefined;

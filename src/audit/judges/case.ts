@@ -41,3 +41,8 @@ export function isNamedInCode({ files, named }: Project, name: string): boolean 
   named.set(name, isNamed);
   return isNamed;
 }
+
+/** The start of a statement's line, which bounds the work on a very long one. */
+export function lineOf({ document, line }: Statement): string {
+  return document.lines[line - 1]?.slice(0, 2000) ?? "";
+}

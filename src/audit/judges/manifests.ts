@@ -7,7 +7,8 @@ import { cite, memoised } from "../history/log.js";
 import type { Dropped } from "../history/manifest-past.js";
 import type { Statement } from "../markdown/claims.js";
 import { literal } from "../patterns.js";
-import { isNamedInCode, type Project, remarkOn, writtenAt } from "./case.js";
+import { isNamedInCode, lineOf, type Project, remarkOn, writtenAt } from "./case.js";
+import { homeOf } from "./home.js";
 
 type Declared = Statement<"script" | "dependency">;
 
@@ -26,7 +27,10 @@ class ManifestJudge {
   }
 
   async #held(check: FileCheck, commit: string, file: string): Promise<boolean> {
-    return probe(check, await this.#fileAt(JSON.stringify([commit, file]))).result === "holds";
+    return (
+      probe({ ...check, path: undefined } as FileCheck, await this.#fileAt(JSON.stringify([commit, file])))
+        .result === "holds"
+    );
   }
 
   async #heldWhenWritten(statement: Declared, file: string): Promise<boolean> {
@@ -35,22 +39,27 @@ class ManifestJudge {
   }
 
   async #dropOf(check: Declared["check"]): Promise<Dropped | undefined> {
-    for (const lead of this.project.history.dropped.get(canonicalName(check.name)) ?? []) {
+    const leads = this.project.history.dropped.get(canonicalName(check.name)) ?? [];
+    for (const lead of leads.filter(
+      ({ file }) => check.path === undefined || file.startsWith(`${check.path}/`),
+    )) {
       if (await this.#held(check, `${lead.commit.id}^`, lead.file)) return lead;
     }
     return undefined;
   }
 
   async #script(statement: Statement<"script">, evidence: string): Promise<Judgement | undefined> {
-    const { check, mood } = statement;
+    const { check, mood, mayBeProgram } = statement;
     // pnpm and Yarn run a dependency's program by its name.
-    if (mood !== "asserted" && surveyOf(this.project.files).declared.has(canonicalName(check.name)))
+    if (mayBeProgram && surveyOf(this.project.files).declared.has(canonicalName(check.name)))
       return undefined;
     const drop = await this.#dropOf(check);
     if (drop && (mood === "asserted" || (await this.#heldWhenWritten(statement, drop.file)))) {
       return { level: "stale", evidence: `removed from ${drop.file} in ${cite(drop.commit)}` };
     }
-    return mood === "asserted" ? { level: "suspect", evidence } : undefined;
+    return mood === "asserted" && !mayBeProgram && check.path === undefined
+      ? { level: "suspect", evidence }
+      : undefined;
   }
 
   async #version(statement: Statement<"dependency">): Promise<Judgement | undefined> {
@@ -69,7 +78,7 @@ class ManifestJudge {
     const { declared } = surveyOf(this.project.files);
     const isManager = isPackageManager(name);
     const rival = rivalsOf(name).find((other) => declared.has(canonicalName(other)));
-    const line = statement.document.lines[statement.line - 1]?.slice(0, 2000).toLowerCase() ?? "";
+    const line = lineOf(statement).toLowerCase();
     if (statement.mood !== "asserted" || (rival && line.includes(rival))) return undefined;
     // npm is also the name of the registry.
     if (
@@ -87,9 +96,10 @@ class ManifestJudge {
       const removal = `${isManager ? `${drop.file} was deleted` : `removed from ${drop.file}`} in ${cite(drop.commit)}`;
       return { level: "stale", evidence: rival ? `${removal}; the project has ${rival}` : removal };
     }
-    return rival && (drop || !isManager || statement.form === "command")
-      ? { level: "suspect", evidence }
-      : undefined;
+    const isDisplaced =
+      rival !== undefined && (drop !== undefined || !isManager || statement.form === "command");
+    const isSaidToBeUsed = drop !== undefined && /\bus(?:e|es|ing)\b/.test(line);
+    return isDisplaced || isSaidToBeUsed ? { level: "suspect", evidence } : undefined;
   }
 
   /** A tool that is run without being declared, or comes in through another package, is still in use. */
@@ -106,8 +116,21 @@ class ManifestJudge {
     );
   });
 
-  async judge(statement: Declared): Promise<Remark[]> {
+  /** In a monorepo a package's own manifest speaks for it, so that a sibling's cannot hide its drift. */
+  #narrowed(statement: Declared): Declared["check"] {
     const { check } = statement;
+    const path = homeOf(statement, this.project);
+    if (path === undefined || this.#verdict(check).result !== "holds") return check;
+    const isOwn =
+      check.type === "script"
+        ? statement.folder !== undefined || this.#verdict(check).foundIn?.includes("/")
+        : check.version !== undefined &&
+          this.#verdict({ type: "dependency", name: check.name, path }).result === "holds";
+    return isOwn ? { ...check, path } : check;
+  }
+
+  async judge(statement: Declared): Promise<Remark[]> {
+    const check = this.#narrowed(statement);
     const { result, evidence } = this.#verdict(check);
     if (result !== "fails") return [];
     if (check.type === "script")

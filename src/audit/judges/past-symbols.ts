@@ -69,19 +69,22 @@ async function sightingsAt(
   );
 }
 
-async function removalOf(name: string, file: string, since: Commit, { history }: Project): Promise<string> {
+async function removalOf(
+  name: string,
+  file: string,
+  since: Commit,
+  project: Project,
+): Promise<string | undefined> {
+  const { git, removals } = project.history;
   const range = `${since.id}..HEAD`;
-  const [last] = await history.git.commits([
-    "-1",
-    "--no-renames",
-    `-S${name}`,
-    range,
-    "--",
-    `:(literal)${file}`,
-  ]);
-  return last
-    ? `removed from ${file} in ${cite(last.commit)}`
-    : `no longer in the code; ${file} had it in ${cite(since)}`;
+  const [last] = await git.commits(["-1", "--no-renames", `-S${name}`, range, "--", `:(literal)${file}`]);
+  if (!last) return undefined;
+  // To git, a file that is renamed loses all of its names.
+  const next = removals.commitOf(file)?.id === last.commit.id ? await removals.nextName(file) : undefined;
+  return (
+    (next && (await removalOf(name, next, last.commit, project))) ??
+    `removed from ${file} in ${cite(last.commit)}`
+  );
 }
 
 /** For each statement of a name that the code lacks, how it left, if the code had it when that was written. */
@@ -94,7 +97,7 @@ export async function findFormerNames<Stated extends Statement>(
   const commits = new Map(written.flat().map((commit) => [commit.id, commit]));
   if (commits.size === 0) return [];
   const sightings = await sightingsAt([...commits.values()], [...new Set(statements.map(nameOf))], project);
-  const removals = new Map<string, Promise<string>>();
+  const removals = new Map<string, Promise<string | undefined>>();
   return Promise.all(
     statements.map(nameOf).map(async (name, at) => {
       const commit = written[at]?.find(({ id }) => sightings.get(id)?.has(name));
@@ -102,7 +105,10 @@ export async function findFormerNames<Stated extends Statement>(
       if (!sighting) return undefined;
       const removal = removals.get(name) ?? removalOf(name, sighting.file, commit, project);
       removals.set(name, removal);
-      return { isOwn: sighting.isOwn, evidence: await removal };
+      return {
+        isOwn: sighting.isOwn,
+        evidence: (await removal) ?? `no longer in the code; ${sighting.file} had it in ${cite(commit)}`,
+      };
     }),
   );
 }

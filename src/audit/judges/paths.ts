@@ -1,10 +1,12 @@
-import { posix } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
 import { hasExtension } from "../../checks/claims/paths.js";
 import { within } from "../../checks/locate.js";
 import type { Judgement, Remark } from "../finding.js";
 import { cite } from "../history/log.js";
 import type { Statement } from "../markdown/claims.js";
-import { isNamedInCode, type Project, remarkOn, writtenAt } from "./case.js";
+import { isNamedInCode, lineOf, type Project, remarkOn, writtenAt } from "./case.js";
+import { folderOf } from "./home.js";
 import { judgeOutputs } from "./outputs.js";
 
 type PathStatement = Statement<"path">;
@@ -17,12 +19,10 @@ const isExact = ({ form }: PathStatement) => form === "link" || form === "drawin
 
 const isSpecific = (statement: PathStatement) => isExact(statement) || /[^.]\/./.test(statement.check.path);
 
-function basesOf({ document, folder, form }: PathStatement): string[] {
-  const own = posix.dirname(document.file);
-  // A package's own rules lie in a hidden folder of that package.
-  const owner = own.replace(/(?:^|\/)\.(?:cursor|claude|github|serena)(?:\/.*)?$/, "") || ".";
+function basesOf(statement: PathStatement): string[] {
+  const { document, folder, form } = statement;
   if (form === "drawing") return ["."];
-  const bases = [own, owner, "."];
+  const bases = [posix.dirname(document.file), folderOf(statement), "."];
   return folder === undefined
     ? bases
     : [...bases.map((base) => posix.join(base, folder)).reverse(), ...bases];
@@ -33,13 +33,17 @@ function placesOf(statement: PathStatement): string[] {
   return [...new Set(places)];
 }
 
-function isMissing(statement: PathStatement, { files, paths }: Project): boolean {
+function isMissing(statement: PathStatement, { files, paths, history }: Project): boolean {
   const places = placesOf(statement);
   const { path } = statement.check;
-  // An auto-memory's index links to the notes beside it, outside the project.
+
   if (places.length === 0 || (statement.form === "link" && statement.document.file.startsWith("../")))
     return false;
   if (places.some((place) => paths.has(place) || files.exists(place) !== false)) return false;
+  // A package's own file is not replaced by a sibling package's of the same name.
+  const own = folderOf(statement);
+  const wasOwn = own !== "." && isSpecific(statement) && history.removals.files.has(posix.join(own, path));
+  if (wasOwn && !paths.endingIn(path).some((other) => other.startsWith(`${own}/`))) return true;
   const compiledFrom = path.replace(/\.[cm]?jsx?$/, "");
   const isImport = statement.form === "code" && compiledFrom !== path;
   return (
@@ -75,28 +79,22 @@ async function staleBecause(
   statement: PathStatement,
   from: string,
   { history, paths }: Project,
-): Promise<Judgement> {
+): Promise<Judgement | undefined> {
   const commit = history.removals.commitOf(from);
   const when = commit ? `in ${cite(commit)}` : "in the working tree";
   const to = await history.removals.renamedTo(from, paths);
-  const [namesake, another] = paths.endingIn(posix.basename(from));
   // Git pairs files by likeness, and may pass over the one that kept the name.
-  const isDoubtful =
-    namesake !== undefined &&
-    !another &&
-    namesake !== to &&
-    history.removals.paths.endingIn(posix.basename(from)).length === 1;
-  if (to !== undefined && !isDoubtful)
-    return {
-      level: "stale",
-      evidence: `renamed to ${to} ${when}`,
-      replacement: replacementFor(statement, from, to),
-    };
-  const subject = statement.token.includes(from) ? "" : `${from} was `;
-  return {
-    level: "stale",
-    evidence: `${subject}deleted ${when}${namesake && !another ? `; see ${namesake}` : ""}`,
-  };
+  const arrival = await history.removals.namesakeOf(from);
+  const namesake = arrival !== undefined && paths.has(arrival) ? arrival : undefined;
+  if (to === undefined || namesake !== undefined) {
+    const subject = statement.token.includes(from) ? "" : `${from} was `;
+    return { level: "stale", evidence: `${subject}deleted ${when}${namesake ? `; see ${namesake}` : ""}` };
+  }
+  const replacement = replacementFor(statement, from, to);
+  // A line that has both names records the rename.
+  const others = lineOf(statement).replace(statement.token, "");
+  if (statement.form !== "drawing" && others.includes(replacement ?? to)) return undefined;
+  return { level: "stale", evidence: `renamed to ${to} ${when}`, replacement };
 }
 
 /** A bare name matches unrelated files, and an example names anything, so these must have been there when written. */
@@ -115,8 +113,8 @@ async function provedFormer(
   return isSure ? former[0] : undefined;
 }
 
-function isPointedTo({ document, line, token }: PathStatement): boolean {
-  const opening = document.lines[line - 1]?.slice(0, 1000).split(token)[0] ?? "";
+function isPointedTo(statement: PathStatement): boolean {
+  const [opening = ""] = lineOf(statement).split(statement.token);
   return /\b(?:see|read|refer to|documented in) \W*$/i.test(opening.slice(-30));
 }
 
@@ -157,9 +155,17 @@ async function judge(
   if ((isLoose || form === "code") && hasExtension(check.path) && isNamedInCode(project, check.path))
     return undefined;
   const stale = await staleBecause(statement, from, project);
-  return isLoose && mood === "tentative" && form !== "code"
+  return stale && isLoose && mood === "tentative" && form !== "code"
     ? { ...stale, level: "suspect", replacement: undefined }
     : stale;
+}
+
+/** An auto-memory's index links to the notes beside it, where git knows nothing. */
+function deadIndexLink({ form, document, check }: PathStatement): Judgement | undefined {
+  const isBeside =
+    form === "link" && document.file.startsWith("../") && /^(?:\.\/)?[^/]+\.md$/.test(check.path);
+  const isDead = isBeside && !existsSync(join(dirname(document.path), check.path));
+  return isDead ? { level: "suspect", evidence: "not found beside this file" } : undefined;
 }
 
 export async function judgePaths(statements: readonly PathStatement[], project: Project): Promise<Remark[]> {
@@ -174,6 +180,7 @@ export async function judgePaths(statements: readonly PathStatement[], project: 
   const ignored = await project.history.ignored([...new Set(missing.flatMap(({ spellings }) => spellings))]);
   const isOutput = ({ spellings }: (typeof missing)[number]) => spellings.some((path) => ignored.has(path));
   const remarks = await Promise.all([
+    statements.flatMap((statement) => remarkOn(statement, "path", deadIndexLink(statement))),
     judgeOutputs(
       missing.filter(isOutput).map(({ statement }) => statement),
       project,

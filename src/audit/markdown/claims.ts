@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { type Claim, placed, type Vocabulary } from "../../checks/claims/claim.js";
 import { claimsInCommands } from "../../checks/claims/commands.js";
 import { versionsInManifestText } from "../../checks/claims/dependencies.js";
-import { pathsInWords } from "../../checks/claims/paths.js";
+import { modulesInImports, pathsInWords } from "../../checks/claims/paths.js";
 import { claimsInProse } from "../../checks/claims/prose.js";
 import { symbolsInCode } from "../../checks/claims/symbols.js";
 import type { PathIndex } from "../../checks/locate.js";
@@ -58,7 +58,11 @@ function claimsIn(
     );
   return [
     ...versionsInManifestText(code, isKnown),
-    ...placed([...pathsInWords(code, "code"), ...symbolsInCode(code)], 0, "tentative"),
+    ...placed(
+      [...pathsInWords(code, "code"), ...modulesInImports(code), ...symbolsInCode(code)],
+      0,
+      "tentative",
+    ),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { rivalsOf } from "../../checks/names.js";
-import { readStatement } from "../../compare/statement.js";
+import { relationOf } from "../../compare/relation.js";
+import { readStatement, type Statement } from "../../compare/statement.js";
+import { isNumber } from "../../compare/word.js";
 import type { Document } from "../document.js";
 import type { Remark } from "../finding.js";
 
@@ -10,63 +11,60 @@ const FEWEST_WORDS = 2;
 interface Rule {
   file: string;
   line: number;
-  text: string;
+  fact: string;
   section: string;
-  /** What it says of its frame: whether it is denied, and which tool it names. */
-  stance: string;
+  statement: Statement;
 }
 
 /** A package's own notes may well differ from its parent's. */
 function ownerOf({ file }: Document): string {
-  return file.startsWith("../")
-    ? "."
-    : posix.dirname(file).replace(/(?:^|\/)(?:\.\w+|memory-bank)(?:\/.*)?$/, "") || ".";
+  if (file.startsWith("../")) return ".";
+  return posix.dirname(file).replace(/(?:^|\/)(?:\.\w+|memory-bank)(?:\/.*)?$/, "") || ".";
 }
 
-/** Takes a well-known tool out of a sentence, so that "Use npm" and "Use pnpm" have one frame. */
-function withoutTool(text: string): { rest: string; tool: string } {
-  const tool = text
-    .toLowerCase()
-    .match(/[\w.-]*\w/g)
-    ?.find((word) => rivalsOf(word).length > 0);
-  if (tool === undefined || !/\bus(?:e|es)\b|\bis\b|\bwith\b|:/i.test(text)) return { rest: text, tool: "" };
-  return { rest: text.toLowerCase().replace(tool, [tool, ...rivalsOf(tool)].sort()[0] ?? ""), tool };
+/** A rule without its numbers and well-known values, so that "Use npm" and "Use pnpm" have one outline. */
+function outlineOf({ frame, clause }: Statement): string {
+  return clause?.words.map((word) => (isNumber(word) || word.kind ? "#" : word.stem)).join(" ") ?? frame;
 }
 
-/** Lines that deny each other, or name rival tools for one job. Each pair is told once, at the later line. */
+function areAtOdds(rule: Rule, earlier: Rule): boolean {
+  const keyless = ({ fact }: Rule) => ({ fact, key: null, subject: null, scope: "" });
+  const relation = relationOf(keyless(rule), rule.statement, keyless(earlier));
+  if (relation !== "denies" && relation !== "conflicts") return false;
+  // "Backend" and "Frontend" in one file may each have a value of their own, and a list of labels is no rule.
+  const isOnePlace = earlier.file !== rule.file || earlier.section === rule.section;
+  const isSentence = /\b(?:us(?:e|es)|is|are|with|must|should|prefer)\b/i.test(rule.fact);
+  return rule.statement.frame === earlier.statement.frame || (isOnePlace && isSentence);
+}
+
+/** Lines that deny each other, or give one thing two values. Each pair is told once, at the later line. */
 export function contradictions(documents: readonly Document[]): Remark[] {
   const first = new Map<string, Rule>();
   const remarks: Remark[] = [];
   for (const document of documents) {
-    for (const { text: written, line, language, mood, section } of document.passages) {
-      if (language !== undefined || mood !== "asserted" || written.length > LONGEST_RULE) continue;
-      if (written === section || /^\||^No |:\W*$|^[✅❌]|\?$/u.test(written)) continue;
-      const text = written.replace(/[*`]/g, "").replaceAll("\n", " ");
-      const { rest, tool } = withoutTool(text);
-      const { frame, negated, hedged, tail } = readStatement(rest);
+    for (const { text, line, language, mood, section } of document.passages) {
+      if (language !== undefined || mood !== "asserted" || text.length > LONGEST_RULE) continue;
+      if (text === section || /^\||^No |:\W*$|^[✅❌]|\?$/u.test(text)) continue;
+      const fact = text.replace(/[*`]/g, "").replaceAll("\n", " ");
+      const statement = readStatement(fact);
+      const { frame, hedged, tail } = statement;
       if (hedged || tail === "exception" || tail === "more" || frame.split(" ").length < FEWEST_WORDS)
         continue;
-      const rule = { file: document.file, line, text, section, stance: `${negated} ${tool}` };
-      const key = `${ownerOf(document)}\n${frame}`;
-      const earlier = first.get(key) ?? rule;
-      first.set(key, earlier);
-      const isDenial = earlier.stance === `${!negated} ${tool}`;
-      // "Backend" and "Frontend" in one file may each have a tool of their own.
-      const isRivalry =
-        !negated &&
-        earlier.stance.startsWith("false") &&
-        earlier.stance !== rule.stance &&
-        (earlier.file !== rule.file || earlier.section === section);
-      if (!isDenial && !isRivalry) continue;
-      const evidence = `${earlier.file}:${earlier.line} says "${earlier.text}"`;
-      remarks.push({
-        file: document.file,
-        line,
-        kind: "contradiction",
-        token: text,
-        level: "note",
-        evidence,
-      });
+      const rule = { file: document.file, line, fact, section, statement };
+      const key = `${ownerOf(document)}\n${outlineOf(statement)}`;
+      const earlier = first.get(key);
+      if (!earlier) first.set(key, rule);
+      else if (areAtOdds(rule, earlier)) {
+        const evidence = `${earlier.file}:${earlier.line} says "${earlier.fact}"`;
+        remarks.push({
+          file: document.file,
+          line,
+          kind: "contradiction",
+          token: fact,
+          level: "note",
+          evidence,
+        });
+      }
     }
   }
   return remarks;

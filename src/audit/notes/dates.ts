@@ -8,7 +8,7 @@ import type { History } from "../history/history.js";
 
 const DATE = String.raw`\d{4}-\d\d(?:-\d\d)?|Q[1-4] \d{4}|(?:\d\d? )?[A-Z][a-z]{2,8}\.?(?: \d\d?(?:st|nd|rd|th)?,?)? \d{4}`;
 const DEADLINE = new RegExp(
-  String.raw`\b(?:[Uu]ntil|[Dd]eadline|[Dd]ue|[Ee]xpires?|[Ee]nds|(?:[Ss]cheduled|[Pp]lanned) for|ETA|(?:will|must|should)\b[^.]{1,60} by)(?: (?:is|on|by))?[:* ]{1,5}(${DATE})`,
+  String.raw`\b(?:[Uu]ntil|[Dd]eadline|[Dd]ue|[Ee]xpires?|[Ee]nds|(?:[Ss]cheduled|[Pp]lanned) for|ETA|(?<!ed )by)(?: (?:is|on|by))?[:* ]{1,5}(${DATE})`,
 );
 const IN_THE_PAST = /\b(?:was|were|had|used|lasted)\b/;
 
@@ -43,7 +43,8 @@ export async function passedDates(
         end = expiryInWords(plain, written, timeZone);
       }
       if (!end?.expiresAt || end.expiresAt >= now) continue;
-      const evidence = `that ended on ${dayOf(end.expiresAt, timeZone)}`;
+      const day = dayOf(end.expiresAt, timeZone);
+      const evidence = end.words.includes(day) ? "that day has passed" : `that ended on ${day}`;
       remarks.push({ file: document.file, line, kind: "date", token: end.words, level: "note", evidence });
     }
   }

@@ -17,7 +17,9 @@ export interface Claim<Checked extends FileCheck = FileCheck> {
   offset: number;
   form: "link" | "drawing" | "span" | "command" | "prose" | "code";
   mood: Mood;
-  /** Where a preceding `cd` led. */
+  /** It follows `pnpm` or the like, which also run a dependency's program by its name. */
+  mayBeProgram?: boolean;
+  /** Where a preceding `cd` or a workspace flag led. */
   folder?: string | undefined;
 }
 

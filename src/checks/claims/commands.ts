@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type Claim, placed } from "./claim.js";
-import { pathClaim } from "./paths.js";
+import { moduleClaim, pathClaim } from "./paths.js";
 import { scriptsInCommand, type Word } from "./scripts.js";
 import { isDistinctive, symbolClaim } from "./symbols.js";
 
@@ -26,6 +26,7 @@ function claimsOfWord({ text, offset }: Word, previous: string, program: string)
   if (previous === "-run" && /^\w+$/.test(text) && isDistinctive(text)) {
     return placed([symbolClaim(text, offset, "command")], 0, "tentative");
   }
+  if (previous === "-m" && /^python/.test(program)) return moduleClaim(text, offset, "command");
   const isCopy = program === "cp" && previous !== "cp" && !previous.startsWith("-");
   return isCopy
     ? []
@@ -47,7 +48,7 @@ export function claimsInCommands(script: string): Claim[] {
       ...words.flatMap((word, at) => claimsOfWord(word, words[at - 1]?.text ?? "", program)),
     ].map((claim) => ({
       ...claim,
-      folder,
+      folder: claim.folder ?? folder,
       token: script.startsWith(claim.token, claim.offset) ? claim.token : claim.token.slice(0, -1),
     }));
     if (program === "cd") folder = posix.join((folder ?? ".").slice(0, 300), words[1]?.text ?? ".");

@@ -14,7 +14,7 @@ const VERSION_AFTER = new RegExp(
 );
 /** After a bare number, a noun makes it a count: "retry with axios 3 times". */
 const ENDS_A_VERSION = /^(?:\s*(?:$|[^\w\s]|[A-Z\d])| (?:with|and|for|in|on|as|is|via|app|project)\b)/;
-const USES = /\b(?:us(?:e|es|ing)|with|via|on|is|are|runs?|to|by)\W{1,4}$/i;
+const USES = /\b(?:manager|us(?:e|es|ing)|with|via|on|is|are|runs?|to|by)\W{1,5}$/i;
 
 export function dependencyClaim(
   name: string,
@@ -74,7 +74,7 @@ function knownNameAt(text: string, offset: number, word: string, isKnown: Vocabu
 
 /** Many packages are named by a common word, so the name must stand out or be said to be in use. */
 function isMeantAsName(text: string, name: string, offset: number): boolean {
-  const before = text.slice(Math.max(0, offset - 12), offset);
+  const before = text.slice(Math.max(0, offset - 16), offset);
   // Any package manager can run a script, and npm also names the registry.
   const after = text.slice(offset + name.length, offset + name.length + 20);
   if (isPackageManager(name) && /^ (?:run|test|publish|registry|package(?! manager))/.test(after))

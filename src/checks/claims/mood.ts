@@ -23,13 +23,17 @@ const LOG_ENTRY =
 const DENIAL =
   anyOf(`not, never, no, nor, don['’]?t, doesn['’]?t, isn['’]?t, can['’]?t, cannot, avoid, without, instead of,
   rather than, unlike, over, versus, vs, ban(?:ned)?, forbid(?:den)?`);
+/** "Never edit `a`" takes for granted that there is an `a`, and "to avoid" gives a purpose. */
+const PRESUPPOSES =
+  /\bto avoid\b|\b(?:do not|don['’]?t|never)\W{1,4}(?:manually |hand-)?(?:forget|edit|modify|change|touch|delete|remove|rename|skip|bypass)\b/gi;
+const LABELLED_BAD = /^\W*(?:bad|wrong|incorrect|old|before)\W{0,2}:|\breplace\W*$/i;
 const DENIED_AFTER =
-  /^\W*(?:(?:is|are) (?:not|never|banned|forbidden)|(?:is|are|does|do)n['’]t|(?:does|do|must) not)\b/i;
+  /^\W*(?:(?:is|are) (?:not|never|banned|forbidden|deprecated|unsupported|end[- ]of[- ]life|EOL)|(?:is|are|does|do)n['’]t|(?:does|do|must) not)\b/i;
 const LOOSE =
   anyOf(`e\\.?g, i\\.e, examples?, for instance, such as, like, etc, if, when present, optional(?:ly)?, or,
   creat(?:e|es|ed|ing), add(?:s|ing)?, new, generat(?:e|es|ed|ing), writ(?:e|es|ten), sav(?:e|es|ed), outputs?, produces?,
   naming, named, conventions?, pattern, prefix, suffix, \\w+case, would, could, may, might, consider, will, old, legacy,
-  deprecated, upstream, external, bundles, ships, comes with, tested, problem, fails?, their, your, user['’]s`);
+  deprecated, upstream, external, bundles, ships, comes with, tested, problem, works on, supports, compatible, another, customers?, production, fails?, their, your, user['’]s`);
 const CROSS = /[❌✗✘🚫⛔]/u;
 const OTHER_PAST = /削除|廃止|以前|予定|旧|已删除|移除|废弃|计划|不要|禁止/;
 const OTHER_LOOSE = /例|など|作成|创建|生成|比如/;
@@ -50,9 +54,9 @@ function sentenceAround(text: string, start: number, end: number): [before: stri
   return [left.slice(opening ? opening.index + 1 : 0), closing === -1 ? right : right.slice(0, closing)];
 }
 
-/** A denial reaches a few words, and on through a list: "never `a`, `b` or `c`". "To avoid" gives a purpose. */
+/** A denial reaches a few words, and on through a list: "never `a`, `b` or `c`".  */
 function isDenied(before: string): boolean {
-  const clause = before.replace(CLAUSE_START, "").replace(/\bto avoid\b/gi, "");
+  const clause = before.replace(CLAUSE_START, "").replace(PRESUPPOSES, "");
   return DENIAL.test((clause.match(/\p{L}[\p{L}'’]*/gu) ?? []).slice(-DENIAL_REACH).join(" "));
 }
 
@@ -60,7 +64,13 @@ function isDenied(before: string): boolean {
 export function moodAt(text: string, start: number, end: number): Mood {
   const [before, after] = sentenceAround(text, start, end);
   const sentence = `${before} ${after}`;
-  if (PLAN.test(sentence) || LOG_ENTRY.test(before) || CROSS.test(before) || OTHER_PAST.test(sentence))
+  if (
+    PLAN.test(sentence) ||
+    LOG_ENTRY.test(before) ||
+    CROSS.test(before) ||
+    LABELLED_BAD.test(before) ||
+    OTHER_PAST.test(sentence)
+  )
     return "void";
   if (isDenied(before) || DENIED_AFTER.test(after)) return "void";
   if (CHANGE.test(sentence)) return /\b(?:to|with|by|into|now)\W*$/i.test(before) ? "tentative" : "void";
@@ -72,7 +82,7 @@ export function moodAt(text: string, start: number, end: number): Mood {
 
 const VOID_SECTION =
   anyOf(`change ?log, history, recent (?:changes|updates|work|fixes), completed, done, roadmap, todos?,
-  future, planned, proposed, next steps, backlog, removed, anti-?patterns?, don['’]ts?, bad, wrong, incorrect, avoid,
+  future, planned, proposed, next steps, backlog, removed, anti-?patterns?, don['’]ts?, bad, wrong, incorrect, avoid, (?:do not|don['’]t|never) use, banned, forbidden,
   \\d{4}-\\d\\d-\\d\\d`);
 const LOOSE_SECTION =
   anyOf(`examples?, templates?, samples?, naming, adding, creating, new, how to, migration, legacy,

@@ -63,3 +63,17 @@ export function pathsInWords(text: string, form: "prose" | "code"): ClaimOf<"pat
       : pathClaim(inner, index + lead.length, form);
   });
 }
+
+/** `app.tasks` may be a Python module, or any other dotted name. So it counts only if there was such a file. */
+export function moduleClaim(token: string, offset: number, form: Claim["form"]): ClaimOf<"path">[] {
+  if (token.length > 200 || !/^[a-z]\w+(?:\.[a-z_]\w+)+$/.test(token)) return [];
+  return [
+    { check: { type: "path", path: token.replaceAll(".", "/") }, token, offset, form, mood: "tentative" },
+  ];
+}
+
+export function modulesInImports(code: string): ClaimOf<"path">[] {
+  return [...code.matchAll(/(?<=^from )\S+(?= import )/gm)].flatMap(({ 0: name, index }) =>
+    moduleClaim(name, index, "code"),
+  );
+}

@@ -2,7 +2,7 @@ import { type Claim, placed, type Vocabulary } from "./claim.js";
 import { claimsInCommands } from "./commands.js";
 import { dependenciesIn } from "./dependencies.js";
 import { moodAt } from "./mood.js";
-import { linkClaim, pathClaim, pathsInWords } from "./paths.js";
+import { linkClaim, moduleClaim, modulesInImports, pathClaim, pathsInWords } from "./paths.js";
 import { symbolsInProse, symbolsInReference } from "./symbols.js";
 
 const MARKUP =
@@ -13,7 +13,7 @@ const UNQUOTED_COMMAND =
 function claimsInSpan(span: string): Claim[] {
   const paths = /\s/.test(span) ? [] : pathClaim(span, 0, "span");
   if (paths.length > 0) return paths;
-  const symbols = symbolsInReference(span);
+  const symbols = [...moduleClaim(span, 0, "span"), ...modulesInImports(span), ...symbolsInReference(span)];
   if (symbols.length > 0 || !/^(?:\$ |\w+=\S* )*[\w./-]+\s/.test(span)) return symbols;
   return claimsInCommands(span.replaceAll("\n", " "));
 }

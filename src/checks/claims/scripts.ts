@@ -1,4 +1,5 @@
 import type { Runner } from "../../model/check.js";
+import { isPackageManager, isService, rivalsOf } from "../names.js";
 import type { Claim } from "./claim.js";
 import { dependencyClaim } from "./dependencies.js";
 import { isPlaceholder } from "./paths.js";
@@ -16,6 +17,7 @@ const BUILT_IN = new Set(
 );
 const TAKES_A_VALUE =
   /^(?:-[CFfw]|--(?:filter|prefix|cwd|dir|workspace|directory|file|justfile|taskfile)|workspace)$/;
+const NAMES_A_PACKAGE = /^(?:-[CFw]|--(?:filter|prefix|cwd|dir|workspace)|workspace)$/;
 const SCRIPT_NAME = /^[A-Za-z][\w:.-]*(?<![:.-])$/;
 
 /** The words after a program that are not its options. */
@@ -29,7 +31,7 @@ function operands([program, ...words]: readonly Word[]): Word[] {
 
 function scriptClaim(word: Word | undefined, runner: Runner, sure: boolean): Claim[] {
   if (!word || !SCRIPT_NAME.test(word.text) || /\.[cm]?[jt]sx?$/.test(word.text)) return [];
-  const mood = sure && !isPlaceholder(word.text) ? "asserted" : "tentative";
+  const mood = isPlaceholder(word.text) ? "tentative" : "asserted";
   return [
     {
       check: { type: "script", name: word.text, runner },
@@ -37,6 +39,7 @@ function scriptClaim(word: Word | undefined, runner: Runner, sure: boolean): Cla
       offset: word.offset,
       form: "command",
       mood,
+      mayBeProgram: !sure,
     },
   ];
 }
@@ -65,6 +68,24 @@ function packageManager(words: readonly Word[], [verb, ...packages]: Word[]): Cl
   ];
 }
 
+/** Running a well-known tool says that the project has it. */
+function toolClaim(program: Word | undefined): Claim[] {
+  if (
+    !program ||
+    rivalsOf(program.text).length === 0 ||
+    isPackageManager(program.text) ||
+    isService(program.text)
+  )
+    return [];
+  return [
+    dependencyClaim(program.text, undefined, {
+      token: program.text,
+      offset: program.offset,
+      form: "command",
+    }),
+  ];
+}
+
 /** The script or target that one command runs, and the package manager that it relies on. */
 export function scriptsInCommand(words: readonly Word[]): Claim[] {
   const program = words[0]?.text ?? "";
@@ -72,7 +93,13 @@ export function scriptsInCommand(words: readonly Word[]): Claim[] {
   if (program === "make" || program === "just" || program === "task")
     return scriptClaim(rest[0], program, true);
   if (program === "poetry" || program === "uv") return packageManager(words, rest);
-  return /^(?:npm|pnpm|yarn|bun)$/.test(program)
-    ? [...packageScript(program, rest), ...packageManager(words, rest)]
-    : [];
+  if (!/^(?:npm|pnpm|yarn|bun)$/.test(program)) return toolClaim(words[0]);
+  const flag = words.findIndex(
+    ({ text }) => NAMES_A_PACKAGE.test(text) && !(program === "pnpm" && text === "-w"),
+  );
+  const folder = flag === -1 ? undefined : words[flag + 1]?.text;
+  return [
+    ...packageScript(program, rest).map((claim) => ({ ...claim, folder })),
+    ...packageManager(words, rest),
+  ];
 }

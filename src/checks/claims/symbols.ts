@@ -4,7 +4,7 @@ import { isPlaceholder } from "./paths.js";
 const SEVERAL_WORDS = /[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]/;
 const NAME_OF_A_STYLE = /^(?:camel|pascal|snake|kebab|upper|lower|screaming)_?(?:snake|camel)?_?case$/i;
 const REFERENCE =
-  /^(?:(?:await|new|class|function|def|fn|func|type|interface) |[<@$])?((?:\w+(?:\.|::|#|->))*)([A-Za-z_]\w*)(\(.*\)|<.*>|\s?\/?>|=\S*)?;?$/;
+  /^(?:(?:await|new|class|function|def|fn|func|type|interface) |[<@$])?((?:\w+(?:\.|::|#|->))*)([A-Za-z_]\w*)(\(.*\)|<.*>|\s?\/?>|=\S*|!(?:\(.*\))?)?;?$/;
 
 /** A name of several words is the project's own. One word could be anything. */
 export function isDistinctive(name: string): boolean {

@@ -41,7 +41,7 @@ export function showAudit(report: AuditReport): string {
   const end =
     report.files.length > 0
       ? summary(report)
-      : `No memory files in ${oneLine(report.root)}. It looks for CLAUDE.md, AGENTS.md, Cursor rules and the like; name any other file.`;
+      : "No memory files were found. It looks for CLAUDE.md, AGENTS.md, Cursor rules and the like; name any other file.";
   return [
     ...sections,
     [end, ...report.unchecked.map((gap) => paint("yellow", oneLine(gap)))].join("\n"),

@@ -97,6 +97,19 @@ function isLikely(pair: Pair, change: Change, old: Overturned, onlySaid: Word[],
   return areNames && similarity >= SAME_TOPIC && !hasOwnSubject(known, onlyKnown);
 }
 
+/** In "GitHub Actions" and "npm packages" the old value only begins the name of another thing. */
+function namesSomethingElse({ clause }: Parsed, old: Word[], said: Parsed): boolean {
+  const at = clause.words.findLastIndex((word) => old.includes(word));
+  const next = clause.words[at + 1];
+  return (
+    at > clause.verbAt &&
+    next !== undefined &&
+    !isNumber(next) &&
+    clause.content.includes(next) &&
+    !holds(said.clause.words, next)
+  );
+}
+
 /** How a fact that announces a change stands to a stored one. */
 export function byAnnouncement(pair: Pair, change: Change): Relation | undefined {
   const { said, known } = pair;
@@ -119,7 +132,11 @@ export function byAnnouncement(pair: Pair, change: Change): Relation | undefined
     const isOneOfMany = known.clause.words.some(({ stem }) => stem !== "have" && MANY_VALUED.has(stem));
     return change.topic.length > 0 && (isOfTopic || (isAlike && !isOneOfMany)) ? "conflicts" : undefined;
   }
-  return change.isCertain && isPointedAt(old, change) && isPlain(said) && isPlain(known)
+  return change.isCertain &&
+    !namesSomethingElse(known, old.words, said) &&
+    isPointedAt(old, change) &&
+    isPlain(said) &&
+    isPlain(known)
     ? "denies"
     : "conflicts";
 }

@@ -1,7 +1,7 @@
 import type { Relation } from "../../model/succession.js";
 import { cached } from "../cached.js";
 import { areOfDifferentCases, haveOneVerb, lacking } from "./cases.js";
-import type { Pair } from "./pair.js";
+import type { Pair, Parsed } from "./pair.js";
 
 /** Below this cosine, opposite words are most likely said of different things. */
 const ABOUT_ONE_THING = 0.4;
@@ -40,6 +40,8 @@ const CHOICES = `
   early riser, morning person | night owl, stays up late
   dark (?:mode|theme) | light (?:mode|theme)
   tabs | spaces
+  is down, is offline | is (?:back )?up, is (?:back )?online, is back
+  likes, loves, enjoys | dislikes, hates
   metric, celsius, kilomet(?:er|re)s | imperial, fahrenheit, miles`;
 
 const SIDES = CHOICES.trim()
@@ -58,16 +60,25 @@ export const sidesOf = cached(2000, LONGEST, (wording): number[] =>
   ),
 );
 
-/** Two facts in different words, which the model finds to be about one thing, take opposite sides. */
+/** Two facts take opposite sides, and are otherwise the same, or by the model about one thing. */
 export function byOpposites({ said, known, similarity }: Pair): Relation | undefined {
   const [a, b] = [said.clause, known.clause];
-  if (similarity < ABOUT_ONE_THING || a.isDenial || b.isDenial || a.time === "prospect") return undefined;
+  if (a.isDenial || b.isDenial || a.time === "prospect") return undefined;
   const taken = sidesOf(said.wording);
   const held = taken.length > 0 ? sidesOf(known.wording) : [];
   const clashes = taken.some(
     (side) => held.includes(side ^ 1) && !(taken.includes(side ^ 1) && held.includes(side)),
   );
-  if (!clashes || areOfDifferentCases(a, b)) return undefined;
+  if (!clashes) return undefined;
+  const rest = ({ wording }: Parsed) =>
+    wording
+      .slice(0, LONGEST)
+      .replace(ANY_SIDE, "")
+      .replace(/\b(?:now|again)\b|\W/g, "");
+  if (rest(said) === rest(known)) return "conflicts";
+  // People like one thing and dislike another, so tastes count only where all else is equal.
+  const isTaste = /\b(?:(?:dis)?likes|loves|enjoys|hates)\b/.test(said.wording) && taken.length === 1;
+  if (similarity < ABOUT_ONE_THING || isTaste || areOfDifferentCases(a, b)) return undefined;
   // Sentences that run alike and differ in their subjects too are about two things.
   const runAlike =
     haveOneVerb(a, b) && lacking(a.subject, b.subject).length > 0 && lacking(b.subject, a.subject).length > 0;

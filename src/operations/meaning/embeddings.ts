@@ -21,13 +21,33 @@ function isVector(values: unknown, dimensions: number): values is ArrayLike<numb
   );
 }
 
+const TIME_PER_TEXT = 500;
+
+function within<Result>(milliseconds: number, work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () =>
+      reject(
+        new StilltrueError("no-model", "The embedder has not answered in time. It may still be loading."),
+      );
+    const timer = setTimeout(giveUp, milliseconds);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 /** A store's embedder, whose failure never fails a read or a write. */
 export class Embeddings {
   #failure: StilltrueError | undefined;
   #restUntil = 0;
   #hasTold = false;
 
-  constructor(private readonly embedder: Embedder | false) {}
+  constructor(
+    private readonly embedder: Embedder | false,
+    private readonly timeout: number,
+  ) {}
+
+  get isOff(): boolean {
+    return this.embedder === false;
+  }
 
   get minSimilarity(): number {
     return (this.embedder || undefined)?.minSimilarity ?? MIN_SIMILARITY;
@@ -68,7 +88,7 @@ export class Embeddings {
     const start = performance.now();
     if (!this.embedder || texts.length === 0 || start < this.#restUntil) return [];
     try {
-      const vectors = await this.require(texts);
+      const vectors = await within(this.timeout + texts.length * TIME_PER_TEXT, this.require(texts));
       this.#failure = undefined;
       this.#hasTold = false;
       return vectors;
