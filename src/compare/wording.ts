@@ -3,6 +3,6 @@ export function wordingOf(fact: string): string {
   return fact
     .normalize("NFC")
     .toLowerCase()
-    .replace(/\s+/g, " ")
+    .replace(/\s{2,}|[^\S ]/g, " ")
     .replace(/ ?[.。．]$/, "");
 }

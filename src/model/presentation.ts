@@ -11,10 +11,15 @@ export interface Rivals {
   overriddenBy?: MemoryRecord | undefined;
 }
 
+/** A new memory's times are all the same one. */
+let last = { instant: Number.NaN, iso: "" };
+
 export function toIso(instant: number): string;
 export function toIso(instant: number | null): string | null;
 export function toIso(instant: number | null): string | null {
-  return instant === null ? null : new Date(instant).toISOString();
+  if (instant === null) return null;
+  if (instant !== last.instant) last = { instant, iso: new Date(instant).toISOString() };
+  return last.iso;
 }
 
 type Dated = Pick<MemoryRecord, "confirmedAt" | "seq">;

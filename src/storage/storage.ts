@@ -66,6 +66,7 @@ export type Embeddable = Pick<MemoryRecord, "seq" | "scope" | "fact">;
 export interface Reader {
   /** In any scope and status. The caller decides whether it may be seen. */
   get(id: string): Work<MemoryRecord | undefined>;
+  has(id: string): Work<boolean>;
   /** Newest first. */
   select(view: View, filter: Filter, page: Page): Work<MemoryRecord[]>;
   count(view: View, filter: Filter): Work<number>;

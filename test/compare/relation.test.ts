@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { relationOf } from "../../src/compare/relation.js";
 import { readStatement } from "../../src/compare/statement.js";
+import { isWorthReading } from "../../src/compare/worth-reading.js";
 import { COMPATIBLE } from "./pairs/compatible.js";
 import { LINKED } from "./pairs/linked.js";
 import { RETIRED } from "./pairs/retired.js";
@@ -82,4 +83,11 @@ test.each([
   ["Use a formal tone for contracts.", "Keep it casual for chat.", undefined],
 ])("with a model that finds them close, %s, then %s: %s", (old, next, relation) => {
   expect([relate(old, next, 0.5), relate(old, next, 0.2)]).toEqual([relation, undefined]);
+});
+
+test("no pair that the rules would relate is passed over as not worth reading", () => {
+  const isPassedOver = ([old, next]: readonly string[]) =>
+    !isWorthReading(readStatement(next ?? ""), old ?? "", 0.75);
+  const withClauses = [...RETIRED, ...LINKED].filter(([, next]) => readStatement(next).clause);
+  expect(withClauses.filter(isPassedOver)).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { hashOf } from "../../compare/hash.js";
 import { readStatement, type Statement } from "../../compare/statement.js";
-import { wordingOf } from "../../compare/wording.js";
+
 import { type AttachedCheck, type Findings, mergeChecks } from "../../model/attached-checks.js";
 import type { Check } from "../../model/check.js";
 import { startingConfidence } from "../../model/confidence.js";
@@ -92,7 +92,7 @@ export function draftOf(input: WriteInput, call: Call, inherited: AttachedCheck[
     backdated: input.at !== undefined,
     entry: {
       terms: indexTerms([fact, subject, key].join("\n")),
-      textHash: hashOf(scope, key, wordingOf(fact)),
+      textHash: hashOf(scope, key, statement.wording),
       frames: frameKeysOf(statement.frame),
     },
     record: {

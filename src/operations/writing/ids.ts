@@ -11,6 +11,6 @@ export function* unusedId(db: Reader): Work<string> {
   for (;;) {
     let id = LETTERS.charAt(randomInt(LETTERS.length));
     while (id.length < LENGTH) id += SYMBOLS.charAt(randomInt(SYMBOLS.length));
-    if (!(yield* db.get(id))) return id;
+    if (!(yield* db.has(id))) return id;
   }
 }

@@ -1,8 +1,6 @@
 import { relationOf } from "../../compare/relation.js";
-import { sidesOf } from "../../compare/rules/opposites.js";
-import { SAME_CLAIM } from "../../compare/rules/pair.js";
-import { isUnspaced } from "../../compare/rules/unspaced.js";
 import type { Statement } from "../../compare/statement.js";
+import { isWorthReading } from "../../compare/worth-reading.js";
 import type { NewRecord } from "../../model/record.js";
 import type { Relation } from "../../model/succession.js";
 import { KeywordMatches } from "../../search/bm25.js";
@@ -17,7 +15,7 @@ import type { Call } from "../operation.js";
 /** A write looks by meaning among this many of its scope's latest memories, so that its cost stays level. */
 export const LATEST = 2048;
 const MOST_NEAR = 4;
-const LONG_CLAIM = 7;
+
 const MOST_TERMS = 24;
 
 /** A live memory that a new one is close to. */
@@ -34,19 +32,6 @@ export interface Comparable {
   statement: Statement;
   vector?: Vector | undefined;
   entry?: IndexEntry;
-}
-
-/** Reading a stored fact is the dearest part of a write. A long, plain statement is like many, and at odds with few. */
-function mayBearByMeaning({ clause, change, wording }: Statement, similarity: number): boolean {
-  if (isUnspaced(wording)) return true;
-  if (!clause) return false;
-  const isPointed = clause.isDenial || clause.isNews || change !== undefined;
-  return (
-    isPointed ||
-    clause.content.length <= LONG_CLAIM ||
-    similarity >= SAME_CLAIM ||
-    sidesOf(wording).length > 0
-  );
 }
 
 function* holdingWords(db: Reader, { scope }: NewRecord, words: string): Work<Scored[]> {
@@ -81,7 +66,8 @@ export function* candidatesFor(
     .map((brief) => {
       const score = near[placeOf(brief)]?.score;
       const similarity = vector && score !== undefined ? Math.min(1, score) : undefined;
-      const isCompared = brief.isAlike || similarity === undefined || mayBearByMeaning(statement, similarity);
+      const isCompared =
+        brief.isAlike || similarity === undefined || isWorthReading(statement, brief.fact, similarity);
       const relation = isCompared ? relationOf(record, statement, brief, similarity) : undefined;
       return Object.assign(brief, { similarity, isNear: score !== undefined, relation });
     });

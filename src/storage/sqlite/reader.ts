@@ -26,6 +26,8 @@ export function createReader(sql: Statements, index: TermIndex, vectors: VectorI
   return {
     get: (id) => ready(records("SELECT * FROM memory WHERE id = ?", [id])[0]),
 
+    has: (id) => ready(sql.values("SELECT 1 FROM memory WHERE id = ?", [id]).length > 0),
+
     select(view, filter, { limit, before }) {
       const { sql: from, parameters } = selection(view, filter);
       const page = `${before === undefined ? "" : "AND m.seq < :before"} ORDER BY m.seq DESC LIMIT +:limit`;
