@@ -184,7 +184,7 @@ describe("a damaged store", () => {
     "with its schema overwritten": (path) => writeFileSync(path, readFileSync(path).fill(0xff, 100, PAGE)),
     "with its rows overwritten": (path) =>
       writeFileSync(path, readFileSync(path).fill(0xff, 2 * PAGE, 3 * PAGE)),
-    "with a table dropped": (path) => shell(path).db.exec("DROP TABLE link").close(),
+    "with a table dropped": (path) => shell(path).db.exec("DROP TABLE event").close(),
     "with its search index emptied": (path) =>
       shell(path).db.unsafeMode().exec("UPDATE term_index_data SET block = x'ffffffffff'").close(),
     "with its search settings lost": (path) =>
