@@ -20,6 +20,7 @@ export type { HandleScope, Scope } from "./model/scope.js";
 export type { ConsolidateResult } from "./operations/consolidate.js";
 export type { ContextResult } from "./operations/context.js";
 export type { EmbedResult } from "./operations/embed.js";
+export type { EraseResult } from "./operations/erasing/perform.js";
 export type { HistoryResult } from "./operations/history.js";
 export type { ListResult } from "./operations/list.js";
 export type { PruneResult } from "./operations/prune.js";
@@ -33,6 +34,7 @@ export type {
   ConfirmOptions,
   ContextOptions,
   CorrectInput,
+  EraseOptions,
   ForgetOptions,
   ListOptions,
   PromoteOptions,

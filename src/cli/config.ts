@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
-import type * as z from "zod";
+import * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
 import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
@@ -13,6 +13,8 @@ const configInput = settingsInput.extend({
   user: field.key.optional(),
   embedder: field.text(4096).optional(),
   embedderModel: field.key.optional(),
+  backupFolder: field.text(4096).optional(),
+  keepBackups: z.int().min(1).optional(),
 });
 
 export type Config = z.output<typeof configInput>;
@@ -41,7 +43,10 @@ export function readConfig(): Config {
     const embedder = config.embedder?.includes("/")
       ? expandPath(config.embedder, dirname(path))
       : config.embedder;
-    return { ...config, embedder, db: config.db && expandPath(config.db, dirname(path)) };
+    const [db, backupFolder] = [config.db, config.backupFolder].map(
+      (one) => one && expandPath(one, dirname(path)),
+    );
+    return { ...config, embedder, db, backupFolder };
   } catch (error) {
     if (!(error instanceof StilltrueError)) throw error;
     throw new StilltrueError(error.code, `${path}: ${error.message}`);

@@ -55,13 +55,17 @@ function scopeOf(flags: GlobalOptions, root: Root): HandleScope {
   return fields.length > 0 ? Object.fromEntries(fields) : "shared";
 }
 
+export function storePathOf({ db }: GlobalOptions, config: Config): string {
+  return db === undefined ? (config.db ?? defaultStorePath()) : expandPath(db, ".");
+}
+
 /** Opens the store that flags, environment and config file name, in that order, on the current project. */
 export async function openFromFlags(flags: GlobalOptions): Promise<Opened> {
   const stored = readConfig();
-  const { user, embedderModel: _model, ...config } = stored;
+  const { user, embedderModel: _model, backupFolder: _folder, keepBackups: _keep, ...config } = stored;
   const embedder = await embedderOf(flags, stored);
   const workspace = workspaceOf(expandPath(flags.root ?? ".", "."));
-  const db = flags.db === undefined ? (config.db ?? defaultStorePath()) : expandPath(flags.db, ".");
+  const db = storePathOf(flags, stored);
   const timeZone = flags.timeZone ?? config.timeZone;
   const connection = await connect({ ...config, ...guardsOf(flags, config), db, timeZone, embedder });
   // What is printed uses the local calendar, which must be the store's.

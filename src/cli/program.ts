@@ -1,9 +1,15 @@
 import { Command } from "commander";
 import { VERSION } from "../version.js";
 import { addAuditCommand } from "./commands/audit.js";
+import { addBackupCommand } from "./commands/backup.js";
 import { addDecidingCommands } from "./commands/deciding.js";
+import { addDigestCommand } from "./commands/digest.js";
+import { addDoctorCommand } from "./commands/doctor.js";
+import { addErasingCommands } from "./commands/erasing.js";
+import { addMaintainCommand } from "./commands/maintain.js";
 import { addMcpCommand } from "./commands/mcp.js";
 import { addReadingCommands } from "./commands/reading.js";
+import { addScheduleCommand } from "./commands/schedule.js";
 import { addUpkeepCommands } from "./commands/upkeep.js";
 import { addWritingCommands } from "./commands/writing.js";
 import { addGlobalOptions } from "./global-options.js";
@@ -33,6 +39,12 @@ export function createProgram(): Command {
   addReadingCommands(program.commandsGroup("Read:"));
   addDecidingCommands(program.commandsGroup("Review:"));
   addUpkeepCommands(program.commandsGroup("Upkeep:"));
+  addMaintainCommand(program);
+  addScheduleCommand(program);
+  addDigestCommand(program);
+  addDoctorCommand(program);
+  addBackupCommand(program);
+  addErasingCommands(program.commandsGroup("Erase for good:"));
   addMcpCommand(program.commandsGroup("Agents:"));
   return program;
 }

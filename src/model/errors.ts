@@ -6,6 +6,7 @@ export type ErrorCode =
   | "secret"
   | "personal-data"
   | "stale"
+  | "erased"
   | "forbidden"
   | "locked"
   | "disk-full"

@@ -114,6 +114,7 @@ export type EventType =
   | "check-cleared"
   | "allowed"
   | "revoked"
+  | "redacted"
   | (string & {});
 
 /** One change in the life of a memory. */

@@ -35,6 +35,11 @@ export function scopesSeenFrom(scope: Scope): ScopeKey[] {
   return subsets.map(keyOf);
 }
 
+/** The scopes whose erasure takes this one's memories along. Erasing `shared` takes only its own. */
+export function enclosingScopes(scope: ScopeKey): ScopeKey[] {
+  return scopesSeenFrom(fromScopeKey(scope)).filter((wider) => wider !== "shared" || scope === "shared");
+}
+
 export function sees(handle: HandleScope, scope: ScopeKey): boolean {
   return handle === "all" || scopesSeenFrom(handle).includes(scope);
 }

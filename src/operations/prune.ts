@@ -5,6 +5,7 @@ import { fateInPrune } from "../model/pruning.js";
 import type { MemoryRecord } from "../model/record.js";
 import type { Reader } from "../storage/storage.js";
 import { mapInOrder, ready, type Work } from "../storage/work.js";
+import { finishErasing } from "./erasing/finish.js";
 import { type Call, defineOperation } from "./operation.js";
 import { scan } from "./reading/scan.js";
 import { type Ledger, transact } from "./writing/ledger.js";
@@ -65,6 +66,7 @@ export const prune = defineOperation({
         result[archives ? "archived" : "deleted"].push(toMemory(after, { conflicts: [] }, call.now));
       }
     }
+    if (!dryRun) await finishErasing(call.storage);
     return result;
   },
 });

@@ -30,6 +30,14 @@ const MODULES = {
   embed: () => import("./embed.js"),
   consolidate: () => import("./consolidate.js"),
   prune: () => import("./prune.js"),
+  erase: () => import("./erase.js"),
+  eraseScope: () => import("./erase-scope.js"),
+  redact: () => import("./redact.js"),
+  backup: () => import("./backup.js"),
+  listBackups: () => import("./list-backups.js"),
+  scrubBackups: () => import("./scrub-backups.js"),
+  digest: () => import("./digest.js"),
+  maintain: () => import("./maintain.js"),
 };
 
 export type Verb = keyof typeof MODULES;

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
-import { mapInOrder, ready } from "../storage/work.js";
+import { mapInOrder, ready, type Work } from "../storage/work.js";
 import { withCurrentChecks } from "./checking/inspect.js";
 import { parseInput } from "./input/parse.js";
 import { writeInput } from "./input/write.js";
 import { type Call, defineOperation } from "./operation.js";
 import { commit, type WriteResult } from "./writing/commit.js";
 import { type Draft, draftOf } from "./writing/draft.js";
-import { transact } from "./writing/ledger.js";
+import { type Ledger, transact } from "./writing/ledger.js";
 import { prepareAll } from "./writing/prepare.js";
 
 /** Large enough to share the cost of a commit, and small enough that other writers get their turn. */
@@ -33,6 +33,16 @@ function tryDraft(input: unknown, call: Call): Draft | Failure {
   }
 }
 
+/** This one refusal comes before anything is written, so the rest of the batch can go on. */
+function* tryCommit(ledger: Ledger, draft: Draft): Work<WriteResult | Failure> {
+  try {
+    return yield* commit(ledger, draft);
+  } catch (error) {
+    if (error instanceof StilltrueError && error.code === "erased") return { error };
+    throw error;
+  }
+}
+
 async function writeBatch(call: Call, drafts: (Draft | Failure)[]): Promise<(WriteResult | Failure)[]> {
   const prepared = (
     await prepareAll(
@@ -43,7 +53,7 @@ async function writeBatch(call: Call, drafts: (Draft | Failure)[]): Promise<(Wri
   const grounded = drafts.map((draft) => ("error" in draft ? draft : (prepared.next().value ?? draft)));
   const written = await transact(call, (ledger) =>
     mapInOrder<Draft | Failure, WriteResult | Failure>(grounded, (draft) =>
-      "error" in draft ? ready(draft) : commit(ledger, draft),
+      "error" in draft ? ready(draft) : tryCommit(ledger, draft),
     ),
   );
   const answers = written.flatMap((answer) => ("error" in answer ? [] : [answer]));

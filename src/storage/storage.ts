@@ -1,7 +1,10 @@
+import type { KeyedShape } from "../erasure/spans.js";
+import type { Erasure } from "../model/erasure.js";
 import type { Kind, Status, Tier } from "../model/memory.js";
 import type { ProjectRecord } from "../model/project.js";
 import type { EventRecord, Link, MemoryRecord, NewRecord } from "../model/record.js";
 import type { HandleScope, ScopeKey } from "../model/scope.js";
+import type { UpkeepNotes } from "../model/upkeep.js";
 import type { IndexSize, Postings } from "../search/bm25.js";
 import type { FrameKeys } from "../search/frame-keys.js";
 import type { Scored } from "../search/top.js";
@@ -20,6 +23,8 @@ export interface Filter {
   /** In a list, `live` means served: not covered by an override, nor shadowed by a narrower scope. */
   status: readonly Status[] | "all";
   seqs?: readonly number[];
+  /** Exactly this one, of those that the view sees. */
+  scope?: ScopeKey;
   key?: string | undefined;
   subject?: string | undefined;
   kind?: Kind | undefined;
@@ -27,6 +32,8 @@ export interface Filter {
   pinned?: boolean | undefined;
   recheckOn?: string;
   hasChecks?: true;
+  /** Only what has an event from this time on. */
+  changedSince?: number;
   idPrefix?: string;
   /** Only what has a flag or a link, or is live and has checks or is within these bounds. */
   mayNeedReview?: { confirmedBy: number; confidenceUpTo: number };
@@ -102,6 +109,17 @@ export interface Reader {
   /** In any status. */
   unembedded(scope: HandleScope, model: string, limit: number): Work<Embeddable[]>;
   projects(): Work<ProjectRecord[]>;
+  /** Every scope that has a memory. */
+  scopes(): Work<ScopeKey[]>;
+  /** Oldest first. */
+  erasures(): Work<Erasure[]>;
+  erasureKeys(): Work<string[]>;
+  redactedSpans(): Work<KeyedShape[]>;
+  /** The kinds of the erasures that have one of these fingerprints. */
+  erasedAs(fingerprints: readonly string[]): Work<Erasure["kind"][]>;
+  /** The ids of the erasures whose bytes may still lie in the database's files. */
+  unscrubbedErasures(): Work<string[]>;
+  note<Name extends keyof UpkeepNotes>(name: Name): Work<UpkeepNotes[Name] | undefined>;
 }
 
 export type Occasion = Omit<EventRecord, "memoryId">;
@@ -115,6 +133,13 @@ export interface Writer extends Reader {
   saveChecks(record: MemoryRecord): Work<void>;
   /** What it had replaced stays retired, and points to its successor, if any. */
   delete(record: MemoryRecord): Work<void>;
+  /** Gives a memory other text and a new place in the indexes, keeping nothing of the old. */
+  rewrite(record: MemoryRecord, entry: IndexEntry, occasion?: Occasion): Work<void>;
+  rewriteReason(record: MemoryRecord, before: string, after: string): Work<void>;
+  /** Does nothing if the store has it. */
+  addErasure(erasure: Erasure): Work<void>;
+  /** Takes out of the indexes what no memory holds any more. */
+  sweepIndexes(): Work<void>;
   link(link: Link): Work<void>;
   /** Settles it. */
   unlink(link: Link): Work<void>;
@@ -123,15 +148,20 @@ export interface Writer extends Reader {
   /** Deletes up to `limit` vectors of other models, and gives how many. */
   dropOtherVectors(scope: HandleScope, model: string, limit: number): Work<number>;
   saveProject(project: ProjectRecord): Work<void>;
+  saveNote<Name extends keyof UpkeepNotes>(name: Name, value: UpkeepNotes[Name]): Work<void>;
 }
 
 /** One database. `work` may be run again after a lost race, so it must have no effects of its own. */
 export interface Storage {
+  /** The absolute path of its file, or `:memory:`. */
+  readonly location: string;
   /** Reads one snapshot, and never waits for a writer. */
   read<Result>(work: (db: Reader) => Work<Result>): Promise<Result>;
   /** Commits all or nothing, as if no other writer ran meanwhile. */
   write<Result>(work: (db: Writer) => Work<Result>, options?: { wait: boolean }): Promise<Result>;
   /** Moves `lastUsedAt` forward for each `seq`. Fails at once if it would have to wait. */
   markUsed(uses: ReadonlyMap<number, number>): Promise<void>;
+  /** Takes the bytes of all that was deleted out of its files. Fails with `locked` while a reader needs them. */
+  scrub(): Promise<void>;
   close(): Promise<void>;
 }

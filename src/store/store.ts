@@ -1,5 +1,5 @@
 import type { Actor, Memory } from "../model/memory.js";
-import type { HandleScope } from "../model/scope.js";
+import type { HandleScope, Scope } from "../model/scope.js";
 import type { AllowResult } from "../operations/allow.js";
 import type { ApproveResult } from "../operations/approve.js";
 import type { ConfirmResult } from "../operations/confirm.js";
@@ -7,6 +7,7 @@ import type { ConsolidateResult } from "../operations/consolidate.js";
 import type { ContextResult } from "../operations/context.js";
 import type { EmbedResult } from "../operations/embed.js";
 import type { EndSessionResult } from "../operations/end-session.js";
+import type { EraseResult } from "../operations/erasing/perform.js";
 import type { ForgetResult } from "../operations/forget.js";
 import type { HistoryResult } from "../operations/history.js";
 import type { ListResult } from "../operations/list.js";
@@ -33,6 +34,7 @@ export type PromoteOptions = Omit<InputOf<"promote">, "id">;
 export type RecallOptions = Omit<InputOf<"recall">, "query">;
 export type ContextOptions = Omit<InputOf<"context">, "query">;
 export type VerifyOptions = InputOf<"verify">;
+export type EraseOptions = Omit<InputOf<"erase">, "id">;
 export type ListOptions = InputOf<"list">;
 
 /** A handle on a store: one scope and one actor. Every method rejects with a `StilltrueError`. */
@@ -205,6 +207,51 @@ export class Store {
   /** Compares all served memories, and sends contradictions and near-duplicates to review. For a person only. */
   consolidate(options?: InputOf<"consolidate">): Promise<ConsolidateResult> {
     return this.#run("consolidate", options ?? {});
+  }
+
+  /**
+   * Removes a memory with all its versions, for good, from every byte of the store's files. For a person only.
+   *
+   * @example
+   * const { erased, backups } = await store.erase(id, { scrubBackups: true });
+   */
+  erase(id: string, options?: EraseOptions): Promise<EraseResult> {
+    return this.#run("erase", { ...options, id });
+  }
+
+  /** Erases all memories of a scope, by default this handle's, and of every narrower one. For a person only. */
+  eraseScope(scope?: Scope, options?: EraseOptions): Promise<EraseResult> {
+    return this.#run("eraseScope", { ...options, scope });
+  }
+
+  /** Takes a text out of all that this handle sees, or with `id` out of one memory's versions. For a person only. */
+  redact(text: string, options?: EraseOptions & { id?: string }): Promise<EraseResult> {
+    return this.#run("redact", { ...options, text });
+  }
+
+  /** Writes a checked copy of the whole store into a folder, and then drops the oldest. For a person only. */
+  backup(folder: string, options?: Omit<InputOf<"backup">, "folder">): Promise<ResultOf<"backup">> {
+    return this.#run("backup", { ...options, folder });
+  }
+
+  /** The backups in a folder, or in all that this store has been backed up to. For a person only. */
+  listBackups(folder?: string): Promise<ResultOf<"listBackups">> {
+    return this.#run("listBackups", { folder });
+  }
+
+  /** Takes all that has been erased out of the backups that still hold it. For a person only. */
+  scrubBackups(options?: InputOf<"scrubBackups">): Promise<ResultOf<"scrubBackups">> {
+    return this.#run("scrubBackups", options ?? {});
+  }
+
+  /** What was written, held and replaced in the last day, the failing checks, and the size of the review queue. */
+  digest(options?: InputOf<"digest">): Promise<ResultOf<"digest">> {
+    return this.#run("digest", options ?? {});
+  }
+
+  /** The daily upkeep of the whole store. A step that fails does not stop the others. For a person only. */
+  maintain(options?: InputOf<"maintain">): Promise<ResultOf<"maintain">> {
+    return this.#run("maintain", options ?? {});
   }
 
   stats(): Promise<StatsResult> {

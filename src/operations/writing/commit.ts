@@ -9,6 +9,7 @@ import { type Circumstances, judgeRepeat, type RepeatVerdict } from "../../model
 import { type Succession, targetsOf } from "../../model/succession.js";
 import type { Work } from "../../storage/work.js";
 import { checksLeftOut } from "../checking/drafts.js";
+import { refuseErased } from "../erasing/keep-out.js";
 import { applyConfirmation } from "./confirming.js";
 import type { Draft } from "./draft.js";
 import { unusedId } from "./ids.js";
@@ -145,6 +146,8 @@ function* settle(
     doesMoreThan: (live) => changesMoreThanWords(draft, live, succession, corrects.length > 0),
   });
   if ("existing" in verdict) return yield* settleRepeat(ledger, draft, verdict, succession);
+
+  yield* refuseErased(db, draft);
 
   const record = { ...draft.record, id: yield* unusedId(db) };
   const why = whyHeld ?? (verdict.action === "hold" ? verdict.why : undefined);

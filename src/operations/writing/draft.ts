@@ -1,4 +1,3 @@
-import { hashOf } from "../../compare/hash.js";
 import { readStatement, type Statement } from "../../compare/statement.js";
 
 import { type AttachedCheck, type Findings, mergeChecks } from "../../model/attached-checks.js";
@@ -14,13 +13,12 @@ import { parseMoment } from "../../model/time/moment.js";
 import { fieldTexts } from "../../screen/field-texts.js";
 import { screenFields, screenScope } from "../../screen/fields.js";
 import { isInstructionLike } from "../../screen/instructions.js";
-import { frameKeysOf } from "../../search/frame-keys.js";
-import { indexTerms } from "../../search/terms.js";
 import type { Vector } from "../../search/vectors/vector.js";
 import type { IndexEntry } from "../../storage/storage.js";
 import type { WriteInput } from "../input/write.js";
 import type { Rulings } from "../meaning/judging.js";
 import { type Call, requirePerson, timeZoneOf } from "../operation.js";
+import { indexEntryOf } from "./index-entry.js";
 import { scopeOfWrite } from "./write-scope.js";
 
 /** The caller's clock may run a little ahead of ours. */
@@ -90,11 +88,7 @@ export function draftOf(input: WriteInput, call: Call, inherited: AttachedCheck[
     statesChecks: input.checks !== undefined,
     notices: [],
     backdated: input.at !== undefined,
-    entry: {
-      terms: indexTerms([fact, subject, key].join("\n")),
-      textHash: hashOf(scope, key, statement.wording),
-      frames: frameKeysOf(statement.frame),
-    },
+    entry: indexEntryOf({ fact, subject, key, scope }, statement),
     record: {
       id: "",
       fact,

@@ -4,6 +4,7 @@ import type { EventRecord, Link } from "../../model/record.js";
 import { scopesSeenFrom } from "../../model/scope.js";
 import type { Reader } from "../storage.js";
 import { ready } from "../work.js";
+import { erasureReader } from "./erasures.js";
 import { neighboursOf } from "./neighbours.js";
 import { fromRow, fromSqlTime, type MemoryRow } from "./rows.js";
 import { STATUS, selection } from "./selection.js";
@@ -22,6 +23,7 @@ SELECT memory.* FROM version CROSS JOIN memory USING (id) ORDER BY seq`;
 
 export function createReader(sql: Statements, index: TermIndex, vectors: VectorIndex): Reader {
   const records = (...query: Parameters<Statements["rows"]>) => sql.rows<MemoryRow>(...query).map(fromRow);
+  const erasures = erasureReader(sql);
 
   return {
     get: (id) => ready(records("SELECT * FROM memory WHERE id = ?", [id])[0]),
@@ -126,5 +128,18 @@ export function createReader(sql: Statements, index: TermIndex, vectors: VectorI
           "SELECT id, root, git_folder AS gitFolder, remote, first_commit AS firstCommit FROM project ORDER BY rowid",
         ),
       ),
+
+    scopes: () => ready(sql.values("SELECT DISTINCT scope FROM memory")),
+
+    erasures: () => ready(erasures.all()),
+    erasureKeys: () => ready(erasures.keys()),
+    redactedSpans: () => ready(erasures.spans()),
+    erasedAs: (fingerprints) => ready(erasures.kindsOf(fingerprints)),
+    unscrubbedErasures: () => ready(erasures.unscrubbed()),
+
+    note(name) {
+      const [value] = sql.values<string>("SELECT value FROM upkeep WHERE name = ?", [name]);
+      return ready(value && JSON.parse(value));
+    },
   };
 }

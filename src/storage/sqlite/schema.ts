@@ -78,8 +78,29 @@ CREATE TABLE project (
   first_commit TEXT
 );
 
+CREATE TABLE erasure (
+  seq INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  at TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  key TEXT NOT NULL,
+  length INTEGER,
+  hint INTEGER,
+  scrubbed INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX erasure_by_key ON erasure (key);
+CREATE INDEX erasure_of_text ON erasure (key, length, hint) WHERE length IS NOT NULL;
+CREATE TABLE fingerprint (
+  erasure INTEGER NOT NULL REFERENCES erasure (seq),
+  digest TEXT NOT NULL,
+  PRIMARY KEY (erasure, digest)
+) WITHOUT ROWID;
+CREATE INDEX fingerprint_by_digest ON fingerprint (digest);
+
+CREATE TABLE upkeep (name TEXT PRIMARY KEY NOT NULL, value TEXT NOT NULL);
+
 CREATE TABLE indexed_scope (
-  id INTEGER PRIMARY KEY,
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
   scope TEXT NOT NULL UNIQUE,
   memories INTEGER NOT NULL,
   terms INTEGER NOT NULL,

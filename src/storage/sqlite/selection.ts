@@ -57,14 +57,16 @@ export function selection(view: View, filter: Filter): { sql: string; parameters
       shadowing: JSON.stringify(view.scope === "all" ? [] : shadowingPairs(view.scope)),
     });
   }
-  for (const column of ["key", "subject", "kind", "tier"] as const) {
+  for (const column of ["scope", "key", "subject", "kind", "tier"] as const) {
     if (filter[column] !== undefined) where(`m.${column} = :${column}`, { [column]: filter[column] });
   }
-  const { seqs, pinned, recheckOn, idPrefix, mayNeedReview } = filter;
+  const { seqs, pinned, recheckOn, idPrefix, mayNeedReview, changedSince } = filter;
   if (seqs) where("m.seq IN (SELECT value FROM json_each(:seqs))", { seqs: JSON.stringify(seqs) });
   if (pinned !== undefined) where(pinned ? "m.pinned = 1" : "m.pinned = 0");
   if (recheckOn) where(":recheckOn IN (SELECT value FROM json_each(m.recheck_on))", { recheckOn });
   if (filter.hasChecks) where("m.checks IS NOT NULL");
+  if (changedSince !== undefined)
+    where("m.seq IN (SELECT memory_seq FROM event WHERE at >= :since)", { since: toSqlTime(changedSince) });
   if (idPrefix) where("m.id >= :idPrefix AND m.id < :idPrefix || char(1114111)", { idPrefix });
   if (mayNeedReview)
     where(MAY_NEED_REVIEW, { ...mayNeedReview, confirmedBy: toSqlTime(mayNeedReview.confirmedBy) });

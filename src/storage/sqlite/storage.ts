@@ -1,7 +1,10 @@
+import { resolve } from "node:path";
 import type { Database } from "better-sqlite3";
 import type { Reader, Storage, Writer } from "../storage.js";
-import type { Work } from "../work.js";
+import { ready, type Work } from "../work.js";
 import { closeUntouched, connect } from "./connect.js";
+import { emptyLog } from "./empty-log.js";
+import { markScrubbed } from "./erasures.js";
 import { MIGRATIONS, refuseNewerFormat } from "./migrations.js";
 import { BUSY_TIMEOUT, retryWhileBusy } from "./retry.js";
 import { toSqlTime } from "./rows.js";
@@ -16,11 +19,25 @@ function finish<Result>(work: Work<Result>): Result {
   return step.value;
 }
 
+/** The indexes, with all that they have cached of one state of the file. */
+interface Session {
+  /** Changes when the file is rebuilt by a scrub or replaced by a restore, in any process. */
+  schemaVersion: number | undefined;
+  index: TermIndex;
+  vectors: VectorIndex;
+  writer: Writer;
+}
+
+function startSession(sql: Statements, schemaVersion?: number): Session {
+  const index = new TermIndex(sql);
+  const vectors = new VectorIndex(sql);
+  return { schemaVersion, index, vectors, writer: createWriter(sql, index, vectors) };
+}
+
 class SqliteStorage implements Storage {
   readonly #sql: Statements;
-  readonly #index: TermIndex;
-  readonly #vectors: VectorIndex;
-  readonly #writer: Writer;
+  readonly location: string;
+  #session: Session;
   /** This process's writes wait in line, so that they keep their order and only one of them polls the lock. */
   #lastWrite: Promise<unknown> = Promise.resolve();
   /** As the last transaction found it. */
@@ -31,9 +48,8 @@ class SqliteStorage implements Storage {
     private readonly lockTimeout: number,
   ) {
     this.#sql = new Statements(db);
-    this.#index = new TermIndex(this.#sql);
-    this.#vectors = new VectorIndex(this.#sql);
-    this.#writer = createWriter(this.#sql, this.#index, this.#vectors);
+    this.#session = startSession(this.#sql);
+    this.location = db.memory ? ":memory:" : resolve(db.name);
   }
 
   #transact<Result>(mode: "DEFERRED" | "IMMEDIATE", body: () => Result): Result {
@@ -42,14 +58,17 @@ class SqliteStorage implements Storage {
       // A newer stilltrue may have migrated the file since this process opened it.
       this.#format = this.#sql.values<number>("PRAGMA user_version")[0] ?? 0;
       refuseNewerFormat(this.db.name, this.#format);
+      const [schemaVersion] = this.#sql.values<number>("PRAGMA schema_version");
+      if (schemaVersion !== this.#session.schemaVersion)
+        this.#session = startSession(this.#sql, schemaVersion);
       const result = body();
-      this.#index.flush();
+      this.#session.index.flush();
       this.#sql.run("COMMIT");
-      this.#vectors.endTransaction(true);
+      this.#session.vectors.endTransaction(true);
       return result;
     } catch (error) {
-      this.#index.discard();
-      this.#vectors.endTransaction(false);
+      this.#session.index.discard();
+      this.#session.vectors.endTransaction(false);
       if (this.db.inTransaction) this.#sql.run("ROLLBACK");
       throw error;
     }
@@ -69,12 +88,12 @@ class SqliteStorage implements Storage {
   read<Result>(work: (db: Reader) => Work<Result>): Promise<Result> {
     // In WAL mode a read meets a lock only while another process recovers or closes the log.
     return retryWhileBusy(this.db.name, performance.now() + this.lockTimeout, () =>
-      this.#transact("DEFERRED", () => finish(work(this.#writer))),
+      this.#transact("DEFERRED", () => finish(work(this.#session.writer))),
     );
   }
 
   write<Result>(work: (db: Writer) => Work<Result>, { wait } = { wait: true }): Promise<Result> {
-    const body = () => finish(work(this.#writer));
+    const body = () => finish(work(this.#session.writer));
     if (!wait) return this.#writeAtOnce(body);
     const deadline = performance.now() + this.lockTimeout;
     const attempt = () => retryWhileBusy(this.db.name, deadline, () => this.#transact("IMMEDIATE", body));
@@ -92,6 +111,17 @@ class SqliteStorage implements Storage {
         );
       }
     });
+  }
+
+  async scrub(): Promise<void> {
+    const erasures = await this.write(function* (db) {
+      yield* db.sweepIndexes();
+      return yield* db.unscrubbedErasures();
+    });
+    // Secure deletion clears a deleted row, but not the copies of it that were left when pages split.
+    await retryWhileBusy(this.db.name, performance.now() + this.lockTimeout, () => this.db.exec("VACUUM"));
+    await emptyLog(this.db, this.lockTimeout);
+    await this.write(() => ready(markScrubbed(this.#sql, erasures)));
   }
 
   async close(): Promise<void> {

@@ -15,6 +15,19 @@ const LATEST_HOLDERS = 256;
 const rowidOf = (seq: number, terms: readonly string[]) =>
   seq * LENGTHS + Math.min(terms.length, LENGTHS - 1);
 
+const SWEEP = [
+  `DELETE FROM term_index WHERE rowid IN (SELECT rowid FROM term_index WHERE NOT EXISTS (
+     SELECT 1 FROM memory WHERE seq = term_index.rowid / ${LENGTHS} AND text_hash IS NOT NULL))`,
+  "DELETE FROM indexed_scope WHERE NOT EXISTS (SELECT 1 FROM memory WHERE memory.scope = indexed_scope.scope)",
+  "UPDATE indexed_scope SET memories = 0, terms = 0, removed = removed + 1",
+  `UPDATE indexed_scope SET memories = counted.memories, terms = counted.terms FROM (
+     SELECT scope, count(*) AS memories, sum(term_index.rowid % ${LENGTHS}) AS terms
+     FROM term_index CROSS JOIN memory ON seq = term_index.rowid / ${LENGTHS} GROUP BY scope
+   ) counted WHERE counted.scope = indexed_scope.scope`,
+  // Until its segments are merged, FTS5 only marks an entry as deleted, and keeps its words.
+  "INSERT INTO term_index (term_index) VALUES ('optimize')",
+];
+
 interface IndexedScope extends Changes {
   id: number;
   memories: number;
@@ -27,6 +40,7 @@ interface IndexedScope extends Changes {
  */
 export class TermIndex {
   #waiting: { seq: number; scope: ScopeKey; terms: readonly string[] }[] = [];
+  readonly #waitingSeqs = new Set<number>();
 
   /** For the waiting entries, by scope and term. Made only when it is asked for. */
   #waitingHolders = new Map<string, number[]>();
@@ -92,6 +106,7 @@ export class TermIndex {
   /** Waits for `flush`: FTS5 writes a segment whenever another table's trigger runs between two of its inserts. */
   add({ seq, scope }: MemoryRecord, terms: readonly string[]): void {
     this.#waiting.push({ seq, scope, terms });
+    this.#waitingSeqs.add(seq);
   }
 
   flush(): void {
@@ -120,14 +135,26 @@ export class TermIndex {
 
   discard(): void {
     this.#waiting = [];
+    this.#waitingSeqs.clear();
     this.#waitingHolders.clear();
     this.#waitingIndexed = 0;
   }
 
+  replace(record: MemoryRecord, terms: readonly string[]): void {
+    this.remove(record);
+    // A cached list is only ever extended at its end, and this entry may belong in its middle.
+    this.sql.run("UPDATE indexed_scope SET removed = removed + 1 WHERE scope = ?", [record.scope]);
+    this.add(record, terms);
+  }
+
+  /** Drops the entries that hand edits left behind and the scopes that are empty, and counts the rest anew. */
+  sweep(): void {
+    this.flush();
+    for (const statement of SWEEP) this.sql.run(statement);
+  }
+
   remove({ seq, scope }: MemoryRecord): void {
-    const waiting = this.#waiting.filter((entry) => entry.seq !== seq);
-    this.discard();
-    this.#waiting = waiting;
+    if (this.#waitingSeqs.has(seq)) this.flush();
     const range = [BigInt(seq * LENGTHS), BigInt((seq + 1) * LENGTHS - 1)];
     for (const rowid of this.sql.values<number>(
       "SELECT rowid FROM term_index WHERE rowid BETWEEN ? AND ?",

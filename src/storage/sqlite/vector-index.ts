@@ -149,6 +149,11 @@ export class VectorIndex {
     ]);
   }
 
+  sweep(): void {
+    this.sql.run("DELETE FROM vector WHERE NOT EXISTS (SELECT 1 FROM memory WHERE seq = memory_seq)");
+    this.sql.run("DELETE FROM vector_space WHERE NOT EXISTS (SELECT 1 FROM vector WHERE space = id)");
+  }
+
   /** Gives how many it dropped, up to `limit`. */
   dropOthers(scope: HandleScope, model: string, limit: number): number {
     const scopes = scope === "all" ? null : JSON.stringify(scopesSeenFrom(scope));

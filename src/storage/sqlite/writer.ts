@@ -1,6 +1,7 @@
 import type { Occasion, Writer } from "../storage.js";
 import { ready } from "../work.js";
 import { toChecksColumn } from "./checks-column.js";
+import { addErasure } from "./erasures.js";
 import { snapshotOf } from "./past.js";
 import { createReader } from "./reader.js";
 import { toRow, toSqlTime, toStandingRow } from "./rows.js";
@@ -9,6 +10,19 @@ import type { TermIndex } from "./term-index.js";
 import type { VectorIndex } from "./vector-index.js";
 
 const DONE = undefined;
+
+const HOLDING_TEXT = [
+  "fact",
+  "subject",
+  "key",
+  "source",
+  "recheck",
+  "recheck_on",
+  "metadata",
+  "checks",
+  "proposal",
+  "request",
+];
 
 const insertInto = (columns: string[]) =>
   `INSERT INTO memory ("${columns.join('", "')}") VALUES (${columns.map(() => "?")})`;
@@ -65,6 +79,35 @@ export function createWriter(sql: Statements, index: TermIndex, vectors: VectorI
       return ready(DONE);
     },
 
+    rewrite(record, { terms, textHash, frames }, occasion) {
+      const { seq } = record;
+      const assignments = HOLDING_TEXT.map((column) => `${column} = :${column}`);
+      sql.run(`UPDATE memory SET ${assignments} WHERE seq = :seq`, { ...toRow(record), seq });
+      // Apart, since the trigger that the new words set off clears the hash.
+      sql.run("UPDATE memory SET text_hash = ?, opening = ?, closing = ? WHERE seq = ?", [
+        textHash,
+        frames.opening.key,
+        frames.closing.key,
+        seq,
+      ]);
+      index.replace(record, terms);
+      if (occasion) addEvent(seq, occasion, null);
+      return ready(DONE);
+    },
+
+    rewriteReason({ seq }, before, after) {
+      sql.run("UPDATE event SET reason = ? WHERE memory_seq = ? AND reason = ?", [after, seq, before]);
+      return ready(DONE);
+    },
+
+    addErasure: (erasure) => ready(addErasure(sql, erasure)),
+
+    sweepIndexes() {
+      index.sweep();
+      vectors.sweep();
+      return ready(DONE);
+    },
+
     link({ queuedId, otherId, kind, otherConfirmed }) {
       sql.run("DELETE FROM link WHERE queued_id = ? AND other_id = ?", [otherId, queuedId]);
       sql.run("REPLACE INTO link VALUES (?, ?, ?, ?)", [queuedId, otherId, kind, Number(otherConfirmed)]);
@@ -90,6 +133,11 @@ export function createWriter(sql: Statements, index: TermIndex, vectors: VectorI
          DO UPDATE SET root = :root, git_folder = :gitFolder, remote = :remote, first_commit = :firstCommit`,
         { ...project },
       );
+      return ready(DONE);
+    },
+
+    saveNote(name, value) {
+      sql.run("REPLACE INTO upkeep VALUES (?, ?)", [name, JSON.stringify(value)]);
       return ready(DONE);
     },
   };

@@ -1,0 +1,125 @@
+import type { Command } from "commander";
+import { StilltrueError } from "../../model/errors.js";
+import type { Scope } from "../../model/scope.js";
+import type { EraseResult } from "../../operations/erasing/perform.js";
+import type { EraseOptions } from "../../store/store.js";
+import { addCommand, type Invocation, print, printResult, withStore } from "../define.js";
+import { agrees, isInteractive, requireConsent } from "../keyboard.js";
+import { showErasure } from "../output/erasure.js";
+import { scopeInWords } from "../output/memory.js";
+import { counted, memories } from "../output/text.js";
+import { textOf } from "../values.js";
+
+interface Erasing {
+  erase(options: EraseOptions): Promise<EraseResult>;
+  /** Completes "Really … for good?" */
+  describe(preview: EraseResult): string;
+}
+
+async function offerScrub({ store, flags }: Invocation<unknown>, { backups }: EraseResult): Promise<void> {
+  const holding = backups.filter(({ status }) => status === "holds").length;
+  if (holding === 0 || flags.yes || !isInteractive(flags)) return;
+  if (!(await agrees("", `Scrub ${counted(holding, "backup")} now?`))) return;
+  await store.scrubBackups();
+  print("Scrubbed.");
+}
+
+function erasing<Options extends EraseOptions>(
+  prepare: (invocation: Invocation<Options>) => Promise<Erasing>,
+) {
+  return withStore<Options>(async (invocation) => {
+    const { flags } = invocation;
+    const { dryRun, scrubBackups } = invocation.options;
+    const { erase, describe } = await prepare(invocation);
+    if (!dryRun && !flags.yes) {
+      const preview = await erase({ dryRun: true });
+      await requireConsent(flags, describe(preview), showErasure({ ...preview, notices: [] }));
+    }
+    const result = await erase({ dryRun, scrubBackups });
+    printResult(flags, result, showErasure);
+    if (dryRun) return;
+    if (!result.complete) process.exitCode = 1;
+    await offerScrub(invocation, result);
+  });
+}
+
+async function oneMemory({ store, args }: Invocation<EraseOptions>): Promise<Erasing> {
+  const id = await store.resolveId(args[0] ?? "");
+  return {
+    erase: (options) => store.erase(id, options),
+    describe: ({ erased }) => `erase ${memories(erased.length)}`,
+  };
+}
+
+/** Only the flags count. To erase a user must not quietly mean "in this folder's project", nor the reverse. */
+function namedScope({
+  flags,
+  store,
+  options,
+}: Invocation<{ thisProject?: boolean; shared?: boolean }>): Scope {
+  const { user, agent, session } = flags;
+  const here = typeof store.scope === "string" ? undefined : store.scope.project;
+  const project = flags.project || (options.thisProject ? here : undefined);
+  const fields = Object.entries({ user, project, agent, session }).filter(([, id]) => id !== undefined);
+  if (fields.length > 0 !== Boolean(options.shared))
+    return options.shared ? "shared" : Object.fromEntries(fields);
+  throw new StilltrueError(
+    "invalid",
+    "Name one scope to erase: with --user, --project, --this-project, --agent and --session, or with --shared alone.",
+  );
+}
+
+async function wholeScope(
+  invocation: Invocation<EraseOptions & { thisProject?: boolean; shared?: boolean }>,
+): Promise<Erasing> {
+  const scope = namedScope(invocation);
+  return {
+    erase: (options) => invocation.store.with({ scope: "all" }).eraseScope(scope, options),
+    describe: ({ erased }) => `erase ${memories(erased.length)} of ${scopeInWords(scope)}`,
+  };
+}
+
+async function span({ store, args, options }: Invocation<EraseOptions & { id?: string }>): Promise<Erasing> {
+  const text = await textOf(args);
+  const id = options.id && (await store.resolveId(options.id));
+  return {
+    erase: (given) => store.redact(text, { ...given, id }),
+    describe: ({ redacted }) => `take the text out of ${memories(redacted.length)}`,
+  };
+}
+
+function addErasingCommand(program: Command, usage: string, summary: string, ...examples: string[]): Command {
+  return addCommand(program, usage, summary, ...examples)
+    .option("--dry-run", "only show what would go")
+    .option("--scrub-backups", "also take it out of the backups that hold it");
+}
+
+export function addErasingCommands(program: Command): void {
+  addErasingCommand(
+    program,
+    "erase <id>",
+    "Remove a memory with all its versions.",
+    "erase k3f --dry-run",
+  ).action(erasing(oneMemory));
+
+  addErasingCommand(
+    program,
+    "erase-scope",
+    "Remove all memories of a user, project, agent or session.",
+    "erase-scope --user u-1042",
+    "erase-scope --this-project",
+  )
+    .option("--this-project", "the project of this folder")
+    .option("--shared", "the memories that every scope sees")
+    .action(erasing(wholeScope));
+
+  addErasingCommand(
+    program,
+    "redact <text...>",
+    "Take a text out of all versions. A dash reads it from standard input.",
+    'redact "Project Bluebird" --all',
+    "redact - --yes < leaked-token.txt",
+  )
+    .option("--id <id>", "only in this memory's versions")
+    .action(erasing(span));
+}

@@ -1,0 +1,8 @@
+import * as z from "zod";
+import { defineOperation } from "./operation.js";
+
+export const digest = defineOperation({
+  input: z.strictObject({}),
+  access: "person",
+  run: () => Promise.reject(new Error("Not built yet.")),
+});

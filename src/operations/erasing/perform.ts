@@ -1,0 +1,108 @@
+import * as z from "zod";
+import type { Erasure } from "../../model/erasure.js";
+import type { StilltrueError } from "../../model/errors.js";
+import type { Memory, Notice } from "../../model/memory.js";
+import type { MemoryRecord } from "../../model/record.js";
+import { fromScopeKey, sees } from "../../model/scope.js";
+import { statusOf } from "../../model/status.js";
+import { findSecrets, maskSecrets } from "../../screen/secrets.js";
+import type { Reader } from "../../storage/storage.js";
+import type { Work } from "../../storage/work.js";
+import { type BackupHolding, settleBackups } from "../backups/erasures.js";
+import type { Call } from "../operation.js";
+import { finishErasing } from "./finish.js";
+import { carryOut, type Removal } from "./removal.js";
+
+export const erasingInput = z.strictObject({
+  dryRun: z.boolean().default(false).describe("Only tells what would go."),
+  scrubBackups: z.boolean().default(false).describe("Also takes it out of the backups that hold it."),
+});
+
+export type Affected = Pick<Memory, "id" | "scope" | "status"> & {
+  /** Only in a dry run, and with credentials masked. The real answer may be logged, so it repeats nothing. */
+  fact: string | null;
+};
+
+export interface EraseResult {
+  /** Oldest first. */
+  erased: Affected[];
+  /** They stay, without the text. */
+  redacted: Affected[];
+  /** No byte of it is left in the store's files. If false, the next upkeep finishes that. */
+  complete: boolean;
+  /** The backups that hold it, or did until they were scrubbed. */
+  backups: BackupHolding[];
+  notices: Notice[];
+  dryRun: boolean;
+}
+
+export interface Plan extends Removal {
+  erasures: Erasure[];
+  /** The text that goes, which is looked at for credentials. */
+  texts: string[];
+  notices?: Notice[];
+}
+
+function rotation(texts: readonly string[]): Notice {
+  const label = texts.flatMap((text) => findSecrets(text))[0]?.label;
+  const what = label ? `This held what looks like ${label}. Rotate it` : "If this held a secret, rotate it";
+  return { code: "rotate", message: `${what}: erasing cannot take back what was already read or sent.` };
+}
+
+function unfinished({ code, message }: StilltrueError): Notice {
+  const cause = code === "locked" ? "Another process is using the store." : message;
+  return {
+    code: "unfinished",
+    message: `It is no longer served, but its bytes are still in the store's files. ${cause} The next upkeep finishes this, as does "stilltrue doctor --fix".`,
+  };
+}
+
+function inBackups(backups: readonly BackupHolding[]): Notice[] {
+  const count = (wanted: string) => backups.filter(({ status }) => status === wanted).length;
+  const messages = {
+    "in-backups":
+      count("holds") > 0 &&
+      `It is still in ${count("holds")} of the backups. A restore leaves it out, and "stilltrue backup scrub" takes it out of them.`,
+    "unreadable-backups":
+      count("unreadable") > 0 &&
+      `${count("unreadable")} of the backups could not be read or changed, and may hold it. Delete them by hand.`,
+  };
+  return Object.entries(messages).flatMap(([code, message]) => (message ? [{ code, message }] : []));
+}
+
+/** What `erase`, `eraseScope` and `redact` share: all but deciding what goes. */
+export async function performErasure(
+  call: Call,
+  { dryRun, scrubBackups }: z.output<typeof erasingInput>,
+  decide: (db: Reader) => Work<Plan>,
+): Promise<EraseResult> {
+  const plan = dryRun
+    ? await call.storage.read(decide)
+    : await call.storage.write(function* (db) {
+        const decided = yield* decide(db);
+        yield* carryOut(db, decided.erasures, decided);
+        return decided;
+      });
+  const obstacle = dryRun ? undefined : await finishErasing(call.storage);
+  const backups = await settleBackups(call, plan.erasures, { dryRun, scrub: scrubBackups });
+  const describe = (record: MemoryRecord): Affected => ({
+    id: record.id,
+    scope: fromScopeKey(record.scope),
+    status: statusOf(record, call.now),
+    fact: dryRun && sees(call.scope, record.scope) ? maskSecrets(record.fact) : null,
+  });
+  const isEmpty = plan.deletes.length + plan.rewrites.length + backups.length === 0;
+  return {
+    erased: plan.deletes.map(describe),
+    redacted: plan.rewrites.map(({ record }) => describe(record)),
+    complete: !dryRun && !obstacle,
+    backups,
+    notices: [
+      ...(obstacle ? [unfinished(obstacle)] : []),
+      ...(plan.notices ?? []),
+      ...inBackups(backups),
+      ...(isEmpty ? [] : [rotation(plan.texts)]),
+    ],
+    dryRun,
+  };
+}

@@ -1,0 +1,130 @@
+import { isDeepStrictEqual } from "node:util";
+import { fingerprint, ofLineage, ofScope, ofWords } from "../../erasure/fingerprints.js";
+import { reachesOf, redactRecord, redactText, type SpanFinder } from "../../erasure/redaction.js";
+import { candidatesIn } from "../../erasure/spans.js";
+import type { Erasure } from "../../model/erasure.js";
+import type { EventRecord, MemoryRecord } from "../../model/record.js";
+import { enclosingScopes, type HandleScope } from "../../model/scope.js";
+import type { Reader, Writer } from "../../storage/storage.js";
+import type { Work } from "../../storage/work.js";
+import { scan } from "../reading/scan.js";
+import { indexEntryOf } from "../writing/index-entry.js";
+
+export interface Rewrite {
+  record: MemoryRecord;
+  /** The reasons in its history that change. */
+  reasons: [before: string, after: string][];
+}
+
+/** What erasures take out of one database. */
+export interface Removal {
+  deletes: MemoryRecord[];
+  rewrites: Rewrite[];
+}
+
+/** Knows the memories and the spans that some erasures took, by their fingerprints. */
+class Recogniser {
+  readonly #known: Set<string>;
+  readonly #keys: string[];
+  readonly #shapes;
+  readonly #scopes = new Map<string, boolean>();
+
+  constructor(erasures: readonly Erasure[]) {
+    this.#known = new Set(erasures.flatMap(({ fingerprints }) => fingerprints));
+    this.#keys = [...new Set(erasures.flatMap(({ key, kind }) => (kind === "text" ? [] : [key])))];
+    this.#shapes = erasures.flatMap(({ key, span }) => (span ? [{ key, ...span }] : []));
+  }
+
+  get knowsSpans(): boolean {
+    return this.#shapes.length > 0;
+  }
+
+  #knowsAny(fingerprintsFor: (key: string) => string[]): boolean {
+    return this.#keys.some((key) => fingerprintsFor(key).some((one) => this.#known.has(one)));
+  }
+
+  knowsLineage(record: MemoryRecord): boolean {
+    return this.#knowsAny((key) => ofLineage(key, record));
+  }
+
+  knows(record: MemoryRecord): boolean {
+    const { scope } = record;
+    const isInErasedScope =
+      this.#scopes.get(scope) ??
+      this.#knowsAny((key) => enclosingScopes(scope).map((one) => ofScope(key, one)));
+    this.#scopes.set(scope, isInErasedScope);
+    return isInErasedScope || this.#knowsAny((key) => [ofWords(key, record)]);
+  }
+
+  rewriteOf(before: MemoryRecord, events: readonly EventRecord[]): Rewrite[] {
+    const find: SpanFinder = (text) =>
+      candidatesIn(text, this.#shapes, reachesOf(before)).filter(({ fingerprints }) =>
+        fingerprints.some((one) => this.#known.has(one)),
+      );
+    const key = this.#shapes[0]?.key ?? "";
+    const record = redactRecord(before, find, (slot) => fingerprint(key, "tag", slot).slice(0, 6));
+    const reasons = events.flatMap(({ reason }): Rewrite["reasons"] =>
+      reason && find(reason).length > 0 ? [[reason, redactText(reason, find)]] : [],
+    );
+    return reasons.length > 0 || !isDeepStrictEqual(before, record) ? [{ record, reasons }] : [];
+  }
+}
+
+/** Finds what these erasures would take from a database that they have not been applied to. */
+export function* removalFor(
+  db: Reader,
+  erasures: readonly Erasure[],
+  scope: HandleScope = "all",
+): Work<Removal> {
+  const recogniser = new Recogniser(erasures);
+  const deletes = new Map<string, MemoryRecord>();
+  const rewrites: Rewrite[] = [];
+  if (erasures.length === 0) return { deletes: [], rewrites };
+  yield* scan(db, { scope, now: 0 }, { status: "all" }, function* (page) {
+    const events = new Map<string, EventRecord[]>(page.map(({ id }) => [id, []]));
+    for (const event of recogniser.knowsSpans ? yield* db.events(page) : [])
+      events.get(event.memoryId)?.push(event);
+    for (const record of page) {
+      if (deletes.has(record.id)) continue;
+      if (recogniser.knowsLineage(record)) {
+        for (const version of yield* db.versions(record))
+          if (version.scope === record.scope) deletes.set(version.id, version);
+      } else if (recogniser.knows(record)) deletes.set(record.id, record);
+      else if (recogniser.knowsSpans)
+        rewrites.push(...recogniser.rewriteOf(record, events.get(record.id) ?? []));
+    }
+  });
+  return {
+    deletes: [...deletes.values()].sort((a, b) => a.seq - b.seq),
+    rewrites: rewrites.filter(({ record }) => !deletes.has(record.id)).reverse(),
+  };
+}
+
+/** Leaves the bytes in free pages and the log: `Storage.scrub` must follow. */
+export function* carryOut(
+  db: Writer,
+  erasures: readonly Erasure[],
+  { deletes, rewrites }: Removal,
+): Work<void> {
+  for (const record of deletes) yield* db.delete(record);
+  const at = erasures.at(-1)?.at ?? 0;
+  for (const { record, reasons } of rewrites) {
+    yield* db.rewrite(record, indexEntryOf(record), { type: "redacted", at, actor: "person", reason: null });
+    for (const [before, after] of reasons) yield* db.rewriteReason(record, before, after);
+  }
+  for (const erasure of erasures) yield* db.addErasure(erasure);
+}
+
+/** Of these erasures, those that were made after this database was copied, or in another store. */
+export function* missingFrom(db: Reader, erasures: readonly Erasure[]): Work<Erasure[]> {
+  const applied = new Set((yield* db.erasures()).map(({ id }) => id));
+  return erasures.filter(({ id }) => !applied.has(id));
+}
+
+/** Brings a copy of a store up to date with these erasures. `Storage.scrub` must follow. */
+export function* replayErasures(db: Writer, erasures: readonly Erasure[]): Work<Removal> {
+  const missing = yield* missingFrom(db, erasures);
+  const removal = yield* removalFor(db, missing);
+  yield* carryOut(db, missing, removal);
+  return removal;
+}
