@@ -1,7 +1,9 @@
+import { chmodSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { write } from "./notes.js";
+import { note, write } from "./notes.js";
 import { release, start } from "./processes.js";
-import { open, recalled, scratchPath, shell } from "./scratch.js";
+import { listed, open, recalled, scratchPath, shell } from "./scratch.js";
 
 test("four processes that race on a new file and are killed lose no acknowledged write", async () => {
   const path = scratchPath("new/folder/memory.db");
@@ -47,4 +49,34 @@ test("the database itself admits one holder of a key", async () => {
   const second =
     "INSERT INTO memory (id, fact, source, key, scope) SELECT 'b', 'NATS', 'me', key, scope FROM memory";
   expect(() => shell(path).run(second)).toThrow(/UNIQUE/);
+});
+
+test("a kill in the middle of a migration leaves the store as it was", async () => {
+  const path = scratchPath();
+  const before = await open(path);
+  await before.rememberMany(Array.from({ length: 200 }, (_, n) => note(`Ticket ${n} is open`)));
+  await before.close();
+  const dying = start("die-while-migrating", [path]);
+  await release(dying);
+  await dying.ended();
+
+  expect(await recalled(await open(path), "ticket 7", { limit: 1 })).toEqual(["Ticket 7 is open"]);
+  expect(shell(path).column("SELECT count(*) FROM live_memory WHERE fact LIKE 'Ticket%'")).toEqual([200]);
+});
+
+test("in a folder that cannot be written to, a write is refused and nothing is lost", async () => {
+  const path = scratchPath();
+  const before = await open(path);
+  await write(before, "The cache is on");
+  await before.close();
+  chmodSync(path, 0o444);
+  chmodSync(dirname(path), 0o555);
+  const writer = start("write-unprivileged", [path]);
+  await release(writer);
+  const codes = await writer.ended();
+  chmodSync(dirname(path), 0o700);
+  chmodSync(path, 0o600);
+
+  expect(codes).toEqual(["read-only"]);
+  expect(await listed(await open(path))).toEqual(["The cache is on"]);
 });

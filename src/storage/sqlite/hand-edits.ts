@@ -82,7 +82,7 @@ END;
 
 CREATE TRIGGER words_edited AFTER UPDATE OF fact, subject, key, scope ON memory
 WHEN (NEW.fact, NEW.subject, NEW.key, NEW.scope) IS NOT (OLD.fact, OLD.subject, OLD.key, OLD.scope) BEGIN
-  UPDATE memory SET text_hash = NULL WHERE seq = NEW.seq;
+  UPDATE memory SET text_hash = NULL, opening = NULL, closing = NULL WHERE seq = NEW.seq;
   DELETE FROM vector WHERE memory_seq = NEW.seq;
 END;
 
