@@ -17,6 +17,10 @@ export type {
 } from "./model/memory.js";
 export type { ReviewReason } from "./model/review.js";
 export type { HandleScope, Scope } from "./model/scope.js";
+export type { BackupResult } from "./operations/backups/create.js";
+export type { ListBackupsResult } from "./operations/backups/listing.js";
+export type { RestoreBackupResult } from "./operations/backups/restoring.js";
+export type { VerifyBackupResult } from "./operations/backups/verifying.js";
 export type { ConsolidateResult } from "./operations/consolidate.js";
 export type { ContextResult } from "./operations/context.js";
 export type { EmbedResult } from "./operations/embed.js";
@@ -26,9 +30,11 @@ export type { ListResult } from "./operations/list.js";
 export type { PruneResult } from "./operations/prune.js";
 export type { RecallResult } from "./operations/recall.js";
 export type { ReviewItem, ReviewResult } from "./operations/review.js";
+export type { ScrubBackupsResult } from "./operations/scrub-backups.js";
 export type { StatsResult } from "./operations/stats.js";
 export type { VerifyProgress, VerifyResult } from "./operations/verify.js";
 export type { WriteResult } from "./operations/writing/commit.js";
+export { type RestoreBackupOptions, restoreBackup, verifyBackup } from "./store/backups.js";
 export { openStore, type StoreOptions } from "./store/open.js";
 export type {
   ConfirmOptions,

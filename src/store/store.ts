@@ -229,8 +229,8 @@ export class Store {
     return this.#run("redact", { ...options, text });
   }
 
-  /** Writes a checked copy of the whole store into a folder, and then drops the oldest. For a person only. */
-  backup(folder: string, options?: Omit<InputOf<"backup">, "folder">): Promise<ResultOf<"backup">> {
+  /** Writes a checked copy of the whole store into a folder, by default `backups` beside it. For a person only. */
+  backup(folder?: string, options?: Omit<InputOf<"backup">, "folder">): Promise<ResultOf<"backup">> {
     return this.#run("backup", { ...options, folder });
   }
 

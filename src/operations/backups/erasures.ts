@@ -1,15 +1,82 @@
+import { dirname } from "node:path";
 import type { Erasure } from "../../model/erasure.js";
+import { countCopy } from "../../storage/sqlite/backup/check.js";
+import { readClosed } from "../../storage/sqlite/backup/look.js";
+import { showPath } from "../../storage/sqlite/failures.js";
+import { missingFrom, removalFor } from "../erasing/removal.js";
 import type { Call } from "../operation.js";
+import { attempt, failed } from "./attempt.js";
+import { scrubCopy } from "./copies.js";
+import { erasureListPath, saveErasureList } from "./erasure-list.js";
+import { findBackups, foldersToSearch, knownTo } from "./folders.js";
+import { sweepPartials } from "./partials.js";
 
 export interface BackupHolding {
+  /** Of a backup, or of a folder that could not be read or written. */
   path: string;
   status: "holds" | "scrubbed" | "unreadable";
+  /** Why it is `unreadable`. */
+  problem?: string;
 }
 
-export async function settleBackups(
-  _call: Call,
-  _erasures: readonly Erasure[],
-  _options: { dryRun: boolean; scrub: boolean },
+interface Visit {
+  dryRun: boolean;
+  scrub: boolean;
+  /** `erasures` are all that the store has. */
+  isAffected(path: string, erasures: readonly Erasure[]): boolean;
+}
+
+/** Goes through this store's backups and the stores that restores have kept. */
+export async function visitBackups(
+  { storage, lockTimeout }: Call,
+  { dryRun, scrub, isAffected }: Visit,
 ): Promise<BackupHolding[]> {
-  return [];
+  const { location } = storage;
+  if (location === ":memory:") return [];
+  const { storeId, folders, erasures } = await storage.read((db) => knownTo(db, location));
+  const searched = foldersToSearch(location, folders);
+  const { files, unreadable } = await findBackups(searched);
+  const own = files.filter((file) => file.storeId === storeId && file.path !== location);
+  const missed = unreadable.filter(({ path }) => folders.includes(path));
+
+  // The lists come first, since they are quick and are what a restore relies on.
+  for (const folder of dryRun ? [] : searched) {
+    if (unreadable.some(({ path }) => path === folder)) continue;
+    missed.push(...(await sweepPartials(folder)));
+    if (!folders.includes(folder) && !own.some(({ path }) => dirname(path) === folder)) continue;
+    const list = erasureListPath(folder, storeId);
+    const saving = await attempt(folder, () => saveErasureList(list, erasures, lockTimeout));
+    if (failed(saving)) missed.push({ path: folder, problem: saving.message });
+  }
+
+  const visited: BackupHolding[] = [];
+  for (const { path, kind } of own) {
+    if (kind === "damaged") {
+      missed.push({ path, problem: `${showPath(path)} is a damaged store that a restore has kept.` });
+      continue;
+    }
+    const outcome = await attempt(path, async () => {
+      countCopy(path);
+      if (!isAffected(path, erasures)) return;
+      if (scrub && !dryRun) await scrubCopy(path, erasures, lockTimeout);
+      visited.push({ path, status: scrub && !dryRun ? "scrubbed" : "holds" });
+    });
+    if (failed(outcome) && outcome.code !== "not-found") missed.push({ path, problem: outcome.message });
+  }
+  return [...visited, ...missed.map((one) => ({ ...one, status: "unreadable" as const }))];
+}
+
+/** Finds the backups that hold something of these erasures, and sees to it that a restore will apply them. */
+export async function settleBackups(
+  call: Call,
+  erasures: readonly Erasure[],
+  options: { dryRun: boolean; scrub: boolean },
+): Promise<BackupHolding[]> {
+  if (erasures.length === 0) return [];
+  const isAffected = (path: string) =>
+    readClosed(path, function* (db) {
+      const { deletes, rewrites } = yield* removalFor(db, yield* missingFrom(db, erasures));
+      return deletes.length + rewrites.length > 0;
+    });
+  return visitBackups(call, { ...options, isAffected });
 }

@@ -1,0 +1,89 @@
+import { basename, dirname } from "node:path";
+import type { Notice } from "../../model/memory.js";
+import type { BackupResult } from "../../operations/backups/create.js";
+import type { ListBackupsResult, ListedBackup } from "../../operations/backups/listing.js";
+import type { RestoreBackupResult } from "../../operations/backups/restoring.js";
+import type { VerifyBackupResult } from "../../operations/backups/verifying.js";
+import type { ScrubBackupsResult } from "../../operations/scrub-backups.js";
+import { counted, memories, oneLine, paint, wrap } from "./text.js";
+import { localTime } from "./times.js";
+
+const KINDS = { backup: "", replaced: "kept by a restore", damaged: "damaged store, kept by a restore" };
+
+function withNotices(lines: (string | false)[], notices: readonly Notice[]): string {
+  const warnings = notices.flatMap(({ message }) => wrap(`! ${oneLine(message)}`, 0));
+  return [...lines.filter(Boolean), ...warnings.map((line) => paint("yellow", line))].join("\n");
+}
+
+function size(bytes: number): string {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+export function showBackup({ path, bytes, removed, notices, ...backup }: BackupResult): string {
+  return withNotices(
+    [
+      `Backed up ${memories(backup.memories)} (${size(bytes)}) to ${oneLine(path)}`,
+      removed.length > 0 && `Deleted ${counted(removed.length, "older backup")}.`,
+    ],
+    notices,
+  );
+}
+
+function row({ path, kind, createdAt, bytes, missingErasures, ...backup }: ListedBackup): string {
+  const contents = backup.memories === null ? "unreadable" : memories(backup.memories);
+  const remarks = [KINDS[kind], missingErasures ? `lacks ${counted(missingErasures, "later erasure")}` : ""];
+  return [
+    `  ${localTime(createdAt)}`,
+    size(bytes).padStart(8),
+    backup.memories === null ? paint("red", contents.padStart(15)) : contents.padStart(15),
+    paint("cyan", oneLine(basename(path))),
+    remarks.filter(Boolean).join("; "),
+  ]
+    .join("  ")
+    .trimEnd();
+}
+
+export function showBackups({ backups, notices }: ListBackupsResult): string {
+  const folders = [...new Set(backups.map(({ path }) => dirname(path)))];
+  const lines = folders.flatMap((folder) => [
+    paint("bold", oneLine(folder)),
+    ...backups.filter(({ path }) => dirname(path) === folder).map(row),
+  ]);
+  const none = 'No backups were found. Name their folder, or make one with "stilltrue backup create".';
+  return withNotices(lines.length > 0 ? lines : [none], notices);
+}
+
+export function showVerified({ backups, notices }: VerifyBackupResult): string {
+  const lines = backups.map(({ path, problem, memories: count }) =>
+    problem === null
+      ? `${paint("green", "good")}  ${oneLine(path)} (${memories(count ?? 0)})`
+      : `${paint("red", "bad")}   ${oneLine(problem)}`,
+  );
+  return withNotices(lines, notices);
+}
+
+export function showScrubbed({ backups, forgotten, dryRun }: ScrubBackupsResult): string {
+  const lines = [
+    ...backups.flatMap(({ path, problem }) =>
+      problem ? [] : [`${dryRun ? "Would scrub" : "Scrubbed"} ${oneLine(path)}`],
+    ),
+    ...forgotten.map((folder) => `${dryRun ? "Would forget" : "Forgot"} the folder ${oneLine(folder)}`),
+  ];
+  const notices = backups.flatMap(({ problem }) =>
+    problem ? [{ code: "unreadable", message: `Not scrubbed: ${problem}` }] : [],
+  );
+  return withNotices(lines.length + notices.length > 0 ? lines : ["No backup lacks an erasure."], notices);
+}
+
+export function showRestored(result: RestoreBackupResult): string {
+  const { path, db, erased, redacted, kept, notices, dryRun } = result;
+  return withNotices(
+    [
+      `${dryRun ? "Would restore" : "Restored"} ${memories(result.memories)} from ${oneLine(path)} to ${oneLine(db)}`,
+      erased > 0 && `Erased since, and left out: ${memories(erased)}.`,
+      redacted > 0 && `Redacted since, and again now: ${memories(redacted)}.`,
+      kept !== null && `The store as it was is kept in ${oneLine(kept)}`,
+    ],
+    notices,
+  );
+}

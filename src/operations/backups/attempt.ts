@@ -1,0 +1,22 @@
+import { StilltrueError } from "../../model/errors.js";
+import { explainFailure } from "../../storage/sqlite/failures.js";
+
+/** Gives what kept a step on this path from working, so that one bad file does not stop the work on the others. */
+export async function attempt<Result>(
+  path: string,
+  step: () => Result | Promise<Result>,
+): Promise<Result | StilltrueError> {
+  try {
+    return await step();
+  } catch (error) {
+    const failure = explainFailure(error, path);
+    if (failure instanceof StilltrueError) return failure;
+    // A failing disk or a lost mount has many codes.
+    if (error instanceof Error && "code" in error) return new StilltrueError("storage", error.message);
+    throw error;
+  }
+}
+
+export function failed(outcome: unknown): outcome is StilltrueError {
+  return outcome instanceof StilltrueError;
+}

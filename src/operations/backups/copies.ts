@@ -1,0 +1,44 @@
+import type { Erasure } from "../../model/erasure.js";
+import { StilltrueError } from "../../model/errors.js";
+import { checkCopy } from "../../storage/sqlite/backup/check.js";
+import { editCopy, publish, snapshot } from "../../storage/sqlite/backup/copy.js";
+import { hasCode, readClosed } from "../../storage/sqlite/backup/look.js";
+import { showPath } from "../../storage/sqlite/failures.js";
+import { missingFrom, replayErasures } from "../erasing/removal.js";
+import { withPartial } from "./partials.js";
+
+export function erasuresMissingFrom(path: string, erasures: readonly Erasure[]): Erasure[] {
+  return readClosed(path, (db) => missingFrom(db, erasures));
+}
+
+/** A checked copy with no byte of what the source has erased, nor of `erasures`. Gives its number of memories. */
+export async function makeCopy(source: string, copy: string, erasures: readonly Erasure[]): Promise<number> {
+  try {
+    snapshot(source, copy);
+    const unscrubbed = readClosed(copy, (db) => db.unscrubbedErasures());
+    if (unscrubbed.length + erasuresMissingFrom(copy, erasures).length > 0) {
+      await editCopy(copy, async (storage) => {
+        await storage.write((db) => replayErasures(db, erasures));
+        await storage.scrub();
+      });
+    }
+    return checkCopy(copy);
+  } catch (error) {
+    const cause = error instanceof StilltrueError ? error.cause : undefined;
+    if (!hasCode(error, /^bad-backup/) && !hasCode(cause, /^SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT)/))
+      throw error;
+    throw new StilltrueError(
+      "damaged",
+      `${showPath(source)} is damaged, so no copy of it was made. "stilltrue backup list" shows what can be restored.`,
+      { cause: error },
+    );
+  }
+}
+
+/** Puts a copy without these erasures in a backup's place. */
+export function scrubCopy(path: string, erasures: readonly Erasure[], lockTimeout: number): Promise<void> {
+  return withPartial(path, lockTimeout, async (bench) => {
+    await makeCopy(path, bench.file("copy.db"), erasures);
+    publish(bench.file("copy.db"), path);
+  });
+}

@@ -1,0 +1,90 @@
+import { dirname } from "node:path";
+import type { Erasure } from "../../model/erasure.js";
+import type { Notice } from "../../model/memory.js";
+import type { UpkeepNotes } from "../../model/upkeep.js";
+import { checkCopy } from "../../storage/sqlite/backup/check.js";
+import { editCopy, markUnscrubbed } from "../../storage/sqlite/backup/copy.js";
+import { readClosed } from "../../storage/sqlite/backup/look.js";
+import { canBeOpened } from "../../storage/sqlite/backup/wreck.js";
+import { showPath } from "../../storage/sqlite/failures.js";
+import { type Removal, replayErasures } from "../erasing/removal.js";
+import { attempt, failed } from "./attempt.js";
+import type { Chosen } from "./choosing.js";
+import { erasureListPath, readErasureList, unionOf } from "./erasure-list.js";
+import { foldersToSearch, type Known, knownTo } from "./folders.js";
+
+/** What must outlast a restore, of the store that it replaces. */
+export interface Present extends Known {
+  unscrubbed: string[];
+  notes: { [Name in "lastBackup" | "lastUpkeep" | "upkeepClaim"]: UpkeepNotes[Name] | undefined };
+}
+
+/** Gives nothing for a store that is missing or too damaged. */
+export async function readPresent(location: string): Promise<Present | undefined> {
+  if (!canBeOpened(location)) return undefined;
+  const present = await attempt(location, () =>
+    readClosed(location, function* (db) {
+      const notes = {
+        lastBackup: yield* db.note("lastBackup"),
+        lastUpkeep: yield* db.note("lastUpkeep"),
+        upkeepClaim: yield* db.note("upkeepClaim"),
+      };
+      return { ...(yield* knownTo(db, location)), unscrubbed: yield* db.unscrubbedErasures(), notes };
+    }),
+  );
+  if (failed(present) && present.code !== "storage") throw present;
+  return failed(present) ? undefined : present;
+}
+
+/** Gathers the erasures from the store, and from the lists in all folders that it or the backup knows. */
+export function laterErasures(
+  location: string,
+  backup: Chosen,
+  present: Present | undefined,
+): { erasures: Erasure[]; notices: Notice[] } {
+  const folders = [dirname(backup.path), ...backup.folders, ...(present?.folders ?? [])];
+  const { storeId } = backup;
+  const lists = (storeId ? foldersToSearch(location, folders) : [])
+    .map((folder) => erasureListPath(folder, storeId ?? ""))
+    .map((path) => ({ path, list: readErasureList(path) }));
+  const read = lists.flatMap(({ list }) => (Array.isArray(list) ? [list] : []));
+  const erasures = unionOf(present?.erasures ?? [], ...read);
+  if (present?.hasId && present.storeId === storeId) return { erasures, notices: [] };
+
+  const broken = lists.find(({ list }) => list === "unreadable");
+  if (read.length > 0 && !broken) return { erasures, notices: [] };
+  const cause = broken ? `${showPath(broken.path)} cannot be read` : "no list of them lies beside the backup";
+  const message = `Later erasures could not be looked up: the store that made this backup is not at hand, and ${cause}. If anything was erased since, erase it again.`;
+  return { erasures, notices: [{ code: "erasures-unknown", message }] };
+}
+
+interface Staging {
+  storeId: string;
+  /** Where there are copies of the store. */
+  folders: string[];
+  erasures: readonly Erasure[];
+  present: Present | undefined;
+}
+
+/** Makes a private copy of a backup fit to be the store. It can be run again on the same copy. */
+export async function stage(
+  copy: string,
+  { storeId, folders, erasures, present }: Staging,
+): Promise<Removal & { memories: number }> {
+  const removal = await editCopy(copy, async (storage) => {
+    const replayed = await storage.write(function* (db) {
+      const { lastBackup, lastUpkeep, upkeepClaim = null } = present?.notes ?? {};
+      yield* db.saveNote("storeId", storeId);
+      yield* db.saveNote("backupFolders", [...new Set(folders)]);
+      // A backup that upkeep made has that run's claim in it.
+      yield* db.saveNote("upkeepClaim", upkeepClaim);
+      if (lastBackup) yield* db.saveNote("lastBackup", lastBackup);
+      if (lastUpkeep) yield* db.saveNote("lastUpkeep", lastUpkeep);
+      return yield* replayErasures(db, erasures);
+    });
+    if ((await storage.read((db) => db.unscrubbedErasures())).length > 0) await storage.scrub();
+    return replayed;
+  });
+  markUnscrubbed(copy, present?.unscrubbed ?? []);
+  return { ...removal, memories: checkCopy(copy) };
+}

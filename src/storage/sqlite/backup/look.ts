@@ -1,0 +1,62 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import Database from "better-sqlite3";
+import type { Reader } from "../../storage.js";
+import type { Work } from "../../work.js";
+import { explainFailure } from "../failures.js";
+import { createReader } from "../reader.js";
+import { Statements } from "../statements.js";
+import { TermIndex } from "../term-index.js";
+import { VectorIndex } from "../vector-index.js";
+
+const NO_ROOM_FOR_A_LOG = /^SQLITE_(READONLY|CANTOPEN|FULL|IOERR_SHM)/;
+export const DAMAGE = /^SQLITE_(CORRUPT|NOTADB)/;
+
+export function hasCode(error: unknown, code: RegExp): boolean {
+  return error instanceof Error && "code" in error && code.test(String(error.code));
+}
+
+export function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** SQLite reads a file in WAL mode only if it can make a log beside it. Bytes 18 and 19 name the mode. */
+function inMemory(path: string): Database.Database {
+  return new Database(readFileSync(path).fill(1, 18, 20));
+}
+
+function open(path: string): Database.Database {
+  // On closing, a connection that may write folds an existing log into the file. One that may not leaves its own behind.
+  const db = new Database(path, { fileMustExist: true, readonly: existsSync(`${path}-wal`) });
+  try {
+    db.pragma("schema_version");
+    return db;
+  } catch (error) {
+    db.close();
+    if (hasCode(error, NO_ROOM_FOR_A_LOG) && sizeOf(`${path}-wal`) === 0) return inMemory(path);
+    throw error;
+  }
+}
+
+/** Reads a database through a connection of its own, and leaves it and its folder as they were. */
+export function look<Result>(path: string, read: (db: Database.Database) => Result): Result {
+  const db = open(path);
+  try {
+    db.pragma("temp_store = MEMORY");
+    return read(db);
+  } finally {
+    db.close();
+  }
+}
+
+/** As `Storage.read`, for a store or a copy that is not open. */
+export function readClosed<Result>(path: string, work: (db: Reader) => Work<Result>): Result {
+  try {
+    return look(path, (db) => {
+      const sql = new Statements(db);
+      const reader = createReader(sql, new TermIndex(sql), new VectorIndex(sql));
+      return db.transaction(() => work(reader).next().value as Result)();
+    });
+  } catch (error) {
+    throw explainFailure(error, path);
+  }
+}

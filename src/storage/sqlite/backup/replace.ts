@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import Database from "better-sqlite3";
+import { StilltrueError } from "../../../model/errors.js";
+import { emptyLog } from "../empty-log.js";
+import { explainFailure } from "../failures.js";
+import { BUSY_TIMEOUT, retryWhileBusy } from "../retry.js";
+import { flush } from "./copy.js";
+
+const ALL_PAGES = 0x7fffffff;
+
+interface Steps {
+  /** Runs while nobody else can write. If it gives false or fails, the store stays as it is. */
+  prepare(): Promise<boolean>;
+  /** Runs if the store could not be written after all. */
+  undo(): void;
+}
+
+/**
+ * The driver's first step copies nothing but takes the write lock, and so does each step after `progress`
+ * gives 0. If the lock is taken, it resolves as if it were done, without ever calling `progress`.
+ */
+async function transfer(source: Database.Database, path: string, { prepare, undo }: Steps) {
+  let preparing: Promise<unknown> | undefined;
+  let isWanted: boolean | undefined;
+  const progress = () => {
+    preparing ??= prepare().then(
+      (answer) => (isWanted = answer),
+      (error) => {
+        isWanted = false;
+        return error;
+      },
+    );
+    if (isWanted === false) throw new Error("Called off.");
+    return isWanted ? ALL_PAGES : 0;
+  };
+  try {
+    await source.backup(path, { progress });
+    return preparing ? "replaced" : "busy";
+  } catch (error) {
+    const answer = await preparing;
+    if (answer === false) return "declined";
+    if (answer === true) undo();
+    throw answer instanceof Error ? answer : error;
+  }
+}
+
+/** The driver's connection does not wait for the disk, and leaves a log as large as the store. */
+async function settle(live: Database.Database, lockTimeout: number): Promise<void> {
+  flush(`${live.name}-wal`);
+  await emptyLog(live, lockTimeout).catch((error) => {
+    // The log is as good a place as the file, and a later checkpoint empties it.
+    if (!(error instanceof StilltrueError)) throw error;
+  });
+}
+
+/** Writes a copy over a store in one transaction, which every process that has it open sees as any other. */
+export async function replaceInPlace(
+  copy: string,
+  path: string,
+  lockTimeout: number,
+  steps: Steps,
+): Promise<boolean> {
+  const deadline = performance.now() + lockTimeout;
+  const live = new Database(path, { fileMustExist: true, timeout: BUSY_TIMEOUT });
+  let source: Database.Database | undefined;
+  try {
+    // In any other mode the write lock would keep `prepare` from reading.
+    await retryWhileBusy(path, deadline, () => live.exec("PRAGMA journal_mode = WAL; PRAGMA schema_version"));
+    source = new Database(copy, { readonly: true });
+    for (;;) {
+      const outcome = await transfer(source, path, steps);
+      if (outcome === "replaced") await settle(live, lockTimeout);
+      if (outcome !== "busy") return outcome === "replaced";
+      if (performance.now() >= deadline) throw new Database.SqliteError("It is locked.", "SQLITE_BUSY");
+      await sleep(Math.random() * BUSY_TIMEOUT);
+    }
+  } catch (error) {
+    throw explainFailure(error, path);
+  } finally {
+    source?.close();
+    live.close();
+  }
+}

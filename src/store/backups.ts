@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import * as z from "zod";
+import { StilltrueError } from "../model/errors.js";
+import { backup } from "../operations/backup.js";
+import { attempt, failed } from "../operations/backups/attempt.js";
+import { type BackupResult, createBackup, type Source } from "../operations/backups/create.js";
+import type { Search } from "../operations/backups/listing.js";
+import { type RestoreBackupResult, restoreFrom } from "../operations/backups/restoring.js";
+import { readPresent } from "../operations/backups/staging.js";
+import { type VerifyBackupResult, verifyPath } from "../operations/backups/verifying.js";
+import * as field from "../operations/input/fields.js";
+import { parseInput } from "../operations/input/parse.js";
+import { settingsInput } from "../operations/input/settings.js";
+import { readClosed, sizeOf } from "../storage/sqlite/backup/look.js";
+import { showPath } from "../storage/sqlite/failures.js";
+import { openSqlite } from "../storage/sqlite/storage.js";
+import { defaultStorePath } from "./locations.js";
+
+// These work on a store's file, since they are needed most when it cannot be opened.
+
+export interface RestoreBackupOptions {
+  /** The store to replace. By default the private file in the user's data folder. */
+  db?: string;
+  /** How long to wait for another process's lock, in milliseconds. 5000 by default. */
+  lockTimeout?: number;
+  /** Checks the backup and tells what would be restored. */
+  dryRun?: boolean;
+}
+
+const pathInput = z.strictObject({ path: field.text(4096).describe("A backup, or a folder of them.") });
+
+const storeInput = settingsInput.pick({ lockTimeout: true }).extend({
+  db: field
+    .text(4096)
+    .refine((db) => db !== ":memory:" && !db.includes("://"), "must be the path of a SQLite file")
+    .transform((db) => resolve(db))
+    .default(defaultStorePath),
+});
+
+const restoreInput = storeInput.extend({ ...pathInput.shape, dryRun: z.boolean().default(false) });
+
+/** Reads every page of a backup, or of each in a folder, and changes nothing. A bad one is an answer, not an error. */
+export async function verifyBackup(path: string): Promise<VerifyBackupResult> {
+  return verifyPath(parseInput(pathInput, { path }).path);
+}
+
+/**
+ * Puts a backup, or a folder's newest good one, in the store's place, without what has been erased since.
+ * The store may be open, damaged or missing. What it held is kept beside it.
+ *
+ * @example
+ * const { kept } = await restoreBackup("backups", { db: "memory.db" });
+ */
+export async function restoreBackup(
+  path: string,
+  options?: RestoreBackupOptions,
+): Promise<RestoreBackupResult> {
+  const input = parseInput(restoreInput, { ...options, path });
+  const outcome = await attempt(input.db, () =>
+    restoreFrom({ ...input, path: resolve(input.path), now: Date.now() }),
+  );
+  if (failed(outcome)) throw outcome;
+  return outcome;
+}
+
+/** Refuses to make a store just to back it up or scrub for it, as a mistyped path would have it do. */
+export function requireStore(db: string): void {
+  const location = parseInput(storeInput, { db }).db;
+  if (existsSync(location) && sizeOf(location) > 0) return;
+  throw new StilltrueError("not-found", `There is no store at ${showPath(location)}. Name one with --db.`);
+}
+
+/** As `store.backup`, but also for a store that cannot be opened because nothing can be written beside it. */
+export async function backUpFile(
+  store: z.input<typeof storeInput>,
+  options: z.input<typeof backup.input>,
+): Promise<BackupResult> {
+  const { db: location, lockTimeout } = parseInput(storeInput, store);
+  const input = parseInput(backup.input, options);
+  requireStore(location);
+  const from = (storage: Source["storage"]) => createBackup({ storage, lockTimeout, now: Date.now() }, input);
+  const opened = await attempt(location, () => openSqlite(location, lockTimeout));
+  if (!failed(opened)) return from(opened).finally(() => opened.close());
+  if (opened.code !== "read-only" && opened.code !== "disk-full") throw opened;
+  return from({
+    location,
+    read: async (work) => readClosed(location, work),
+    write: () => Promise.reject(opened),
+  });
+}
+
+/** Where to look for the backups of a store in any state. */
+export async function searchFor(db: string, backupFolder: string | undefined): Promise<Search> {
+  const location = parseInput(storeInput, { db }).db;
+  const known = await attempt(location, () => readPresent(location));
+  return { location, known: failed(known) ? undefined : known, likely: backupFolder ? [backupFolder] : [] };
+}
