@@ -23,6 +23,7 @@ export type { RestoreBackupResult } from "./operations/backups/restoring.js";
 export type { VerifyBackupResult } from "./operations/backups/verifying.js";
 export type { ConsolidateResult } from "./operations/consolidate.js";
 export type { ContextResult } from "./operations/context.js";
+export type { DigestResult } from "./operations/digest.js";
 export type { EmbedResult } from "./operations/embed.js";
 export type { EraseResult } from "./operations/erasing/perform.js";
 export type { HistoryResult } from "./operations/history.js";
@@ -35,6 +36,7 @@ export type { StatsResult } from "./operations/stats.js";
 export type { VerifyProgress, VerifyResult } from "./operations/verify.js";
 export type { WriteResult } from "./operations/writing/commit.js";
 export { type RestoreBackupOptions, restoreBackup, verifyBackup } from "./store/backups.js";
+export { type DoctorFinding, type DoctorOptions, type DoctorResult, doctor } from "./store/doctor.js";
 export { openStore, type StoreOptions } from "./store/open.js";
 export type {
   ConfirmOptions,

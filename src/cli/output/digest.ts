@@ -56,8 +56,8 @@ function sectionsOf(digest: DigestResult, format: Format): string[] {
   };
   const why = ({ reason }: DigestChange) => (reason ? `: ${quote(reason, LONGEST_FACT)}` : "");
   const who = ({ actor }: DigestChange) => (actor === "agent" ? "an agent" : "a person");
-  const since = ({ status }: DigestMemory) =>
-    status !== "live" && STATUSES.includes(status) ? [`${status} since`] : [];
+  const fate = ({ status }: DigestMemory) =>
+    status !== "live" && STATUSES.includes(status) ? [`now ${status}`] : [];
 
   function section<Item extends { memory: DigestMemory }>(
     name: string,
@@ -84,7 +84,7 @@ function sectionsOf(digest: DigestResult, format: Format): string[] {
     ...section("Forgotten by agents", digest.forgotten, (change) =>
       change.reason ? [`why${why(change)}`] : [],
     ),
-    ...section("New", digest.added, ({ memory }) => since(memory)),
+    ...section("New", digest.added, ({ memory }) => fate(memory)),
   ];
 }
 

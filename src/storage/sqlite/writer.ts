@@ -22,6 +22,7 @@ const HOLDING_TEXT = [
   "checks",
   "proposal",
   "request",
+  "instruction_like",
 ];
 
 const insertInto = (columns: string[]) =>

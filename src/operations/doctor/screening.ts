@@ -1,0 +1,49 @@
+import { StilltrueError } from "../../model/errors.js";
+import type { MemoryRecord } from "../../model/record.js";
+import { fromScopeKey } from "../../model/scope.js";
+import { fieldTexts } from "../../screen/field-texts.js";
+import { screenFields, screenScope } from "../../screen/fields.js";
+import { isInstructionLike } from "../../screen/instructions.js";
+
+export interface Refusal {
+  code: string;
+  /** Names the field and the kind of thing, and never the value. */
+  cause: string;
+}
+
+function refusalBy(screen: () => void): Refusal | undefined {
+  try {
+    screen();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof StilltrueError)) throw error;
+    // The rest of the message tells a writer what to store instead.
+    return { code: error.code, cause: error.message.slice(0, error.message.indexOf(". ")) };
+  }
+}
+
+/** Why the screen would refuse this memory as a write, if it would. */
+export function refusalOf(record: MemoryRecord, allowContactDetails: boolean): Refusal | undefined {
+  const { fact, source, subject, key, recheck, recheckOn, metadata } = record;
+  const checks = record.checks.flatMap(({ check, verified, dismissed }) => [
+    check,
+    verified?.evidence,
+    dismissed,
+  ]);
+  const reason = [record.proposal?.reason, record.request?.reason];
+  return refusalBy(() => {
+    const fields = { fact, source, subject, key, recheck, recheckOn, metadata, checks, reason };
+    screenFields(fields, { allowContactDetails });
+    screenScope(fromScopeKey(record.scope));
+  });
+}
+
+export function refusalOfHistory(history: readonly string[]): Refusal | undefined {
+  return refusalBy(() => screenFields({ history }, { allowContactDetails: true }));
+}
+
+export function readsLikeCommand(record: MemoryRecord): boolean {
+  const { fact, source, subject, key, recheckOn, checks } = record;
+  const shown = [fact, source, subject, key, recheckOn, checks.map(({ check }) => check)];
+  return fieldTexts("", shown).some(({ text }) => isInstructionLike(text));
+}

@@ -1,0 +1,95 @@
+import { statSync } from "node:fs";
+import Database from "better-sqlite3";
+import { StilltrueError } from "../../../model/errors.js";
+import type { Status } from "../../../model/memory.js";
+import { closeUntouched } from "../connect.js";
+import { erasureReader } from "../erasures.js";
+import { isNoStore, showPath } from "../failures.js";
+import { isCurrent } from "../migrations.js";
+import { LENGTHS } from "../posting-cache.js";
+import { BUSY_TIMEOUT, retryWhileBusy } from "../retry.js";
+import { fromRow, type MemoryRow } from "../rows.js";
+import { STATUS, selection } from "../selection.js";
+import { Statements } from "../statements.js";
+import { brokenLinks } from "./chains.js";
+import type { InspectedRow, Inspection } from "./inspection.js";
+import { ORPHANED_ENTRIES, ORPHANED_ROWS } from "./orphans.js";
+import { RIVAL_HOLDERS, schemaFaults } from "./schema-faults.js";
+
+const PAGE = `
+SELECT *,
+  EXISTS (SELECT 1 FROM indexed_scope WHERE scope = m.scope) AND EXISTS (
+    SELECT 1 FROM term_index WHERE rowid BETWEEN m.seq * ${LENGTHS} AND m.seq * ${LENGTHS} + ${LENGTHS - 1}
+  ) AS has_entry,
+  (SELECT json_group_array(DISTINCT reason || '') FROM event WHERE memory_seq = m.seq AND reason <> '') AS reasons
+FROM memory m WHERE seq > ? ORDER BY seq LIMIT 500`;
+
+function page(sql: Statements, after: number): InspectedRow[] {
+  type Row = MemoryRow & { text_hash: number | null; has_entry: number; reasons: string };
+  return sql.rows<Row>(PAGE, [after]).map((row) => ({
+    record: fromRow(row),
+    textHash: row.text_hash,
+    hasEntry: row.has_entry === 1,
+    reasons: JSON.parse(row.reasons),
+  }));
+}
+
+/** A connection that is opened read-only would leave its log files behind. */
+function connectToLook(path: string): Database.Database | undefined {
+  // SQLite takes a file of one byte for an empty one.
+  if (statSync(path).size === 1) throw new StilltrueError("not-a-store", isNoStore(showPath(path)));
+  const db = new Database(path, { fileMustExist: true, timeout: BUSY_TIMEOUT });
+  try {
+    db.exec("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY");
+    if (isCurrent(db) || db.prepare("SELECT 1 FROM sqlite_schema").get()) return db;
+  } catch (error) {
+    closeUntouched(db);
+    throw error;
+  }
+  closeUntouched(db);
+  return undefined;
+}
+
+/** Gives nothing for an empty file, and fails as `openSqlite` does for one that is no store of this version. */
+export async function inspectSqlite(path: string, lockTimeout: number): Promise<Inspection | undefined> {
+  const ask = <Answer>(query: () => Answer) => retryWhileBusy(path, performance.now() + lockTimeout, query);
+  const db = await ask(() => connectToLook(path));
+  if (!db) return undefined;
+  const sql = new Statements(db);
+  const countAll = (kinds: readonly { table: string; where: string }[]) =>
+    kinds
+      .flatMap(({ table, where }) => sql.values<number>(`SELECT count(*) FROM ${table} WHERE ${where}`))
+      .reduce((sum, count) => sum + count);
+
+  return {
+    damage: () => ask(() => sql.values<string>("PRAGMA integrity_check(1)").filter((line) => line !== "ok")),
+    wrongJournalMode: () =>
+      ask(() => sql.values<string>("PRAGMA journal_mode").find((mode) => mode !== "wal")),
+    schemaFaults: () => ask(() => schemaFaults(sql)),
+    countByStatus: (now) =>
+      ask(() => {
+        const { sql: from, parameters } = selection({ scope: "all", now }, { status: "all" });
+        const counts = sql.tuples<[Status, number]>(
+          `SELECT ${STATUS}, count(*) ${from} GROUP BY 1`,
+          parameters,
+        );
+        return Object.fromEntries(counts);
+      }),
+    notes: () =>
+      ask(() => {
+        const notes = sql.tuples<[string, string]>("SELECT name, value FROM upkeep WHERE json_valid(value)");
+        return Object.fromEntries(notes.map(([name, value]) => [name, JSON.parse(value)]));
+      }),
+    brokenLinks: () => ask(() => brokenLinks(sql)),
+    liveButReplaced: () =>
+      ask(() =>
+        sql.values("SELECT id FROM memory WHERE state = 'live' AND superseded_by <> '' ORDER BY seq"),
+      ),
+    rivalHolders: () => ask(() => sql.values(RIVAL_HOLDERS)),
+    orphanedRows: () => ask(() => countAll(ORPHANED_ROWS)),
+    orphanedEntries: () => ask(() => countAll(ORPHANED_ENTRIES)),
+    unfinishedErasures: () => ask(() => erasureReader(sql).unscrubbed().length),
+    page: (after) => ask(() => page(sql, after)),
+    close: () => ask(() => closeUntouched(db)),
+  };
+}

@@ -1,0 +1,58 @@
+import type { Status } from "../../../model/memory.js";
+import type { MemoryRecord } from "../../../model/record.js";
+import type { UpkeepNotes } from "../../../model/upkeep.js";
+
+/** A table, column, index, trigger or view that is gone or was changed. */
+export interface SchemaFault {
+  type: string;
+  name: string;
+  /** It holds no data of its own, and what is stored admits it. */
+  canRebuild: boolean;
+}
+
+/** A retired memory whose `supersededBy` leads nowhere that it may. Of a loop, only its newest member. */
+export interface BrokenLink {
+  id: string;
+  supersededBy: string;
+  fault: "dangling" | "cross-scope" | "loop";
+}
+
+export interface InspectedRow {
+  record: MemoryRecord;
+  /** Of the words that it had when it was indexed. */
+  textHash: number | null;
+  hasEntry: boolean;
+  /** From its history. */
+  reasons: string[];
+}
+
+/** A look at a database that may be in any state. It changes nothing, and takes no write lock. */
+export interface Inspection {
+  /** What the database's own check finds. If that is anything, no other answer can be trusted. */
+  damage(): Promise<string[]>;
+  /** The journal mode, if it is not the one in which readers and a writer work side by side. */
+  wrongJournalMode(): Promise<string | undefined>;
+  schemaFaults(): Promise<SchemaFault[]>;
+  countByStatus(now: number): Promise<Partial<Record<Status, number>>>;
+  notes(): Promise<Partial<UpkeepNotes>>;
+  brokenLinks(): Promise<BrokenLink[]>;
+  /** The ids of those that are stored as live, and yet name a successor. */
+  liveButReplaced(): Promise<string[]>;
+  /** The ids of those that share one place on a key. */
+  rivalHolders(): Promise<string[]>;
+  /** How many events, links and the like belong to a row that is gone. */
+  orphanedRows(): Promise<number>;
+  /** How many index entries and vectors belong to a memory that is gone or has other words. */
+  orphanedEntries(): Promise<number>;
+  unfinishedErasures(): Promise<number>;
+  /** The next few memories, oldest first. */
+  page(after: number): Promise<InspectedRow[]>;
+  close(): Promise<void>;
+}
+
+/** The repairs that `Storage` has no verb for. Each is made in steps that leave other writers their turn. */
+export interface Repairs {
+  rebuild(faults: readonly SchemaFault[]): Promise<void>;
+  deleteOrphanedRows(): Promise<void>;
+  close(): Promise<void>;
+}
