@@ -1,7 +1,6 @@
-import { existsSync, statfsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { statfsSync } from "node:fs";
 
-export interface FileSystem {
+interface FileSystem {
   /** `memory` is emptied by a restart. On `network`, locks and shared memory cannot be relied on. */
   kind: "memory" | "network";
   name: string;
@@ -24,13 +23,11 @@ const BY_MAGIC = new Map<number, FileSystem>([
 ]);
 
 /**
- * The file system that a path lies on, or would lie on, if that is unfit for lasting data.
+ * The file system that a file lies on, if that is unfit for lasting data.
  * Only Linux has fixed numbers for them, so elsewhere nothing is known.
  */
 export function unfitFileSystemOf(path: string): FileSystem | undefined {
   if (process.platform !== "linux") return undefined;
-  let existing = resolve(path);
-  while (!existsSync(existing)) existing = dirname(existing);
   // The number is signed on 32-bit systems.
-  return BY_MAGIC.get(Number(BigInt.asUintN(32, statfsSync(existing, { bigint: true }).type)));
+  return BY_MAGIC.get(Number(BigInt.asUintN(32, statfsSync(path, { bigint: true }).type)));
 }

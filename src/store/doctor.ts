@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { cachedModelFolder } from "../embedding/model-files.js";
 import { toIso } from "../model/presentation.js";
+import { defaultBackupFolder, findBackups } from "../operations/backups/folders.js";
 import { type Examination, examine } from "../operations/doctor/examine.js";
 import { diagnoseAccess, diagnosePlace, diagnosePrivacy, obstacleTo } from "../operations/doctor/files.js";
 import { type Diagnosis, type DoctorFinding, toFinding } from "../operations/doctor/finding.js";
@@ -27,7 +28,7 @@ const doctorInput = settingsInput.pick({ allowContactDetails: true, lockTimeout:
     .refine((db) => !/^(?::memory:$|[a-z][a-z0-9+]+:\/\/)/i.test(db), "must be the path of a store's file")
     .optional(),
   fix: z.boolean().default(false).describe("Mends what is safe to mend."),
-  backupFolder: field.text(4096).optional().describe("Is listed even if it has had no backup yet."),
+  backupFolder: field.text(4096).optional().describe("Where backups go, if not beside the store."),
 });
 
 export type DoctorOptions = z.input<typeof doctorInput>;
@@ -66,20 +67,33 @@ async function lookInside(visit: Visit): Promise<Examination> {
   }
 }
 
+/** The one that the next backup goes to comes first. */
+function backupFoldersOf(
+  { db, backupFolder }: Visit,
+  contents: Examination["contents"],
+): [string, ...string[]] {
+  const next = resolve(backupFolder ?? defaultBackupFolder(db));
+  return [next, ...(contents?.notes.backupFolders ?? []).filter((folder) => folder !== next)];
+}
+
 async function look(visit: Visit): Promise<Examination> {
   const { diagnoses, contents } = await lookInside(visit);
-  const files = filesOf(visit.db);
   // Any other folder is the user's own affair, and so is a file that may not be a store.
-  const folder = visit.db === defaultStorePath() ? [dirname(visit.db)] : [];
-  const ours = [...folder, allowanceKeyPath(), ...(contents ? files : [])];
-  const access = contents ? diagnoseAccess([dirname(files[0]), ...files]) : [];
+  const ours = [...(visit.db === defaultStorePath() ? [dirname(visit.db)] : []), allowanceKeyPath()];
+  if (!contents) return { diagnoses: [...diagnosePrivacy(ours), ...diagnoses] };
+
+  const files = filesOf(visit.db);
+  const folders = backupFoldersOf(visit, contents);
+  const backups = (await findBackups(folders)).files.filter(
+    ({ storeId }) => storeId === contents.notes.storeId,
+  );
   return {
     contents,
     diagnoses: [
-      ...diagnosePrivacy(ours),
-      ...access,
+      ...diagnosePrivacy([...ours, ...files, ...backups.map(({ path }) => path)]),
+      ...diagnoseAccess([dirname(files[0]), ...files, folders[0]]),
       ...diagnoses,
-      ...(contents ? diagnosePlace(files[0]) : []),
+      ...diagnosePlace(files[0]),
     ],
   };
 }
@@ -100,14 +114,13 @@ async function mend(diagnoses: readonly Diagnosis[], visit: Visit): Promise<Diag
   }
 }
 
-function pathsOf({ db, backupFolder }: Visit, usedFolders: readonly string[] = []): DoctorResult["paths"] {
+function pathsOf(db: string, backupFolders: readonly string[]): DoctorResult["paths"] {
   const [, log, logIndex] = filesOf(db);
-  const backups = new Set([...(backupFolder ? [resolve(backupFolder)] : []), ...usedFolders]);
   return [
     { purpose: "store", path: db },
     { purpose: "log", path: log },
     { purpose: "log-index", path: logIndex },
-    ...[...backups].map((path) => ({ purpose: "backups", path })),
+    ...backupFolders.map((path) => ({ purpose: "backups", path })),
     { purpose: "model-cache", path: cachedModelFolder() },
     { purpose: "allow-key", path: allowanceKeyPath() },
     { purpose: "config", path: configPath() },
@@ -129,11 +142,11 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
   const { diagnoses, contents } = mends ? await look(visit) : before;
   const problems = [...diagnoses, ...failures].filter(({ level }) => level === "problem");
   const left = [...problems, ...diagnoses.filter(({ level }) => level === "advice")];
-  const { lastBackup, lastUpkeep, backupFolders } = contents?.notes ?? {};
+  const { lastBackup, lastUpkeep } = contents?.notes ?? {};
   const [file, log] = filesOf(visit.db);
   return {
     healthy: problems.length === 0,
-    paths: pathsOf(visit, backupFolders),
+    paths: pathsOf(visit.db, backupFoldersOf(visit, contents)),
     findings: [...fixedBetween(before.diagnoses, diagnoses), ...left.map((one) => toFinding(one))],
     bytes: [file, log].filter(existsSync).reduce((sum, path) => sum + statSync(path).size, 0),
     counts: contents?.counts ?? null,

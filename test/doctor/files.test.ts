@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { doctor } from "../../src/index.js";
+import { doctor, restoreBackup } from "../../src/index.js";
 import { DAY } from "../../src/model/durations.js";
 import { githubToken } from "../screen/made-up.js";
 import { release, start } from "../storage/processes.js";
@@ -40,6 +40,16 @@ describe("a store that will not open", () => {
     expect(fs.readdirSync(dirname(db))).toEqual(["memory.db"]);
   });
 
+  test("is healthy again once a backup is restored", async () => {
+    const { db, store, close, look } = await patient();
+    const { path } = await store.backup();
+    await close();
+    overwrite(db, 4096, 8192);
+    expect(problemsIn(await look())).toEqual(["damaged"]);
+    await restoreBackup(path, { db });
+    expect(await look()).toMatchObject({ healthy: true, counts: { total: 3, live: 1 } });
+  });
+
   test("a wrong path creates nothing", async () => {
     const { db, fix } = await patient();
     const wrong = join(dirname(db), "elsewhere", "memory.db");
@@ -72,6 +82,23 @@ test("files that others can read are made private, and the folder is left alone"
   fs.chmodSync(`${db}-wal`, 0o660);
   await expectMended("permissions");
   expect([dirname(db), db, `${db}-wal`].map(modeOf)).toEqual([0o755, 0o600, 0o600]);
+});
+
+test("this store's backups are listed and made private, and no other file among them", async () => {
+  const { db, store, look, expectMended } = await patient();
+  const folder = join(dirname(db), "copies");
+  const { path } = await store.backup(folder);
+  const foreign = path.replace(/memory-\w{8}-/, "other-00000000-");
+  fs.copyFileSync(path, foreign);
+  for (const file of [path, foreign]) fs.chmodSync(file, 0o644);
+  await expectMended("permissions");
+  expect([path, foreign].map(modeOf)).toEqual([0o600, 0o644]);
+  const { paths, lastBackup } = await look();
+  expect(lastBackup?.path).toBe(path);
+  expect(paths.filter(({ purpose }) => purpose === "backups")).toMatchObject([
+    { path: join(dirname(db), "backups"), exists: false },
+    { path: folder, exists: true },
+  ]);
 });
 
 test("the journal mode is put right only with fix", async () => {
@@ -149,7 +176,7 @@ describe("the command", () => {
     expect(mended.stdout).toContain("Fixed 2. 1 problem left.");
     expect(found.stdout + mended.stdout).not.toContain(githubToken.slice(4, 20));
     expect(modeOf(dirname(db))).toBe(0o700);
-    expect(box.run(["erase", "leak", "--all", "--yes"]).status).toBe(0);
+    expect(box.run(["erase", "leak", "--all", "--scrub-backups", "--yes"]).status).toBe(0);
     expect(box.run(["doctor"]).status).toBe(0);
   });
 });

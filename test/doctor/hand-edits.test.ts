@@ -210,6 +210,17 @@ describe("beside other processes", () => {
     expect(between).toBeGreaterThan(0);
   });
 
+  test("long facts are indexed a few at a time", async () => {
+    const { insert, hand, fix } = await patient();
+    for (let n = 0; n < 8; n++) insert(`long${n}`, `Shelf ${n} ${"is full ".repeat(12_000)}`);
+    const seen = new Set<unknown>();
+    const watch = setInterval(() =>
+      seen.add(hand.column("SELECT count(*) FROM memory WHERE text_hash IS NULL")[0]),
+    );
+    expect(problemsIn(await fix().finally(() => clearInterval(watch)))).toEqual([]);
+    expect([...seen]).toEqual(expect.arrayContaining([5, 2]));
+  });
+
   test("a held write lock lets it look, and is named when it cannot mend", async () => {
     const { hand, insert, fix, expectMended } = await patient();
     insert("office", "The office is upstairs");

@@ -6,7 +6,8 @@ import { type Diagnosis, fixable, problem, some, type Workshop } from "./finding
 import { diagnoseRows } from "./rows.js";
 import { type Counts, diagnoseUpkeep } from "./upkeep.js";
 
-export const RESTORE = 'Run "stilltrue backup restore PATH", which keeps this file aside.';
+export const RESTORE =
+  'Run "stilltrue backup list", then "stilltrue backup restore PATH", which keeps this file aside.';
 
 export interface Examination {
   /** In the order in which they are to be mended. */

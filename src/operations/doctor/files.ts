@@ -5,7 +5,7 @@ import { unfitFileSystemOf } from "../../storage/file-system.js";
 import { advice, type Diagnosis, fixable, problem } from "./finding.js";
 
 const MOVE =
-  'Run "stilltrue backup create FOLDER", and restore that with --db naming a file on a local disk.';
+  'Run "stilltrue backup create FOLDER", and restore that with --db naming a lasting place on a local disk.';
 
 function isTemporary(path: string): boolean {
   return [tmpdir(), "/tmp", "/var/tmp"].some(
@@ -43,7 +43,7 @@ export function* diagnoseAccess(paths: readonly string[]): Generator<Diagnosis> 
   if (closed.length === 0) return;
   yield problem(
     "read-only",
-    `You cannot write to ${closed.join(", ")}.`,
+    `You cannot write to ${[...new Set(closed)].join(", ")}.`,
     "Give yourself that right with chmod or chown, or run stilltrue as the owner.",
   );
 }

@@ -7,6 +7,12 @@ import { inBatches } from "./batches.js";
 import type { Workshop } from "./finding.js";
 import { readsLikeCommand, refusalOf } from "./screening.js";
 
+/** The ids of memories, each with the length of its fact. */
+export type Marked = Map<string, number>;
+
+const inBatchesOfIds = (marked: Marked, write: (ids: string[]) => Promise<unknown>) =>
+  inBatches([...marked.keys()], write, (id) => marked.get(id) ?? 0);
+
 /** A memory with no entry is searched as it stands, so keeping its words out takes an entry that has none. */
 const wordlessEntry = ({ scope }: MemoryRecord) =>
   indexEntryOf({ fact: "", subject: null, key: null, scope });
@@ -20,9 +26,9 @@ export function isWithdrawn({ record, textHash }: InspectedRow): boolean {
 }
 
 /** Takes memories that the screen refuses out of service, review and keyword search. Their text stays. */
-export function withdraw(ids: readonly string[], workshop: Workshop): Promise<void> {
+export function withdraw(marked: Marked, workshop: Workshop): Promise<void> {
   const { storage, now, allowContactDetails } = workshop;
-  return inBatches(ids, async (batch) =>
+  return inBatchesOfIds(marked, async (batch) =>
     (await storage()).write(function* (db) {
       for (const record of yield* mapInOrder(batch, db.get)) {
         if (!record || !refusalOf(record, allowContactDetails)) continue;
@@ -45,12 +51,8 @@ export function withdraw(ids: readonly string[], workshop: Workshop): Promise<vo
 }
 
 /** The slow part is done before the store is locked. What is edited meanwhile is left for the next run. */
-export function reindex(
-  ids: readonly string[],
-  workshop: Workshop,
-  { isScreened = false } = {},
-): Promise<void> {
-  return inBatches(ids, async (batch) => {
+export function reindex(marked: Marked, workshop: Workshop, { isScreened = false } = {}): Promise<void> {
+  return inBatchesOfIds(marked, async (batch) => {
     const storage = await workshop.storage();
     const records = (await storage.read((db) => mapInOrder(batch, db.get)))
       .filter((record) => record !== undefined)

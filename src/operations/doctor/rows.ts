@@ -3,7 +3,7 @@ import { hashOf } from "../../compare/hash.js";
 import { wordingOf } from "../../compare/wording.js";
 import type { InspectedRow, Inspection } from "../../storage/sqlite/inspection/inspection.js";
 import { type Diagnosis, fixable, problem, some } from "./finding.js";
-import { isWithdrawn, reindex, withdraw } from "./indexing.js";
+import { isWithdrawn, type Marked, reindex, withdraw } from "./indexing.js";
 import { type Refusal, refusalOf, refusalOfHistory } from "./screening.js";
 
 async function* everyRow(inspection: Inspection): AsyncGenerator<InspectedRow> {
@@ -20,11 +20,12 @@ function wasEditedByHand({ record: { scope, key, fact }, textHash }: InspectedRo
 }
 
 function stored({ code, cause }: Refusal, ids: string[]): Diagnosis {
-  const removal = 'Take it out with "stilltrue redact - --all --yes < FILE" or "stilltrue erase ID --all"';
+  const removal =
+    'Take it out with "stilltrue redact - --all --yes --scrub-backups < FILE", or the whole memory with "stilltrue erase ID --all --scrub-backups"';
   return problem(
     code,
     `${cause}, in ${some(ids.length, "memory", "memories")}.`,
-    code === "secret" ? `${removal}, then rotate it.` : `${removal}.`,
+    code === "secret" ? `${removal}. Then rotate it.` : `${removal}.`,
     ids,
   );
 }
@@ -35,9 +36,9 @@ export async function* diagnoseRows(
   allowContactDetails: boolean,
 ): AsyncGenerator<Diagnosis> {
   const refusals = new Map<string, { refusal: Refusal; ids: string[] }>();
-  const toWithdraw: string[] = [];
-  const unindexed: string[] = [];
-  const lost: string[] = [];
+  const toWithdraw: Marked = new Map();
+  const unindexed: Marked = new Map();
+  const lost: Marked = new Map();
   for await (const row of everyRow(inspection)) {
     const { record } = row;
     const byHand = wasEditedByHand(row);
@@ -50,37 +51,37 @@ export async function* diagnoseRows(
       group.ids.push(record.id);
     }
     if (byHand && own) {
-      if (!isWithdrawn(row)) toWithdraw.push(record.id);
-    } else if (byHand) unindexed.push(record.id);
-    else if (!row.hasEntry) lost.push(record.id);
+      if (!isWithdrawn(row)) toWithdraw.set(record.id, record.fact.length);
+    } else if (byHand) unindexed.set(record.id, record.fact.length);
+    else if (!row.hasEntry) lost.set(record.id, record.fact.length);
   }
 
   for (const { refusal, ids } of refusals.values()) yield stored(refusal, ids);
-  if (toWithdraw.length > 0) {
+  if (toWithdraw.size > 0) {
     yield fixable(
       "refused-in-use",
-      `${some(toWithdraw.length, "memory", "memories")} that the screen would refuse came in by hand, and can be recalled.`,
+      `${some(toWithdraw.size, "memory", "memories")} that the screen would refuse came in by hand, and can be recalled.`,
       "retires each, and keeps its words out of the search index. It deletes nothing",
       (workshop) => withdraw(toWithdraw, workshop),
-      toWithdraw,
+      [...toWithdraw.keys()],
     );
   }
-  if (unindexed.length > 0) {
+  if (unindexed.size > 0) {
     yield fixable(
       "unindexed",
-      `${some(unindexed.length, "memory was", "memories were")} inserted or reworded by hand, and not indexed since.`,
+      `${some(unindexed.size, "memory was", "memories were")} inserted or reworded by hand, and not indexed since.`,
       "indexes each, and flags text that reads like a command",
       (workshop) => reindex(unindexed, workshop),
-      unindexed,
+      [...unindexed.keys()],
     );
   }
-  if (lost.length > 0) {
+  if (lost.size > 0) {
     yield fixable(
       "missing-entries",
-      `${some(lost.length, "memory is", "memories are")} missing from the search index, so keywords find nothing there.`,
+      `${some(lost.size, "memory is", "memories are")} missing from the search index, so keywords find nothing there.`,
       "indexes each again",
       (workshop) => reindex(lost, workshop, { isScreened: true }),
-      lost,
+      [...lost.keys()],
     );
   }
 }

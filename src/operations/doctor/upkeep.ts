@@ -8,7 +8,7 @@ const OLD_AFTER_DAYS = 7;
 /** Fewer cost nothing worth a word. */
 const DEAD_WORTH_TELLING = 100;
 
-const BACK_UP = 'Run "stilltrue backup create FOLDER", or "stilltrue schedule install" for one each day.';
+const BACK_UP = 'Run "stilltrue backup create", or "stilltrue schedule install" for one each day.';
 
 export interface Counts {
   total: number;
