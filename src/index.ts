@@ -28,6 +28,7 @@ export type { EmbedResult } from "./operations/embed.js";
 export type { EraseResult } from "./operations/erasing/perform.js";
 export type { HistoryResult } from "./operations/history.js";
 export type { ListResult } from "./operations/list.js";
+export type { MaintainResult } from "./operations/maintain.js";
 export type { PruneResult } from "./operations/prune.js";
 export type { RecallResult } from "./operations/recall.js";
 export type { ReviewItem, ReviewResult } from "./operations/review.js";

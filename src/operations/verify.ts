@@ -17,6 +17,8 @@ import { transact } from "./writing/ledger.js";
 /** Small enough that other writers get their turn. */
 const BATCH_SIZE = 200;
 
+export const CHECK_TIMEOUT = 10_000;
+
 export interface VerifyProgress {
   /** How many memories are done. */
   done: number;
@@ -62,6 +64,40 @@ async function runAll(
   return findings;
 }
 
+interface Run {
+  timeout: number;
+  onProgress?: ((progress: VerifyProgress) => void) | undefined;
+  /** Takes a fresh look at the files. */
+  look(): Inspector;
+}
+
+/** Runs the checks of these memories, and stores the verdicts. */
+export async function verifyRecords(
+  call: Call,
+  records: readonly MemoryRecord[],
+  { timeout, onProgress, look }: Run,
+): Promise<VerifyResult> {
+  let inspector = look();
+  const results: VerifiedMemory[] = [];
+  const waiting: Examined[] = [];
+  for (const [at, record] of records.entries()) {
+    waiting.push({ record, findings: await runAll(call, inspector, record, timeout) });
+    onProgress?.({ done: at + 1, total: records.length, id: record.id });
+    // What was slow to learn is stored at once, so that an interrupted run keeps it.
+    if (hasActiveChecks(record) || waiting.length === BATCH_SIZE || at === records.length - 1) {
+      // Time has passed, and a command may have changed the files.
+      inspector = look();
+      const batch = waiting.splice(0);
+      const stored = await transact(call, (ledger) =>
+        mapInOrder(batch, (one) => recordVerdicts(ledger, one)),
+      );
+      results.push(...stored.filter((one) => one !== undefined));
+    }
+  }
+  const count = (wanted: string) => results.filter(({ result }) => result === wanted).length;
+  return { results, holds: count("holds"), fails: count("fails"), unknown: count("unknown") };
+}
+
 export const verify = defineOperation({
   input: z.strictObject({
     id: field.id.optional(),
@@ -69,7 +105,7 @@ export const verify = defineOperation({
       .number()
       .min(1)
       .max(3_600_000)
-      .default(10_000)
+      .default(CHECK_TIMEOUT)
       .describe("For each command or request, in milliseconds."),
     onProgress: field.callback<(progress: VerifyProgress) => void>().optional(),
   }),
@@ -80,24 +116,6 @@ export const verify = defineOperation({
         ? await liveWithChecks(call)
         : [await call.storage.read((db) => findLive(db, call, id))];
     const records = chosen.filter(({ checks }) => checks.length > 0);
-    let inspector = new Inspector(call);
-    const results: VerifiedMemory[] = [];
-    const waiting: Examined[] = [];
-    for (const [at, record] of records.entries()) {
-      waiting.push({ record, findings: await runAll(call, inspector, record, timeout) });
-      onProgress?.({ done: at + 1, total: records.length, id: record.id });
-      // What was slow to learn is stored at once, so that an interrupted run keeps it.
-      if (hasActiveChecks(record) || waiting.length === BATCH_SIZE || at === records.length - 1) {
-        // Time has passed, and a command may have changed the files.
-        inspector = new Inspector(call);
-        const batch = waiting.splice(0);
-        const stored = await transact(call, (ledger) =>
-          mapInOrder(batch, (one) => recordVerdicts(ledger, one)),
-        );
-        results.push(...stored.filter((one) => one !== undefined));
-      }
-    }
-    const count = (wanted: string) => results.filter(({ result }) => result === wanted).length;
-    return { results, holds: count("holds"), fails: count("fails"), unknown: count("unknown") };
+    return verifyRecords(call, records, { timeout, onProgress, look: () => new Inspector(call) });
   },
 });

@@ -1,4 +1,3 @@
-import { constants } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
 import { isFileCheck } from "../../model/check.js";
 import { StilltrueError } from "../../model/errors.js";
@@ -12,6 +11,7 @@ import { showMemory } from "../output/memory.js";
 import { showProgress, withProgress } from "../output/progress.js";
 import { oneLine, paint } from "../output/text.js";
 import { showVerification } from "../output/verification.js";
+import { exitOnSignals } from "../signals.js";
 import { toNumber } from "../values.js";
 
 function toMilliseconds(seconds: string): number {
@@ -26,10 +26,7 @@ async function verify({
   options,
 }: Invocation<{ timeout?: number }>): Promise<VerifyResult> {
   const id = prefix === undefined ? undefined : await store.resolveId(prefix);
-  // A command has its own process group, which Ctrl-C does not reach. An orderly exit ends it.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.once(signal, () => process.exit(128 + constants.signals[signal]));
-  }
+  exitOnSignals();
   showProgress("Checking…");
   const onProgress = ({ done, total }: VerifyProgress) => showProgress(`Checking: ${done} of ${total} done`);
   const result = await withProgress(store.verify({ id, ...options, onProgress }));

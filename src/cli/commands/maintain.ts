@@ -1,3 +1,98 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { StilltrueError } from "../../model/errors.js";
+import type { MaintainProgress } from "../../operations/maintain.js";
+import { STEP_NAMES, type StepName } from "../../operations/maintaining/step-names.js";
+import { addCommand, flagsOf, printResult } from "../define.js";
+import type { GlobalOptions } from "../global-options.js";
+import { isInteractive, requireConsent } from "../keyboard.js";
+import { showProgress, withProgress } from "../output/progress.js";
+import { exitOnSignals } from "../signals.js";
+import { toList } from "../values.js";
 
-export function addMaintainCommand(_program: Command): void {}
+/** What `schedule install` passes on. */
+export interface UpkeepOptions {
+  backupFolder?: string;
+  keep?: number;
+  purge?: boolean;
+}
+
+interface Options extends UpkeepOptions {
+  skip?: StepName[];
+  format: "text" | "markdown";
+  countsOnly?: boolean;
+}
+
+function toCount(value: string): number {
+  if (/^[1-9]\d{0,8}$/.test(value)) return Number(value);
+  throw new InvalidArgumentError("Give a whole number, 1 or more.");
+}
+
+function toFolder(value: string): string {
+  if (value.trim() !== "") return value;
+  throw new InvalidArgumentError("Give a folder.");
+}
+
+export function addUpkeepOptions(command: Command): Command {
+  return command
+    .option("--backup-folder <folder>", "where backups go (default: backups, beside the store)", toFolder)
+    .option("--keep <count>", "how many backups to keep", toCount)
+    .option("--purge", "after the backup, also delete what expired or was retired long ago");
+}
+
+export async function consentToPurge(flags: GlobalOptions, what: string): Promise<void> {
+  const look = "stilltrue prune --all --purge --dry-run";
+  if (!flags.yes && !isInteractive(flags)) {
+    throw new StilltrueError(
+      "needs-yes",
+      `This would ${what} for good. Add --yes, or look first with: ${look}`,
+    );
+  }
+  await requireConsent(flags, what, `To see what is dead: ${look}`);
+}
+
+function showStep({ step, done, total }: MaintainProgress): void {
+  showProgress(`${step}${done === 0 ? "…" : `: ${done}${total ? ` of ${total}` : ""}`}`);
+}
+
+async function maintain(this: Command): Promise<void> {
+  const flags = flagsOf(this);
+  const { backupFolder, keep, purge, skip, format, countsOnly } = this.opts<Options>();
+  if (purge) await consentToPurge(flags, "delete dead memories");
+  const [{ expandPath, readConfig }, { openFromFlags }, { showUpkeep }] = await Promise.all([
+    import("../config.js"),
+    import("../open.js"),
+    import("../output/maintain.js"),
+  ]);
+  const config = readConfig();
+  const { store } = await openFromFlags({ ...flags, all: true });
+  exitOnSignals();
+  const upkeep = store.maintain({
+    backupFolder: backupFolder ? expandPath(backupFolder, ".") : config.backupFolder,
+    keep: keep ?? config.keepBackups,
+    purge,
+    skip,
+    // A run that was started with this one may be over before this one has loaded.
+    unlessDoneSince: new Date(performance.timeOrigin),
+    onProgress: showStep,
+  });
+  const result = await withProgress(upkeep).finally(() => store.close());
+  process.exitCode = result.outcome === "failed" ? 2 : result.checks.fails > 0 ? 1 : 0;
+  printResult(flags, countsOnly ? { ...result, digest: null } : result, (shown) => showUpkeep(shown, format));
+}
+
+export function addMaintainCommand(program: Command): void {
+  const command = addCommand(
+    program,
+    "maintain",
+    "Verify, back up, prune, embed and digest the whole store.",
+    "maintain",
+    "maintain --backup-folder ~/backups --keep 30 --skip embed",
+  );
+  addUpkeepOptions(command)
+    .option("--skip <steps>", `leave out any of: ${STEP_NAMES.join(", ")}`, toList)
+    .addOption(
+      new Option("--format <format>", "how to write it").choices(["text", "markdown"]).default("text"),
+    )
+    .option("--counts-only", "print no text of a memory, as for a log")
+    .action(maintain);
+}

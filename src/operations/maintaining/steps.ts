@@ -1,0 +1,95 @@
+import { DAY } from "../../model/durations.js";
+import type { Notice } from "../../model/memory.js";
+import type { DigestResult } from "../digest.js";
+import { finishErasing } from "../erasing/finish.js";
+import { type Call, perform } from "../operation.js";
+import { type InputOf, loadOperation, type Verb } from "../registry.js";
+import { done, type Ending, type MaintainStep, skipped } from "./step.js";
+import type { StepName } from "./step-names.js";
+import type { CheckCounts } from "./verify-everywhere.js";
+
+/** What the steps have found so far. */
+export interface Report {
+  /** When the run began. */
+  at: string;
+  steps: MaintainStep[];
+  checks: CheckCounts;
+  /** Null if its step was skipped or failed. */
+  digest: DigestResult | null;
+  notices: Notice[];
+}
+
+export interface Upkeep {
+  /** On all scopes. */
+  call: Call;
+  report: Report;
+  backupFolder?: string | undefined;
+  keep?: number | undefined;
+  purge: boolean;
+  onProgress(done: number, total?: number): void;
+}
+
+/** With no root, so that nothing is judged against the folder in which the job happened to start. */
+async function run<Name extends Verb>(verb: Name, input: InputOf<Name>, call: Call) {
+  return perform(verb, await loadOperation(verb), input, { ...call, root: undefined });
+}
+
+async function erasures({ call: { storage } }: Upkeep): Promise<Ending> {
+  const { length } = await storage.read((db) => db.unscrubbedErasures());
+  if (length === 0) return skipped("none is unfinished");
+  const obstacle = await finishErasing(storage);
+  if (obstacle) throw obstacle;
+  return done(`${length} finished`);
+}
+
+async function verify({ call, report, onProgress }: Upkeep): Promise<Ending> {
+  await (await import("./verify-everywhere.js")).verifyEverywhere(call, report, onProgress);
+  const { holds, fails, unknown, skipped } = report.checks;
+  return done(
+    `${holds} holding, ${fails} failing, ${unknown} unknown${skipped ? `, ${skipped} skipped` : ""}`,
+  );
+}
+
+async function backup({ call, report, backupFolder: folder, keep }: Upkeep): Promise<Ending> {
+  if (folder === undefined && call.storage.location === ":memory:") return skipped("the store has no file");
+  const { path, notices } = await run("backup", { folder, keep }, call);
+  report.notices.push(...notices);
+  return done(path);
+}
+
+async function prune({ call, report, purge }: Upkeep): Promise<Ending> {
+  const isBackedUp = report.steps.some(({ name, status }) => name === "backup" && status === "done");
+  if (purge && !isBackedUp) {
+    report.notices.push({
+      code: "purge-left-out",
+      message: "Nothing was purged, since this run made no backup.",
+    });
+  }
+  const { archived, deleted } = await run("prune", { purge: purge && isBackedUp }, call);
+  return done(`${archived.length} archived, ${deleted.length} deleted`);
+}
+
+async function embed({ call, onProgress }: Upkeep): Promise<Ending> {
+  if (call.embeddings.isOff) return skipped("the embedder is off");
+  const { embedded } = await run("embed", { onProgress: (progress) => onProgress(progress.done) }, call);
+  return done(`${embedded} embedded`);
+}
+
+async function digest({ call, report }: Upkeep): Promise<Ending> {
+  const last = await call.storage.read((db) => db.note("lastUpkeep"));
+  const since = new Date(Math.min(last?.at ?? call.now, call.now - DAY));
+  report.digest = await run("digest", { since }, call);
+  const { added, held, replaced, review } = report.digest;
+  return done(
+    `${added.total} new, ${held.total} held, ${replaced.total} replaced, ${review.total} to review`,
+  );
+}
+
+export const STEPS: Record<StepName, (upkeep: Upkeep) => Promise<Ending>> = {
+  erasures,
+  verify,
+  backup,
+  prune,
+  embed,
+  digest,
+};
