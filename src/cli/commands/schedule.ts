@@ -1,3 +1,109 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { StilltrueError } from "../../model/errors.js";
+import { SCHEDULERS, type SchedulerName } from "../../schedule/scheduler.js";
+import type { Target } from "../../schedule/target.js";
+import { addCommand, flagsOf, printResult } from "../define.js";
+import type { GlobalOptions } from "../global-options.js";
+import { showInstall, showRemoval, showStatus } from "../output/schedule.js";
+import { addUpkeepOptions, consentToPurge, type UpkeepOptions } from "./maintain.js";
 
-export function addScheduleCommand(_program: Command): void {}
+interface Options extends UpkeepOptions {
+  scheduler?: SchedulerName;
+  system?: boolean;
+  at: string;
+  dryRun?: boolean;
+}
+
+function toTimeOfDay(value: string): string {
+  if (/^(?:[01]?\d|2[0-3]):[0-5]\d$/.test(value)) return value.padStart(5, "0");
+  throw new InvalidArgumentError("Give a time from 00:00 to 23:59.");
+}
+
+async function targetOf(flags: GlobalOptions, { scheduler, system = false }: Options): Promise<Target> {
+  if (flags.actor === "agent") {
+    throw new StilltrueError("forbidden", "Only a person may schedule the upkeep. Ask the user to do it.");
+  }
+  const account = (await import("../../schedule/account.js")).adoptAccount(system);
+  const [{ readConfig }, { storePathOf }, { defaultStorePath }] = await Promise.all([
+    import("../config.js"),
+    import("../open.js"),
+    import("../../store/locations.js"),
+  ]);
+  const db = storePathOf(flags, readConfig());
+  if (db === "" || db === ":memory:" || db.includes("://")) {
+    throw new StilltrueError("invalid", "Only a store in a file can be scheduled. Give --db a file's path.");
+  }
+  return { db, isDefaultStore: db === defaultStorePath(), account, scheduler, system };
+}
+
+/** The environment, with what flags have said in place of its variables. */
+async function environmentOf({ embedder, timeZone }: GlobalOptions): Promise<NodeJS.ProcessEnv> {
+  const [{ expandPath }, { parseInput }, { settingsInput }] = await Promise.all([
+    import("../config.js"),
+    import("../../operations/input/parse.js"),
+    import("../../operations/input/settings.js"),
+  ]);
+  const isWord = embedder === undefined || /^(?:local|off|false|none|0)$/i.test(embedder);
+  return {
+    ...process.env,
+    STILLTRUE_EMBEDDER: isWord ? embedder : expandPath(embedder, "."),
+    STILLTRUE_TIME_ZONE: parseInput(settingsInput, { timeZone }).timeZone,
+  };
+}
+
+async function install(this: Command): Promise<void> {
+  const [flags, options] = [flagsOf(this), this.opts<Options>()];
+  const target = await targetOf(flags, options);
+  const [{ install }, { expandPath }, { locateSelf }] = await Promise.all([
+    import("../../schedule/install.js"),
+    import("../config.js"),
+    import("../self.js"),
+  ]);
+  const env = await environmentOf(flags);
+  if (options.purge && !options.dryRun) await consentToPurge(flags, "delete dead memories each day,");
+  const backupFolder = options.backupFolder && expandPath(options.backupFolder, ".");
+  const result = await install(target, { ...options, ...locateSelf(), backupFolder, env });
+  if (result.outcome === "manual") process.exitCode = 1;
+  printResult(flags, result, showInstall);
+}
+
+async function status(this: Command): Promise<void> {
+  const target = await targetOf(flagsOf(this), this.opts());
+  const result = await (await import("../../schedule/status.js")).status(target);
+  if (result.problems.length > 0) process.exitCode = 1;
+  printResult(flagsOf(this), result, showStatus);
+}
+
+async function remove(this: Command): Promise<void> {
+  const target = await targetOf(flagsOf(this), this.opts());
+  const result = await (await import("../../schedule/remove.js")).remove(target, this.opts<Options>().dryRun);
+  printResult(flagsOf(this), result, showRemoval);
+}
+
+export function addScheduleCommand(program: Command): void {
+  const schedule = addCommand(program, "schedule", "Have maintain run every day.", "schedule install");
+  const add = (verb: string, summary: string, ...examples: string[]) =>
+    addCommand(schedule, verb, summary, ...examples)
+      .addOption(new Option("--scheduler <which>", "in place of the one that is found").choices(SCHEDULERS))
+      .option("--system", "systemd's system units, which run without a login");
+
+  addUpkeepOptions(
+    add(
+      "install",
+      "Install a daily job for this store, or replace it.",
+      "schedule install --dry-run",
+      "schedule install --at 12:30 --backup-folder ~/backups --keep 30",
+    ),
+  )
+    .option("--at <HH:MM>", "when, on this machine's clock", toTimeOfDay, "04:00")
+    .option("--dry-run", "only show the files and commands")
+    .action(install);
+
+  add("status", "Show where the job is installed, and when it ran and will run.", "schedule status").action(
+    status,
+  );
+
+  add("remove", "Remove the job. The store and its backups stay.", "schedule remove")
+    .option("--dry-run", "only show what would go")
+    .action(remove);
+}
