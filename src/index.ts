@@ -1,3 +1,4 @@
+export { type Attestor, attestFrom } from "./attestation/attestor.js";
 export * from "./embedding/index.js";
 export type { MemoryCheck } from "./model/attached-checks.js";
 export type { Check } from "./model/check.js";
@@ -17,12 +18,13 @@ export type {
 } from "./model/memory.js";
 export type { ReviewReason } from "./model/review.js";
 export type { HandleScope, Scope } from "./model/scope.js";
+export type { AnswerResult } from "./operations/answer.js";
 export type { BackupResult } from "./operations/backups/create.js";
 export type { ListBackupsResult } from "./operations/backups/listing.js";
 export type { RestoreBackupResult } from "./operations/backups/restoring.js";
 export type { VerifyBackupResult } from "./operations/backups/verifying.js";
 export type { ConsolidateResult } from "./operations/consolidate.js";
-export type { ContextResult } from "./operations/context.js";
+export type { ContextResult, Question } from "./operations/context.js";
 export type { DigestResult } from "./operations/digest.js";
 export type { EmbedResult } from "./operations/embed.js";
 export type { EraseResult } from "./operations/erasing/perform.js";
@@ -40,6 +42,7 @@ export { type RestoreBackupOptions, restoreBackup, verifyBackup } from "./store/
 export { type DoctorFinding, type DoctorOptions, type DoctorResult, doctor } from "./store/doctor.js";
 export { openStore, type StoreOptions } from "./store/open.js";
 export type {
+  AnswerInput,
   ConfirmOptions,
   ContextOptions,
   CorrectInput,

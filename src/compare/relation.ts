@@ -14,12 +14,10 @@ import { wordingOf } from "./wording.js";
 
 type Compared = Pick<NewRecord, "fact" | "key" | "subject" | "scope">;
 
-export function isRepeat(write: Compared, stored: Compared): boolean {
-  return (
-    write.scope === stored.scope &&
-    write.key === stored.key &&
-    wordingOf(write.fact) === wordingOf(stored.fact)
-  );
+export function isRepeat(write: NewRecord, stored: NewRecord): boolean {
+  if (write.scope !== stored.scope || write.key !== stored.key) return false;
+  if (!write.verbatim) return wordingOf(write.fact) === wordingOf(stored.fact);
+  return write.fact === stored.fact && JSON.stringify(write.metadata) === JSON.stringify(stored.metadata);
 }
 
 /** Two keys are two slots, and two subjects are two things, whatever the words say. */

@@ -5,11 +5,12 @@ import { confirm } from "../operations/confirm.js";
 import { correct } from "../operations/correct.js";
 import { forget } from "../operations/forget.js";
 import { history } from "../operations/history.js";
+import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
 import { writeInput } from "../operations/input/write.js";
 import { recall } from "../operations/recall.js";
 import { review } from "../operations/review.js";
-import type { Store } from "../store/store.js";
+import type { RememberInput, Store } from "../store/store.js";
 
 export interface Tool {
   title: string;
@@ -34,6 +35,7 @@ const asText = ({ description }: z.ZodType) =>
     .string()
     .optional()
     .describe(description ?? "");
+const quote = field.quote.optional();
 const expires = asText(writeInput.shape.expires);
 
 /** In words, since a schema of eight shapes would cost more than all the tools together. */
@@ -56,7 +58,7 @@ function withOrigin<Input>(input: Input): Input {
 }
 
 export const TOOLS: Record<string, Tool> = {
-  memory_remember: tool<z.input<typeof writeInput>>({
+  memory_remember: tool<RememberInput>({
     title: "Remember a fact",
     description:
       "Store one fact that later work will need. The answer says what it replaced or conflicts with, and when it ends. If it makes one of the nearest memories untrue, forget that one with supersededBy. Outcome pending means that it is not served until a person approves.",
@@ -73,6 +75,7 @@ export const TOOLS: Record<string, Tool> = {
       })
       .extend({
         origin,
+        quote,
         expires,
         checks,
         confidence: writeInput.shape.confidence,
@@ -104,6 +107,7 @@ export const TOOLS: Record<string, Tool> = {
       "Replace a memory that is wrong or out of date with what is true now. The old one stays in history.",
     advertised: correct.input.pick({ id: true, fact: true, source: true, reason: true }).extend({
       origin,
+      quote,
       expires,
       checks: checks.describe("As in memory_remember. The old ones are not kept."),
     }),
@@ -113,8 +117,8 @@ export const TOOLS: Record<string, Tool> = {
   memory_confirm: tool<z.input<typeof confirm.input>>({
     title: "Confirm a fact",
     description:
-      "Say that a memory is still true, after you acted on it and that worked. It restarts the memory's clock.",
-    advertised: confirm.input.extend({ expires }).required({ evidence: true }),
+      "Say that a memory is still true, with evidence (you acted on it and that worked) or the user's quote. It restarts the memory's clock.",
+    advertised: confirm.input.extend({ expires }),
     annotations: WRITES,
     call: (store, { id, ...options }) => store.confirm(id, options),
   }),

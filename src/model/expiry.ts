@@ -24,14 +24,19 @@ interface Dated {
   expires?: string | Date | undefined;
   /** A person gave it a check. */
   isChecked?: boolean;
+  verbatim?: boolean | undefined;
 }
 
-function ownExpiry({ fact, kind, expires, isChecked }: Dated, anchor: number, timeZone: string): Expiry {
+function ownExpiry(
+  { fact, kind, expires, isChecked, verbatim }: Dated,
+  anchor: number,
+  timeZone: string,
+): Expiry {
   if (expires !== undefined) {
     const expiresAt = parseExpiry(expires, anchor, timeZone);
     return { rule: "given", expiresAt, message: "as given" };
   }
-  const stated = expiryInWords(fact, anchor, timeZone);
+  const stated = !verbatim && expiryInWords(fact, anchor, timeZone);
   if (stated)
     return { rule: "words", expiresAt: stated.expiresAt, message: `from the words "${stated.words}"` };
   if (kind === "version" && isChecked)

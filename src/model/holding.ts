@@ -6,11 +6,17 @@ export interface Rights {
   actor: Actor;
   scope: HandleScope;
   agentWrites: "allow" | "hold";
+  /** The host attests that the person said what this call of an agent's writes. */
+  attested?: boolean;
+}
+
+export function speaksForPerson({ actor, attested }: Pick<Rights, "actor" | "attested">): boolean {
+  return actor === "person" || attested === true;
 }
 
 /** The library acts as a person by default, also when it passes on an agent's text. So both must say so. */
-export function isPersonsOwnWords({ actor, origin }: Pick<NewRecord, "actor" | "origin">): boolean {
-  return actor === "person" && origin === "user";
+export function isPersonsOwnWords({ vouched, origin }: Pick<NewRecord, "vouched" | "origin">): boolean {
+  return vouched && origin === "user";
 }
 
 export function isImported({ origin, trigger }: Pick<NewRecord, "origin" | "trigger">): boolean {
@@ -21,7 +27,7 @@ export function isImported({ origin, trigger }: Pick<NewRecord, "origin" | "trig
 export function whyHoldChange(rights: Rights, scope: ScopeKey): string | undefined {
   if (rights.actor === "person") return undefined;
   if (isWiderThanOwn(rights.scope, scope)) return "it reaches beyond the agent's own scope";
-  return rights.agentWrites === "hold" ? "this store holds what agents write" : undefined;
+  return rights.agentWrites === "hold" && !rights.attested ? "this store holds what agents write" : undefined;
 }
 
 /** Why a new memory must wait for a person, if it must. */

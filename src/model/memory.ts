@@ -83,6 +83,8 @@ export interface Memory {
   expiresAt: string | null;
   lastUsedAt: string | null;
   pinned: boolean;
+  /** It is data under a key, such as a framework's item or file. No rule reads its words. */
+  verbatim: boolean;
   supersededBy: string | null;
   checks: MemoryCheck[];
   recheckOn: string[];

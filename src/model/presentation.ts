@@ -107,6 +107,7 @@ export function toMemory(
     expiresAt: toIso(record.expiresAt),
     lastUsedAt: toIso(record.lastUsedAt),
     pinned: record.pinned,
+    verbatim: record.verbatim,
     supersededBy: record.supersededBy,
     checks: record.checks.map(toMemoryCheck),
     recheckOn: record.recheckOn,

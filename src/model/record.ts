@@ -36,7 +36,7 @@ export interface Standing {
   /** Its place among the live memories on its key. The deepest one that has not expired is served. */
   depth: number;
   pinned: boolean;
-  /** A person wrote, approved, confirmed or restored it. */
+  /** A person wrote, approved, confirmed or restored it, or the host attests that they said it. */
   vouched: boolean;
   /** An agent retired or covered it, and no person has looked yet. */
   changedByAgent: boolean;
@@ -61,6 +61,7 @@ export interface NewRecord extends Standing {
   actor: Actor;
   createdAt: number;
   lastUsedAt: number | null;
+  verbatim: boolean;
   instructionLike: boolean;
   recheckOn: string[];
   metadata: Record<string, unknown>;

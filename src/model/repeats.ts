@@ -33,11 +33,13 @@ export function judgeRepeat(
 ): RepeatVerdict {
   const isImport = isImported(write);
   // An agent's repeat is often recalled text, which must not keep itself fresh.
-  const vouches = write.actor === "person" && !isHeld && !isImport;
+  const vouches = write.vouched && !isHeld && !isImport;
   const live = earlier.find((record) => isLive(record, now));
   if (live) {
     const outlasts = live.tier === "session" && write.tier === "durable" && !isImport;
-    if (!outlasts && !doesMoreThan(live)) return { action: vouches ? "confirm" : "keep", existing: live };
+    const movesEnd = write.verbatim && write.expiresAt !== live.expiresAt && !isImport;
+    if (!outlasts && !movesEnd && !doesMoreThan(live))
+      return { action: vouches ? "confirm" : "keep", existing: live };
   }
 
   // A write that goes beyond a live memory may itself have been proposed before.
@@ -49,11 +51,16 @@ export function judgeRepeat(
   const overrules = vouches && isPersonsOwnWords(write);
   if (statusOf(latest, now) === "pending") {
     if (!overrules || isOutdated) return keep;
-    return latest.tier === write.tier ? { action: "approve", existing: latest } : { action: "write" };
+    // An attested quote covers the fact, and not a command in the held memory's other fields.
+    const isCovered = write.actor === "person" || !latest.instructionLike || write.instructionLike;
+    return latest.tier === write.tier && isCovered
+      ? { action: "approve", existing: latest }
+      : { action: "write" };
   }
   if (latest.state === "rejected") return overrules ? { action: "write" } : keep;
   const fate = FATES_THAT_HOLD[latest.state];
-  return fate && write.actor === "agent"
+  // Data may well go back to an earlier value.
+  return fate && !write.vouched && (!write.verbatim || latest.state === "pending")
     ? { action: "hold", why: `it repeats ${latest.id}, which ${fate}` }
     : { action: "write" };
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
-import { whyHoldChange } from "../model/holding.js";
+import { speaksForPerson, whyHoldChange } from "../model/holding.js";
+import type { Notice } from "../model/memory.js";
 import type { MemoryRecord } from "../model/record.js";
 import { isWiderThanOwn } from "../model/scope.js";
 import { parseExpiry } from "../model/time/expiry.js";
@@ -10,39 +11,49 @@ import * as field from "./input/fields.js";
 import { writeInput } from "./input/write.js";
 import { type Call, defineOperation, timeZoneOf } from "./operation.js";
 import { findLive } from "./reading/find.js";
+import { attestConfirmation, told } from "./writing/attesting.js";
 import { applyConfirmation } from "./writing/confirming.js";
 import { type Changed, transactOnOne } from "./writing/ledger.js";
 import { requestChange } from "./writing/requests.js";
 
-export type ConfirmResult = Changed<"confirmed" | "pending" | "rejected">;
+export type ConfirmResult = Changed<"confirmed" | "pending" | "rejected"> & {
+  attested?: boolean;
+  notices: Notice[];
+};
 
 function mustWait(call: Call, record: MemoryRecord, expiresAt: number | null | undefined): boolean {
   if (call.actor === "person") return false;
   if (expiresAt === undefined) return isWiderThanOwn(call.scope, record.scope);
   // An early expiry would retire a person's memory with no undo in review.
   const shortens = expiresAt !== null && expiresAt < (record.expiresAt ?? Number.POSITIVE_INFINITY);
-  return whyHoldChange(call, record.scope) !== undefined || (shortens && record.vouched);
+  // A quote attests the fact, and not a new expiry.
+  return (
+    whyHoldChange({ ...call, attested: false }, record.scope) !== undefined || (shortens && record.vouched)
+  );
 }
 
 export const confirm = defineOperation({
   input: z.strictObject({
     id: field.id,
     evidence: field.reason.optional().describe("What was done with the fact, and that it worked."),
+    quote: field.quote.optional(),
     expires: writeInput.shape.expires,
   }),
   access: "anyone",
-  async run({ id, evidence, expires }, call): Promise<ConfirmResult> {
-    if (call.actor === "agent" && evidence === undefined) {
+  async run({ id, evidence, quote, expires }, unattested): Promise<ConfirmResult> {
+    const { call, attestation } = await attestConfirmation(unattested, quote, id);
+    if (!speaksForPerson(call) && evidence === undefined) {
+      const because = attestation?.notices.map(({ message }) => ` ${message}`) ?? "";
       throw new StilltrueError(
         "invalid",
-        "evidence is required of an agent. Say how you acted on the fact, and that it worked.",
+        `evidence is required of an agent. Say how you acted on the fact, and that it worked.${because}`,
       );
     }
     screenFields({ evidence }, call);
-    const reason = evidence ?? null;
+    const reason = evidence ?? (call.attested ? "the user said so" : null);
     const expiresAt = expires === undefined ? undefined : parseExpiry(expires, call.now, timeZoneOf(call));
     const findings = await findingsById(call, id);
-    return transactOnOne<ConfirmResult>(call, function* (ledger) {
+    const changed = await transactOnOne<Changed<ConfirmResult["outcome"]>>(call, function* (ledger) {
       const record = yield* findLive(ledger.db, call, id);
       if (mustWait(call, record, expiresAt)) {
         return yield* requestChange(ledger, record, { verb: "confirm", reason, expiresAt });
@@ -52,5 +63,6 @@ export const confirm = defineOperation({
         yield* applyConfirmation(ledger, record, { at: call.now, reason, expiresAt, findings }),
       );
     });
+    return told(attestation, { ...changed, notices: [] });
   },
 });

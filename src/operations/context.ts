@@ -4,6 +4,7 @@ import type { Memory, Notice } from "../model/memory.js";
 import { toMemory } from "../model/presentation.js";
 import { startOfDay } from "../model/time/days.js";
 import { renderBlock } from "../prompt/block.js";
+import { questionAbout } from "../prompt/question.js";
 import { queryTerms } from "../search/terms.js";
 import type { Filter, Reader } from "../storage/storage.js";
 import type { Work } from "../storage/work.js";
@@ -11,6 +12,7 @@ import { inspecting } from "./checking/inspect.js";
 import * as field from "./input/fields.js";
 import { prepareQuery } from "./meaning/fill.js";
 import { type Call, defineOperation, timeZoneOf } from "./operation.js";
+import { worthAsking } from "./reading/questions.js";
 import { selectAll } from "./reading/scan.js";
 import { type Hit, type Query, search, withConflicts } from "./reading/search.js";
 
@@ -19,6 +21,12 @@ const FEWEST_TOKENS_A_LINE = 20;
 const MOST_TOPICS = 20;
 const UNPINNED: Filter = { status: ["live"], pinned: false };
 
+/** Something to ask the user. `answer` takes its id. */
+export interface Question {
+  id: string;
+  text: string;
+}
+
 export interface ContextResult {
   /** Empty when there is nothing to say, or no room for the frame. */
   text: string;
@@ -26,16 +34,30 @@ export interface ContextResult {
   omitted: number;
   /** Those in the text. */
   memories: Memory[];
+  /** With `ask`, if one of them is due for review. */
+  question?: Question;
   notices: Notice[];
 }
 
-function* gather(db: Reader, call: Call, query: Query | undefined, limit: number) {
+function* gather(
+  db: Reader,
+  call: Call,
+  query: Query | undefined,
+  limit: number,
+  exclude: ReadonlySet<string>,
+) {
   const pinned = (yield* selectAll(db, call, { status: ["live"], pinned: true })).reverse();
   const found = query && (yield* search(db, call, UNPINNED, query, limit));
-  const groups = yield* withConflicts(db, call, [...pinned, ...(found?.records ?? [])]);
+  const best = yield* withConflicts(db, call, [...pinned, ...(found?.records ?? [])]);
+  // Weaker matches do not move up: what is left out is known already, and was the answer.
+  const groups = best.filter((group) => group.some(({ record }) => !exclude.has(record.id)));
+  const known = best.flat().length - groups.flat().length;
   return {
     groups,
-    total: pinned.length + (yield* countOthers(db, call, found?.matching(), groups.flat())),
+    total:
+      groups.length === 0 && query
+        ? 0
+        : pinned.length + (yield* countOthers(db, call, found?.matching(), best.flat())) - known,
     topics: query ? [] : yield* db.topics(call, MOST_TOPICS),
   };
 }
@@ -53,16 +75,21 @@ export const context = defineOperation({
     ),
     maxTokens: z.int().min(0).max(1_000_000).default(1000),
     limit: z.int().min(1).max(1000).optional().describe("The most matches to show, besides pinned facts."),
+    exclude: z.array(field.id).max(10_000).default([]).describe("Memories that the prompt has already."),
+    ask: z
+      .boolean()
+      .default(false)
+      .describe("Adds one question for the user, if a memory is due for review."),
   }),
   access: "anyone",
-  async run({ query, maxTokens, limit }, call): Promise<ContextResult> {
+  async run({ query, maxTokens, limit, exclude, ask }, call): Promise<ContextResult> {
     const timeZone = timeZoneOf(call);
     const most = limit ?? Math.ceil(maxTokens / FEWEST_TOKENS_A_LINE);
     const terms = queryTerms(query ?? "");
     const { vector, notices = [] } = query && terms.length > 0 ? await prepareQuery(call, query) : {};
     const sought = query ? { terms, vector, minSimilarity: call.embeddings.minSimilarity } : undefined;
     const { groups, total, topics } = await call.storage.read((db) =>
-      gather(db, call, sought, Math.max(1, most)),
+      gather(db, call, sought, Math.max(1, most), new Set(exclude)),
     );
     // Confidence as of the morning keeps the block the same all day, and so keeps a prompt cache warm.
     const morning = startOfDay(call.now, timeZone);
@@ -73,12 +100,21 @@ export const context = defineOperation({
         toMemory(inspect(record), rivals, call.now, confidenceOf(record, morning)),
       ),
     );
-    const { text, shown } = renderBlock({ groups: memories, total, topics, maxTokens, timeZone });
+    const askable = ask ? await call.storage.read((db) => worthAsking(db, call, records, morning)) : [];
+    const { text, shown, asked } = renderBlock({
+      groups: memories,
+      total,
+      topics,
+      askable,
+      maxTokens,
+      timeZone,
+    });
+    const question = asked && { question: { id: asked.id, text: questionAbout(asked, timeZone) } };
     const ids = new Set(shown.map(({ id }) => id));
     call.usage.record(
       records.filter(({ id }) => ids.has(id)),
       call.now,
     );
-    return { text, omitted: total - shown.length, memories: shown, notices };
+    return { text, omitted: total - shown.length, memories: shown, ...question, notices };
   },
 });

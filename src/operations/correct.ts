@@ -1,3 +1,4 @@
+import { speaksForPerson } from "../model/holding.js";
 import { fromScopeKey } from "../model/scope.js";
 import { isLive, statusOf } from "../model/status.js";
 import { mapInOrder } from "../storage/work.js";
@@ -5,6 +6,7 @@ import * as field from "./input/fields.js";
 import { writeInput } from "./input/write.js";
 import { defineOperation } from "./operation.js";
 import { find, staleError } from "./reading/find.js";
+import { attestWrite, told } from "./writing/attesting.js";
 import { commit } from "./writing/commit.js";
 import { draftOf } from "./writing/draft.js";
 import { transactOnOne } from "./writing/ledger.js";
@@ -17,28 +19,34 @@ export const correct = defineOperation({
     id: field.id,
     kind: field.kind.optional(),
     trigger: trigger.default("correction"),
+    quote: field.quote.optional(),
   }),
   access: "anyone",
-  async run({ id, ...given }, call) {
+  async run({ id, quote, ...given }, unattested) {
     // What a correction inherits never changes, so it can be read before the store is locked.
-    const old = await call.storage.read((db) => find(db, call, id));
-    const worded = draftOf(
-      {
-        ...given,
-        scope: fromScopeKey(old.scope),
-        tier: old.tier,
-        kind: given.kind ?? old.kind,
-        key: given.key ?? old.key ?? undefined,
-        subject: given.subject ?? old.subject ?? undefined,
-        recheckOn: given.recheckOn ?? old.recheckOn,
-        metadata: given.metadata ?? old.metadata,
-        pinned: given.pinned ?? (call.actor === "person" && old.pinned),
-      },
+    const old = await unattested.storage.read((db) => find(db, unattested, id));
+    const input = {
+      ...given,
+      scope: fromScopeKey(old.scope),
+      tier: old.tier,
+      kind: given.kind ?? old.kind,
+      key: given.key ?? old.key ?? undefined,
+      subject: given.subject ?? old.subject ?? undefined,
+      recheckOn: given.recheckOn ?? old.recheckOn,
+      metadata: given.metadata ?? old.metadata,
+      verbatim: given.verbatim ?? old.verbatim,
+      pinned: given.pinned ?? (unattested.actor === "person" && old.pinned),
+    };
+    const {
       call,
-    );
+      draft: worded,
+      attestation,
+    } = await attestWrite(unattested, quote, (as) => draftOf(input, as), old);
+    // An agent cannot pin, but the person's own correction keeps the pin that the person set.
+    worded.record.pinned ||= call.attested === true && old.pinned;
     const draft = await prepare(call, worded);
 
-    return transactOnOne(call, function* (ledger) {
+    const written = await transactOnOne(call, function* (ledger) {
       const target = yield* ledger.find(id);
       const isProposal = target.state === "pending";
       if (!isProposal && !["live", "expired"].includes(statusOf(target, call.now))) {
@@ -51,8 +59,9 @@ export const correct = defineOperation({
         ...proposed.flatMap((record) => (record && isLive(record, call.now) ? [record] : [])),
       ];
       const hold =
-        isProposal && call.actor === "agent" ? "it rewords a memory that is itself held" : undefined;
+        isProposal && !speaksForPerson(call) ? "it rewords a memory that is itself held" : undefined;
       return yield* commit(ledger, draft, corrects, hold);
     });
+    return told(attestation, written);
   },
 });

@@ -14,9 +14,11 @@ export interface EndSessionResult {
 }
 
 export const endSession = defineOperation({
-  input: z.strictObject({}),
+  input: z.strictObject({
+    before: z.date().optional().describe("Spares later notes, which another conversation may own."),
+  }),
   access: "anyone",
-  run(_, call): Promise<EndSessionResult> {
+  run({ before }, call): Promise<EndSessionResult> {
     if (call.scope === "all") {
       throw new StilltrueError(
         "invalid",
@@ -28,7 +30,10 @@ export const endSession = defineOperation({
       const notes = yield* selectAll(ledger.db, call, { status: "all", tier: "session" });
       const running = notes.filter(
         (note) =>
-          note.scope === own && (note.state === "live" || note.state === "pending") && endOf(note) > call.now,
+          note.scope === own &&
+          (note.state === "live" || note.state === "pending") &&
+          endOf(note) > call.now &&
+          (!before || note.createdAt < before.getTime()),
       );
       const ended = yield* mapInOrder(running, (note) =>
         ledger.change(note, { expiresAt: call.now }, "ended"),

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { Attestor } from "../attestation/attestor.js";
 import { StilltrueError } from "../model/errors.js";
 import type { Judge } from "../model/judge.js";
 import type { Actor } from "../model/memory.js";
@@ -19,6 +20,9 @@ export interface Call extends Settings {
   scope: HandleScope;
   actor: Actor;
   root: Root | undefined;
+  attest: Attestor | undefined;
+  /** Set once a quote is found to support what this call writes. */
+  attested?: boolean;
   /** Where this machine keeps the key that signs what a person has allowed to run. */
   allowanceKeyPath(): string;
   now: number;

@@ -51,6 +51,7 @@ export const promote = defineOperation({
         subject: note.subject ?? undefined,
         recheckOn: note.recheckOn,
         metadata: note.metadata,
+        verbatim: note.verbatim,
         scope: lastingScope(fromScopeKey(note.scope)),
         trigger: call.actor === "person" ? "user-affirmed" : "task-completion",
         tier: "durable",

@@ -25,6 +25,7 @@ const MODULES = {
   history: () => import("./history.js"),
   recall: () => import("./recall.js"),
   context: () => import("./context.js"),
+  answer: () => import("./answer.js"),
   review: () => import("./review.js"),
   stats: () => import("./stats.js"),
   embed: () => import("./embed.js"),

@@ -26,6 +26,7 @@ export interface Filter {
   /** Exactly this one, of those that the view sees. */
   scope?: ScopeKey;
   key?: string | undefined;
+  keyPrefix?: string | undefined;
   subject?: string | undefined;
   kind?: Kind | undefined;
   tier?: Tier | undefined;
@@ -84,7 +85,7 @@ export interface Reader {
   onKey(scope: ScopeKey, key: string): Work<MemoryRecord[]>;
   /** In any status, newest first. */
   withText(textHash: number, limit: number): Work<MemoryRecord[]>;
-  /** Of one scope, the live memories among `seqs`, and the few whose frames begin or end most alike. */
+  /** Of one scope, the live memories among `seqs`, and the few whose frames are most alike. None is verbatim. */
   neighbours(scope: ScopeKey, frames: FrameKeys, seqs: readonly number[], now: number): Work<Brief[]>;
   /** All that are joined to it by replacement or by its key, itself included. Oldest first. */
   versions(record: MemoryRecord): Work<MemoryRecord[]>;

@@ -1,3 +1,4 @@
+import type { Attestor } from "../attestation/attestor.js";
 import { StilltrueError } from "../model/errors.js";
 import type { Actor } from "../model/memory.js";
 import type { Root } from "../model/root.js";
@@ -13,6 +14,7 @@ export interface Identity {
   scope: HandleScope;
   actor: Actor;
   root: Root | undefined;
+  attest: Attestor | undefined;
 }
 
 /** One open database, which all the handles made from it share. */

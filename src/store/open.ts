@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Attestor } from "../attestation/attestor.js";
 import type { Embedder } from "../embedding/embedder.js";
 import { localModel } from "../embedding/local-model.js";
 import { StilltrueError } from "../model/errors.js";
@@ -24,6 +25,8 @@ export interface StoreOptions {
   actor?: Actor;
   /** The folder that the memories of this scope's project describe. Checks read only inside it. */
   root?: string;
+  /** Says whether the user typed a `quote` that an agent gives. See `attestFrom`. */
+  attest?: Attestor;
   /** The IANA zone in which a day ends. By default the system's. */
   timeZone?: string;
   now?: () => Date;
@@ -69,7 +72,9 @@ const connectionInput = settingsInput.extend({
   judge: field.callback<Judge>().optional(),
 });
 
-export async function connect(options: Omit<StoreOptions, "scope" | "actor" | "root">): Promise<Connection> {
+export async function connect(
+  options: Omit<StoreOptions, "scope" | "actor" | "root" | "attest">,
+): Promise<Connection> {
   const {
     db = defaultStorePath(),
     now = () => new Date(),
@@ -98,7 +103,7 @@ export async function connect(options: Omit<StoreOptions, "scope" | "actor" | "r
  * const store = await openStore({ db: "memory.db", scope: { project: "shop" } });
  */
 export async function openStore(options: StoreOptions): Promise<Store> {
-  const { scope, actor, root, ...rest } = { ...options };
-  const identity = readIdentity({ scope, actor, root });
+  const { scope, actor, root, attest, ...rest } = { ...options };
+  const identity = readIdentity({ scope, actor, root, attest });
   return new Store(await connect(rest), identity);
 }

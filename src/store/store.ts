@@ -1,6 +1,8 @@
+import type { Attestor } from "../attestation/attestor.js";
 import type { Actor, Memory } from "../model/memory.js";
 import type { HandleScope, Scope } from "../model/scope.js";
 import type { AllowResult } from "../operations/allow.js";
+import type { AnswerResult } from "../operations/answer.js";
 import type { ApproveResult } from "../operations/approve.js";
 import type { ConfirmResult } from "../operations/confirm.js";
 import type { ConsolidateResult } from "../operations/consolidate.js";
@@ -28,6 +30,7 @@ import { readIdentity } from "./identity.js";
 
 export type RememberInput = InputOf<"remember">;
 export type CorrectInput = Omit<InputOf<"correct">, "id">;
+export type AnswerInput = Omit<InputOf<"answer">, "id">;
 export type ConfirmOptions = Omit<InputOf<"confirm">, "id">;
 export type ForgetOptions = Omit<InputOf<"forget">, "id">;
 export type PromoteOptions = Omit<InputOf<"promote">, "id">;
@@ -63,11 +66,13 @@ export class Store {
   /**
    * Another handle on the same open store. A scope that is given replaces this one's whole.
    * A root stays with the project for which it was given, so give another along with another project.
+   * An attestor speaks for one scope's user, so it does not follow to a scope that is given.
    */
-  with(changes: { scope?: HandleScope; actor?: Actor; root?: string }): Store {
+  with(changes: { scope?: HandleScope; actor?: Actor; root?: string; attest?: Attestor }): Store {
     const { scope, root } = this.#identity;
     const actor = changes?.actor ?? this.actor;
-    return new Store(this.#connection, readIdentity({ scope, ...changes, actor }, root));
+    const attest = changes?.scope === undefined ? this.#identity.attest : undefined;
+    return new Store(this.#connection, readIdentity({ scope, attest, ...changes, actor }, root));
   }
 
   /**
@@ -81,7 +86,7 @@ export class Store {
   }
 
   /** As if each were written in turn, but faster. One bad input does not stop the others. */
-  rememberMany(inputs: readonly RememberInput[]): Promise<RememberManyResult> {
+  rememberMany(inputs: readonly Omit<RememberInput, "quote">[]): Promise<RememberManyResult> {
     return this.#run("rememberMany", { inputs });
   }
 
@@ -93,6 +98,16 @@ export class Store {
   /** A block for a prompt: the pinned facts and the best matches, or with no query an index. */
   context(query?: string, options?: ContextOptions): Promise<ContextResult> {
     return this.#run("context", { ...options, query });
+  }
+
+  /**
+   * Settles the question that `context` gave, with the user's answer. For a person only.
+   *
+   * @example
+   * await store.answer(question.id, { stillTrue: false, fact: "Lives in Accra" });
+   */
+  answer(id: string, input: AnswerInput): Promise<AnswerResult> {
+    return this.#run("answer", { ...input, id });
   }
 
   /** One memory, in any status. */
@@ -119,7 +134,7 @@ export class Store {
     return this.#run("correct", { ...input, id });
   }
 
-  /** Says that a memory is still true. An agent must give `evidence`. */
+  /** Says that a memory is still true. An agent must give `evidence`, or a `quote` that is attested. */
   confirm(id: string, options?: ConfirmOptions): Promise<ConfirmResult> {
     return this.#run("confirm", { ...options, id });
   }
@@ -168,9 +183,9 @@ export class Store {
     return this.#run("promote", { ...options, id });
   }
 
-  /** Ends the working notes that were written in this handle's scope. */
-  endSession(): Promise<EndSessionResult> {
-    return this.#run("endSession", {});
+  /** Ends the working notes that were written in this handle's scope, or those written `before` a time. */
+  endSession(options?: InputOf<"endSession">): Promise<EndSessionResult> {
+    return this.#run("endSession", options ?? {});
   }
 
   /** Sends to review the memories that name this event in `recheckOn`. */

@@ -9,13 +9,15 @@ async function serve(this: Command): Promise<void> {
   if (flags.actor === "person") {
     throw new StilltrueError("forbidden", "The MCP server always acts as an agent. Leave out --actor.");
   }
-  const [{ openFromFlags }, { createMcpServer }, { serveStdio }] = await Promise.all([
+  const [{ openFromFlags }, { createMcpServer }, { serveStdio }, { PromptLog }] = await Promise.all([
     import("../open.js"),
     import("../../mcp/server.js"),
     import("@modelcontextprotocol/server/stdio"),
+    import("../../attestation/prompt-log.js"),
   ]);
   const root = flags.root ?? (process.env.CLAUDE_PROJECT_DIR || undefined);
-  const { store } = await openFromFlags({ ...flags, root, actor: "agent" });
+  const opened = await openFromFlags({ ...flags, root, actor: "agent" });
+  const store = opened.store.with({ attest: new PromptLog(opened.db).attestor(opened.root) });
   serveStdio(() => createMcpServer(store));
 
   // Closing writes the last uses, and waits for calls that are under way.

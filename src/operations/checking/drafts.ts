@@ -31,14 +31,15 @@ export async function groundingFor(call: Call, drafts: readonly Draft[]): Promis
   );
 
   return (draft) => {
-    const { fact, scope, checks } = draft.record;
+    const { fact, scope, checks, verbatim } = draft.record;
     const files = inspector.filesFor(scope);
     if (!files) return draft;
     const given = checks.map((one) => ({
       ...one,
       foundIn: hintAfter(one, inspector.findingOf(one, scope).verdict),
     }));
-    const { holding = [], falseAlready = [] } = mayDerive(root, scope) ? deriveChecks(fact, files) : {};
+    const { holding = [], falseAlready = [] } =
+      !verbatim && mayDerive(root, scope) ? deriveChecks(fact, files) : {};
     const derived = holding.map(
       ({ check, verdict }): AttachedCheck => ({
         check,

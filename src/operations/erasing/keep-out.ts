@@ -25,7 +25,7 @@ function* holdsRedactedText(db: Reader, { record, reason }: Draft): Work<boolean
 export function* refuseErased(db: Reader, draft: Draft): Work<void> {
   const { record } = draft;
   const isImport = isImported(record);
-  if (record.actor === "person" && record.origin !== "tool" && !isImport) return;
+  if (record.vouched && record.origin !== "tool" && !isImport) return;
   const keys = yield* db.erasureKeys();
   if (keys.length === 0) return;
   const kinds = yield* db.erasedAs(keys.map((key) => ofWords(key, record)));

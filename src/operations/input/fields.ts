@@ -24,6 +24,7 @@ export const id = text(200).describe("The id of a memory.");
 export const label = text(200);
 export const key = text(1000);
 export const reason = text(2000);
+export const quote = text(10_000).describe("The user's own sentence that says so, word for word.");
 export const kind = z.enum(KINDS);
 export const tier = z.enum(TIERS);
 export const query = text(10_000).describe("A question or keywords, at most 10,000 characters.");

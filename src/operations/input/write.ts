@@ -20,6 +20,7 @@ export const writeInput = z.strictObject({
   at: field.when.optional().describe("When it was said, if not now."),
   confidence: z.number().min(0).max(1).optional(),
   pinned: z.boolean().optional(),
+  verbatim: z.boolean().optional().describe("It is data, compared by its key alone."),
   checks: checksInput.optional(),
   recheckOn: z.array(field.label).max(50).optional().describe("Events that send it to review."),
   metadata: field.metadata.optional(),

@@ -9,16 +9,25 @@ export const filterInput = z.strictObject({
   asOf: field.when.optional().describe("Gives what was believed at this past time."),
   subject: field.label.optional(),
   key: field.key.optional(),
+  keyPrefix: field.key.optional().describe("Gives only memories whose key starts so."),
   kind: field.kind.optional(),
   tier: field.tier.optional(),
   pinned: z.boolean().optional(),
 });
 
 export async function readFilters(
-  { status, asOf, subject, key, kind, tier, pinned }: z.output<typeof filterInput>,
+  { status, asOf, subject, key, keyPrefix, kind, tier, pinned }: z.output<typeof filterInput>,
   call: Call,
 ): Promise<{ view: View; filter: Filter }> {
-  const filter = { status: status === "all" ? status : [status].flat(), subject, key, kind, tier, pinned };
+  const filter = {
+    status: status === "all" ? status : [status].flat(),
+    subject,
+    key,
+    keyPrefix,
+    kind,
+    tier,
+    pinned,
+  };
   if (asOf === undefined) return { view: call, filter };
   // Most reads have no date, and need not load the calendar.
   const { parseMoment } = await import("../../model/time/moment.js");

@@ -38,6 +38,8 @@ export interface WriteResult extends Effects {
   expiry: { expiresAt: string | null; rule: ExpiryRule | "unchanged"; message: string };
   /** `claim-false` tells of something in the fact that the project's files contradict already. */
   notices: Notice[];
+  /** Given with a `quote`: whether it made this count as the person's own word. */
+  attested?: boolean;
 }
 
 type Settled = Omit<WriteResult, "nearest" | "expiry" | "notices">;
@@ -84,7 +86,8 @@ function* confirmRepeat(
   existing: MemoryRecord,
 ): Work<MemoryRecord> {
   const stated =
-    (expiry.rule === "given" || expiry.rule === "words") &&
+    // A quote attests the fact's words, and not an expiry that an agent adds to them.
+    (expiry.rule === "words" || (expiry.rule === "given" && record.actor === "person")) &&
     record.tier === existing.tier &&
     record.confirmedAt >= existing.confirmedAt;
   const endIsLifted = record.checks.some(({ vouched }) => vouched) && endsAsUncheckedVersion(existing);
@@ -134,7 +137,8 @@ function* settle(
   const { db, call } = ledger;
   const { reason, rulings } = draft;
   const entry = { ...draft.entry, vector: draft.vector };
-  const temporary = isTemporary(draft.expiry);
+  // When data ends, its key is empty: an earlier value must not come back.
+  const temporary = !draft.record.verbatim && isTemporary(draft.expiry);
   const succession = yield* planAmong(ledger, draft.record, { corrects, temporary, rulings }, candidates);
   const whyHeld = whyHoldWrite(call, draft.record) ?? holdBecause;
   const targets = targetsOf(succession).sort(byNewest);

@@ -7,6 +7,7 @@ import {
 } from "../../model/attached-checks.js";
 import { USER_CONFIDENCE } from "../../model/confidence.js";
 import { endOfWorkingNote } from "../../model/expiry.js";
+import { speaksForPerson } from "../../model/holding.js";
 import type { MemoryRecord, Standing } from "../../model/record.js";
 import type { Work } from "../../storage/work.js";
 import type { Ledger } from "./ledger.js";
@@ -48,13 +49,16 @@ export function* applyConfirmation(
     expiresAt: expiryAfter(record, confirmation),
     recheck: null,
   };
-  if (ledger.call.actor === "person") {
+  if (speaksForPerson(ledger.call)) {
     const confidence = Math.max(record.confidence, USER_CONFIDENCE);
     const request = record.request?.rejected ? record.request : null;
-    const kept = overruleFailures(withFindings(record, confirmation.findings).checks);
-    const checks = mergeChecks(kept, confirmation.addedChecks ?? []);
-    Object.assign(changes, { checks, confidence, request, vouched: true, changedByAgent: false });
+    Object.assign(changes, { confidence, request, vouched: true, changedByAgent: false });
     yield* settleLinks(ledger, record.id);
+  }
+  // Attested words say nothing of checks, which the person has not seen.
+  if (ledger.call.actor === "person") {
+    const kept = overruleFailures(withFindings(record, confirmation.findings).checks);
+    changes.checks = mergeChecks(kept, confirmation.addedChecks ?? []);
   }
   return yield* ledger.change(record, changes, "confirmed", confirmation.reason);
 }

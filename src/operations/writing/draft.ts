@@ -5,7 +5,7 @@ import type { Check } from "../../model/check.js";
 import { startingConfidence } from "../../model/confidence.js";
 import { StilltrueError } from "../../model/errors.js";
 import { type Expiry, resolveExpiry } from "../../model/expiry.js";
-import { isImported } from "../../model/holding.js";
+import { isImported, speaksForPerson } from "../../model/holding.js";
 import type { Notice } from "../../model/memory.js";
 import type { NewRecord } from "../../model/record.js";
 import { fromScopeKey } from "../../model/scope.js";
@@ -66,6 +66,9 @@ function checksOf(input: WriteInput, { actor }: Call): AttachedCheck[] {
 
 export function draftOf(input: WriteInput, call: Call, inherited: AttachedCheck[] = []): Draft {
   const { fact, source, subject = null, key = null, reason = null, recheckOn = [], origin } = input;
+  const { verbatim = false } = input;
+  if (verbatim && key === null)
+    throw new StilltrueError("invalid", "A verbatim memory is compared by its key alone, so give it a key.");
   const metadata = input.metadata ? JSON.parse(JSON.stringify(input.metadata)) : {};
   const checks = input.checks ? checksOf(input, call) : inherited;
   const checked = checks.map(({ check }) => check);
@@ -112,7 +115,8 @@ export function draftOf(input: WriteInput, call: Call, inherited: AttachedCheck[
       supersededBy: null,
       depth: 0,
       pinned: input.pinned ?? false,
-      vouched: call.actor === "person",
+      verbatim,
+      vouched: speaksForPerson(call),
       // Each of these reaches a prompt.
       instructionLike: [
         fact,

@@ -1,3 +1,4 @@
+import { speaksForPerson } from "../../model/holding.js";
 import type { EventType, Memory } from "../../model/memory.js";
 import type { MemoryRecord, Standing } from "../../model/record.js";
 import type { Occasion, Writer } from "../../storage/storage.js";
@@ -41,7 +42,7 @@ export class Ledger {
 
   /** Whether this call takes a person's memory out of service, so that a person should see it. */
   overrules(record: MemoryRecord): boolean {
-    return this.call.actor === "agent" && record.vouched;
+    return !speaksForPerson(this.call) && record.vouched;
   }
 
   /** Supersedes a memory, or with no successor forgets it. */

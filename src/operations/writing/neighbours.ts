@@ -48,6 +48,7 @@ export function* candidatesFor(
   { record, statement, vector: given, entry }: Comparable,
   latest: number | undefined,
 ): Work<Candidate[]> {
+  if (record.verbatim) return [];
   const vector = given && !isBlank(given) ? given : undefined;
   const near = vector
     ? (yield* db.nearestWithin(record.scope, vector, MOST_NEAR, latest)).filter(

@@ -14,7 +14,8 @@ const VERSIONED = [
 ] as const;
 
 const UNVERSIONED = `m.seq, id, fact, subject, key, kind, tier, scope, source, origin, "trigger", m.actor, created_at,
-  last_used_at, retired_at, reviewed_at, instruction_like, changed_by_agent, recheck_on, metadata, checks, proposal, request`;
+  last_used_at, retired_at, reviewed_at, verbatim, instruction_like, changed_by_agent, recheck_on, metadata, checks,
+  proposal, request`;
 
 export function snapshotOf(standing: Standing): string {
   return JSON.stringify(toStandingRow(standing), [...VERSIONED]);

@@ -27,6 +27,7 @@ CREATE TABLE memory (
   depth INTEGER NOT NULL DEFAULT 0,
   pinned INTEGER NOT NULL DEFAULT 0,
   vouched INTEGER NOT NULL DEFAULT 1,
+  verbatim INTEGER NOT NULL DEFAULT 0,
   instruction_like INTEGER NOT NULL DEFAULT 0,
   changed_by_agent INTEGER NOT NULL DEFAULT 0,
   recheck TEXT,

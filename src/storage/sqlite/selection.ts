@@ -60,7 +60,7 @@ export function selection(view: View, filter: Filter): { sql: string; parameters
   for (const column of ["scope", "key", "subject", "kind", "tier"] as const) {
     if (filter[column] !== undefined) where(`m.${column} = :${column}`, { [column]: filter[column] });
   }
-  const { seqs, pinned, recheckOn, idPrefix, mayNeedReview, changedSince } = filter;
+  const { seqs, pinned, recheckOn, idPrefix, keyPrefix, mayNeedReview, changedSince } = filter;
   if (seqs) where("m.seq IN (SELECT value FROM json_each(:seqs))", { seqs: JSON.stringify(seqs) });
   if (pinned !== undefined) where(pinned ? "m.pinned = 1" : "m.pinned = 0");
   if (recheckOn) where(":recheckOn IN (SELECT value FROM json_each(m.recheck_on))", { recheckOn });
@@ -68,6 +68,9 @@ export function selection(view: View, filter: Filter): { sql: string; parameters
   if (changedSince !== undefined)
     where("m.seq IN (SELECT memory_seq FROM event WHERE at >= :since)", { since: toSqlTime(changedSince) });
   if (idPrefix) where("m.id >= :idPrefix AND m.id < :idPrefix || char(1114111)", { idPrefix });
+  // A search has its few candidates already, and must not walk all keys.
+  if (keyPrefix && seqs) where("substr(m.key, 1, length(:keyPrefix)) = :keyPrefix", { keyPrefix });
+  else if (keyPrefix) where("m.key >= :keyPrefix AND m.key < :keyPrefix || char(1114111)", { keyPrefix });
   if (mayNeedReview)
     where(MAY_NEED_REVIEW, { ...mayNeedReview, confirmedBy: toSqlTime(mayNeedReview.confirmedBy) });
 

@@ -1,0 +1,92 @@
+import { ownSentences, sentencesOf } from "../speech/own-words.js";
+import { CONDITIONS, CONTRASTS, DISTANCING, LIMITING_PHRASES, LIMITS, REVERSALS } from "./qualifiers.js";
+
+/** A sentence that the user typed, in a form from which a quote can be checked without the text. */
+export interface Heard {
+  /** A digest of each run of three tokens, or of the whole if it is shorter. */
+  runs: string[];
+  /** For each token, 1 if a quote may start there without losing a word that changes its sense. */
+  starts: string;
+  ends: string;
+}
+
+export type Digest = (text: string) => string;
+
+const RUN = 3;
+/** Nobody types more in one turn, so the rest was pasted. */
+const LONGEST_TURN = 20_000;
+
+/** Punctuation counts, or a quote could put a comma after "never". */
+const TOKEN =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}\p{M}_$@/~#+-]|[.:'](?=[\p{L}\p{N}]))+|[^\s"'`*“”‘]/gu;
+const BREAK = /^[,;:.!?()。，；—–-]$/;
+const SHORT_NEGATION = /n't$|^(?:cannot|(?:do|does|did|is|are|ca|wo|should)nt)$/;
+const ASKS = /[?？]\s*$/;
+const ASKS_TO_REMEMBER = /\b(?:can|could|would|will) you (?:please )?(?:remember|note|keep in mind)\b/i;
+
+function tokensIn(sentence: string): string[] {
+  const text = sentence.normalize("NFKC").toLowerCase().replaceAll("’", "'");
+  const tokens = text.replace(LIMITING_PHRASES, (phrase) => phrase.replace(" ", "_")).match(TOKEN) ?? [];
+  const isWord = (token: string) => !BREAK.test(token);
+  return tokens.slice(tokens.findIndex(isWord), tokens.findLastIndex(isWord) + 1);
+}
+
+const reverses = (token: string) =>
+  REVERSALS.has(token) || CONTRASTS.has(token) || SHORT_NEGATION.test(token);
+
+const qualifies = (token: string) =>
+  CONDITIONS.has(token) || LIMITS.has(token) || DISTANCING.has(token) || /^(?:for_now|this_)/.test(token);
+
+/** Going from one end: a reversal binds the rest of its clause, and a qualifier the rest of the sentence. */
+function freePlaces(tokens: string[], binds: (token: string) => boolean): string[] {
+  let reversed = false;
+  let qualified = false;
+  return tokens.map((token) => {
+    const place = reversed || qualified ? "0" : "1";
+    reversed = (reversed && !BREAK.test(token)) || binds(token);
+    qualified ||= qualifies(token);
+    return place;
+  });
+}
+
+function runsOf(tokens: string[], digest: Digest): string[] {
+  const count = Math.max(1, tokens.length - RUN + 1);
+  return Array.from({ length: count }, (_, at) => digest(tokens.slice(at, at + RUN).join(" ")));
+}
+
+export function hear(turn: string, digest: Digest): Heard[] {
+  const sentences = ownSentences(turn.slice(0, LONGEST_TURN));
+  // The cut may have taken the end of the last one.
+  if (turn.length > LONGEST_TURN) sentences.pop();
+  return sentences
+    .filter((sentence) => !ASKS.test(sentence) || ASKS_TO_REMEMBER.test(sentence))
+    .map(tokensIn)
+    .filter((tokens) => tokens.length > 0)
+    .map((tokens) => ({
+      runs: runsOf(tokens, digest),
+      starts: freePlaces(tokens, reverses).join(""),
+      // "Use pnpm instead of npm" may lose its end, and "deploy with checks off" may not.
+      ends: freePlaces(tokens.toReversed(), (token) => reverses(token) && !CONTRASTS.has(token))
+        .reverse()
+        .join(""),
+    }));
+}
+
+/** Whether each sentence of the quote is a fair part of one that was heard. */
+export function wasHeard(quote: string, heard: readonly Heard[], digest: Digest): boolean {
+  const sentences = sentencesOf(quote)
+    .map(tokensIn)
+    .filter((tokens) => tokens.length > 0);
+  const isPartOfOne = (tokens: string[]) => {
+    const wanted = runsOf(tokens, digest);
+    return heard.some(({ runs, starts, ends }) =>
+      runs.some(
+        (_, at) =>
+          starts[at] === "1" &&
+          ends[at + tokens.length - 1] === "1" &&
+          wanted.every((run, offset) => runs[at + offset] === run),
+      ),
+    );
+  };
+  return sentences.length > 0 && sentences.every(isPartOfOne);
+}

@@ -1,0 +1,96 @@
+import { createHash, createHmac, randomBytes } from "node:crypto";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { DAY } from "../model/durations.js";
+import type { Attestor } from "./attestor.js";
+import { type Digest, type Heard, hear, wasHeard } from "./hearing.js";
+
+const LIFE = DAY;
+const ENDING = ".heard";
+
+/** One line of a conversation's file. Each prompt has a key of its own, which goes when it does. */
+interface Entry {
+  at: number;
+  key: string;
+  /** A digest of the project's folder. */
+  root: string;
+  heard: Heard[];
+}
+
+/** Where short-lived files about running conversations lie. */
+export function conversationFolder(db: string): string {
+  return `${db}-conversations`;
+}
+
+const keyed =
+  (key: string): Digest =>
+  (text) =>
+    createHmac("sha256", key).update(text).digest("base64url").slice(0, 8);
+
+function entriesIn(path: string): Entry[] {
+  try {
+    // The last line may be half written.
+    return readFileSync(path, "utf8")
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  } catch {
+    // The conversation has just ended, or its file is damaged. Either way it attests nothing.
+    return [];
+  }
+}
+
+/** What a hook saw the person type, as digests that the MCP server checks quotes against. It needs no lock. */
+export class PromptLog {
+  readonly #folder: string;
+
+  constructor(
+    db: string,
+    private readonly now: () => number = Date.now,
+  ) {
+    this.#folder = conversationFolder(db);
+  }
+
+  record({ conversation, root, prompt }: { conversation: string; root: string; prompt: string }): void {
+    this.sweep();
+    const key = randomBytes(16).toString("base64url");
+    const entry: Entry = { at: this.now(), key, root: keyed(key)(root), heard: hear(prompt, keyed(key)) };
+    if (entry.heard.length === 0) return;
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    appendFileSync(this.#pathOf(conversation), `${JSON.stringify(entry)}\n`, { mode: 0o600 });
+  }
+
+  forget(conversation: string): void {
+    rmSync(this.#pathOf(conversation), { force: true });
+  }
+
+  /** Deletes the files of conversations that have been silent for a day. */
+  sweep(): void {
+    for (const path of this.#paths()) {
+      const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      if (this.now() - changed > LIFE) rmSync(path, { force: true });
+    }
+  }
+
+  /** A server is not told its conversation, so all that are open in the project count. */
+  attestor(root: string): Attestor {
+    return (quote) =>
+      this.#paths()
+        .flatMap(entriesIn)
+        .some(
+          (entry) =>
+            this.now() - entry.at <= LIFE &&
+            entry.root === keyed(entry.key)(root) &&
+            wasHeard(quote, entry.heard, keyed(entry.key)),
+        );
+  }
+
+  #pathOf(conversation: string): string {
+    return join(this.#folder, createHash("sha256").update(conversation).digest("hex").slice(0, 32) + ENDING);
+  }
+
+  #paths(): string[] {
+    const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
+    return names.filter((name) => name.endsWith(ENDING)).map((name) => join(this.#folder, name));
+  }
+}

@@ -1,0 +1,108 @@
+import { areRivals, isValue } from "../compare/word.js";
+import { type Part, readSentences, type Sentence, type Term, termsIn } from "./terms.js";
+
+/** A person says a fact in a few sentences. Past this, the work would grow with the square. */
+const LONGEST_FACT = 2000;
+
+export interface Claim {
+  fact: string;
+  /** The memory will end, so its fact need not repeat "until Friday". */
+  ends: boolean;
+  /** What it would replace. A person's own memory lends its words: "The API port is 8080" after "port 8080". */
+  replaces: readonly { fact: string; vouched: boolean }[];
+}
+
+const isTelling = ({ role }: Term) => role === "telling";
+const sameSense = (a: Term, b: Term) => a.word.sense === b.word.sense;
+const agree = (a: Term, b: Term) => sameSense(a, b) && a.isNegative === b.isNegative;
+
+/** "Yes, go ahead" and "run the tests" could stand behind any fact. */
+function isCommonPhrase(said: Term[]): boolean {
+  const telling = said.filter(isTelling);
+  const others = said.filter(({ role }) => role !== "stance");
+  return telling.length === 0 || (others.length < 2 && !telling.some(({ word }) => isValue(word)));
+}
+
+function isAbout(said: Term[], fact: string): boolean {
+  const terms = termsIn(readSentences(fact.slice(0, LONGEST_FACT))).filter(({ role }) => role !== "stance");
+  return terms.some((term) =>
+    said.some((other) => sameSense(term, other) || areRivals(term.word, other.word)),
+  );
+}
+
+function areInOrder(terms: Term[], among: Term[], maySkip: boolean): boolean {
+  const places = terms.map((term) => among.findIndex((other) => agree(term, other)));
+  return places.every((place, at) => {
+    const step = place - (places[at - 1] ?? place - 1);
+    return place !== -1 && (maySkip ? step >= 0 : step === 0 || step === 1);
+  });
+}
+
+/** Terms of two clauses may be joined only as they stood, or "tabs in Go, spaces in C" would give "tabs in C". */
+function holdsTerms({ parts }: Sentence, terms: Term[]): boolean {
+  const inOne = ({ terms: among, isOrdered }: Part) =>
+    isOrdered
+      ? areInOrder(terms, among, true)
+      : terms.every((term) => among.some((other) => agree(term, other)));
+  return parts.some(inOne) || areInOrder(terms, parts.flatMap((part) => part.terms).filter(isTelling), false);
+}
+
+/** A fact may say less than its sentence, but not hold in more cases or for longer. */
+function keepsBounds(said: Sentence, claimed: Sentence, all: Term[], ends: boolean): boolean {
+  const conditions = said.parts.flatMap(({ terms, isCondition }) =>
+    isCondition ? terms.filter(isTelling) : [],
+  );
+  return (
+    !said.isDistant &&
+    (!said.isLimited || ends) &&
+    (!claimed.isStanding || !said.isLimited) &&
+    conditions.every((condition) => all.some((term) => sameSense(term, condition)))
+  );
+}
+
+/** Why a quote does not make a fact the speaker's own, if it does not. It errs towards a reason. */
+export function whyUnsupported(quote: string, { fact, ends, replaces }: Claim): string | undefined {
+  if (fact.length > LONGEST_FACT) return "the fact is too long for a quote to cover";
+  const sentences = readSentences(quote);
+  const said = termsIn(sentences);
+  if (isCommonPhrase(said)) return "it is a common phrase, which could stand behind any fact";
+  if (!replaces.every((old) => isAbout(said, old.fact)))
+    return "it does not speak of the memory that would be replaced";
+
+  const lenders = replaces.flatMap((old) =>
+    old.vouched ? readSentences(old.fact.slice(0, LONGEST_FACT)) : [],
+  );
+  const lent = termsIn(lenders);
+  const jobs = new Set(said.flatMap(({ word }) => [...(word.kind?.jobs ?? [])]));
+  const isInQuote = (term: Term) => said.some((other) => sameSense(term, other));
+  const needsNoQuote = (term: Term) =>
+    !isInQuote(term) &&
+    (jobs.has(term.word.sense) ||
+      lent.some((old) => (term.isNegative ? sameSense(term, old) : agree(term, old))));
+
+  const claims = readSentences(fact);
+  const all = termsIn(claims);
+  const isSupported = (claimed: Sentence, { terms, isOrdered }: Part) => {
+    // Vague words are free only as the setting of a telling one.
+    const counts = (term: Term) =>
+      isTelling(term) || !terms.some(isTelling) || (isOrdered && isInQuote(term));
+    const needed = terms.filter((term) => counts(term) && !needsNoQuote(term));
+    if (needed.length === 0) return true;
+    return sentences.some(
+      (sentence) => holdsTerms(sentence, needed) && keepsBounds(sentence, claimed, all, ends),
+    );
+  };
+  const generalises =
+    claims.some(({ isStanding }) => isStanding) &&
+    ![...sentences, ...lenders].some(({ isStanding }) => isStanding);
+  const addsStance =
+    all.some(({ role }) => role === "stance") &&
+    all.filter(isTelling).length < 2 &&
+    !said.some(({ role }) => role === "stance");
+  const holds =
+    all.some((term) => isTelling(term) && isInQuote(term)) &&
+    !generalises &&
+    !addsStance &&
+    claims.every((claimed) => claimed.parts.every((part) => isSupported(claimed, part)));
+  return holds ? undefined : "the fact says more than the quote, or something else";
+}
