@@ -39,7 +39,8 @@ async function warningsFor(target: Target, chosen: Scheduler, isTemporary: boole
       "This copy of stilltrue lies in a cache that can vanish, and the job with it. Install stilltrue for good, and repeat this.",
     );
   }
-  if (!existsSync(target.db)) warn("no-store", `There is no store at ${target.db} yet.`);
+  if (!existsSync(target.db))
+    warn("no-store", `There is no store at ${target.db} yet. The job fails until there is one.`);
   for (const { scheduler } of await findJobs({ ...target, scheduler: undefined, system: false })) {
     if (flagsFor(scheduler) === flagsFor(chosen)) continue;
     const remedy = `stilltrue schedule remove ${flagsFor(scheduler)}`;

@@ -105,12 +105,30 @@ describe("stilltrue maintain", () => {
 
   it("takes the folder and the count of backups from the config file, and needs --yes to purge", () => {
     const box = new Sandbox();
+    box.remember("We install with pnpm");
     box.configure('{ "backupFolder": "~/copies", "keepBackups": 1 }');
     expect(box.json(["maintain", "--purge"]).error.code).toBe("needs-yes");
     expect(existsSync(join(box.home, "copies"))).toBe(false);
     box.run(["maintain"]);
     expect(box.run(["maintain", "--purge", "--yes"]).status).toBe(0);
     expect(readdirSync(join(box.home, "copies")).filter((name) => name.endsWith(".db"))).toHaveLength(1);
+  });
+
+  it("refuses to purge every scope for someone who has named one", () => {
+    const box = new Sandbox();
+    box.remember("We install with pnpm");
+    const purge = ["maintain", "--purge", "--yes"];
+    expect(box.json([...purge, "--project", "blog"]).error.message).toContain("every scope");
+    expect(box.run(purge, { env: { STILLTRUE_USER: "ada" } }).status).toBe(0);
+  });
+
+  it("fails where the store has vanished, and makes no empty one", () => {
+    const box = new Sandbox();
+    expect(box.run(["maintain", "--db", "unmounted/memory.db"])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("There is no store"),
+    });
+    expect(readdirSync(box.project)).toEqual([]);
   });
 
   it("does the work once when started three times at once", async () => {

@@ -199,6 +199,7 @@ describe("schedule install", () => {
     [["--db", "a\nb.db"], "line break"],
     [["--backup-folder", "a\nb"], "line break"],
     [["--purge"], "--yes"],
+    [["--purge", "--yes", "--user", "ada"], "every scope"],
     [["--system"], "--system is for systemd"],
     [["--actor", "agent"], "Only a person"],
   ])("refuses %j", (flags, cause) => {
@@ -228,6 +229,7 @@ describe("schedule status", () => {
 
   it("names the steps at which the last upkeep failed", () => {
     const machine = new Machine();
+    machine.remember("We install with pnpm");
     machine.write({ file: "" });
     machine.run(["maintain", "--backup-folder", "file/backups"]);
     expect(machine.run(STATUS)).toMatchObject({

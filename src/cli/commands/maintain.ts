@@ -1,9 +1,9 @@
+import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { StilltrueError } from "../../model/errors.js";
 import type { MaintainProgress } from "../../operations/maintain.js";
 import { STEP_NAMES, type StepName } from "../../operations/maintaining/step-names.js";
 import { addCommand, flagsOf, printResult } from "../define.js";
-import type { GlobalOptions } from "../global-options.js";
 import { isInteractive, requireConsent } from "../keyboard.js";
 import { showProgress, withProgress } from "../output/progress.js";
 import { exitOnSignals } from "../signals.js";
@@ -39,7 +39,21 @@ export function addUpkeepOptions(command: Command): Command {
     .option("--purge", "after the backup, also delete what expired or was retired long ago");
 }
 
-export async function consentToPurge(flags: GlobalOptions, what: string): Promise<void> {
+/** The upkeep knows no scope, so whoever has typed one would lose more than was meant. */
+function refuseScope(command: Command): void {
+  const typed = ["project", "user", "agent", "session"].find(
+    (name) => command.getOptionValueSourceWithGlobals(name) === "cli",
+  );
+  if (typed === undefined) return;
+  throw new StilltrueError(
+    "invalid",
+    `The upkeep purges every scope, whatever --${typed} says. To purge one, use: stilltrue prune --purge`,
+  );
+}
+
+export async function consentToPurge(command: Command, what: string): Promise<void> {
+  refuseScope(command);
+  const flags = flagsOf(command);
   const look = "stilltrue prune --all --purge --dry-run";
   if (!flags.yes && !isInteractive(flags)) {
     throw new StilltrueError(
@@ -57,13 +71,18 @@ function showStep({ step, done, total }: MaintainProgress): void {
 async function maintain(this: Command): Promise<void> {
   const flags = flagsOf(this);
   const { backupFolder, keep, purge, skip, format, countsOnly } = this.opts<Options>();
-  if (purge) await consentToPurge(flags, "delete dead memories");
-  const [{ expandPath, readConfig }, { openFromFlags }, { showUpkeep }] = await Promise.all([
+  if (purge) await consentToPurge(this, "delete the dead memories of every scope");
+  const [{ expandPath, readConfig }, { openFromFlags, storePathOf }, { showUpkeep }] = await Promise.all([
     import("../config.js"),
     import("../open.js"),
     import("../output/maintain.js"),
   ]);
   const config = readConfig();
+  const db = storePathOf(flags, config);
+  // Opening would make an empty store, and a job would then report good backups of one that has vanished.
+  if (!existsSync(db) && db !== ":memory:" && !db.includes("://")) {
+    throw new StilltrueError("not-found", `There is no store at ${db}. Check --db, or restore a backup.`);
+  }
   const { store } = await openFromFlags({ ...flags, all: true });
   exitOnSignals();
   const upkeep = store.maintain({

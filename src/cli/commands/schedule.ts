@@ -60,7 +60,8 @@ async function install(this: Command): Promise<void> {
     import("../self.js"),
   ]);
   const env = await environmentOf(flags);
-  if (options.purge && !options.dryRun) await consentToPurge(flags, "delete dead memories each day,");
+  if (options.purge && !options.dryRun)
+    await consentToPurge(this, "delete the dead memories of every scope each day,");
   const backupFolder = options.backupFolder && expandPath(options.backupFolder, ".");
   const result = await install(target, { ...options, ...locateSelf(), backupFolder, env });
   if (result.outcome === "manual") process.exitCode = 1;
