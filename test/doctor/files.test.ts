@@ -3,10 +3,10 @@ import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { doctor, restoreBackup } from "../../src/index.js";
 import { DAY } from "../../src/model/durations.js";
+import { Machine } from "../schedule/machine.js";
 import { githubToken } from "../screen/made-up.js";
 import { release, start } from "../storage/processes.js";
 import { shell } from "../storage/scratch.js";
-import { Sandbox } from "../support/sandbox.js";
 import { findingIn, patient, problemsIn } from "./patient.js";
 
 const modeOf = (path: string) => fs.statSync(path).mode & 0o777;
@@ -154,15 +154,29 @@ test("the age of backup and upkeep, and many dead rows, are advice; a failed upk
 
 describe("the command", () => {
   test("gives a new user the paths, and makes no file", () => {
-    const box = new Sandbox();
+    const box = new Machine();
     const { status, stdout } = box.run(["doctor", "--fix"]);
     expect(status).toBe(0);
     expect(stdout).toMatch(/^store +\S+memory\.db \(absent\)\n[\s\S]+\nNo problems\.\n$/);
     expect(fs.readdirSync(box.home)).toEqual([]);
   });
 
+  test("knows of a scheduled job, and of the upkeep once it has run", () => {
+    const box = new Machine("crontab");
+    box.remember("We install with pnpm");
+    const { log } = box.json(["schedule", "install", "--scheduler", "cron"]);
+    expect(box.run(["maintain"]).status).toBe(0);
+    const result = box.json(["doctor"]);
+    expect(result.paths.slice(-2)).toEqual([
+      { purpose: "schedule", path: "crontab", exists: true },
+      { purpose: "schedule-log", path: log, exists: false },
+    ]);
+    expect(result).toMatchObject({ healthy: true, lastUpkeep: { failed: [] } });
+    expect([findingIn(result, "no-backup"), findingIn(result, "no-upkeep")]).toEqual([undefined, undefined]);
+  });
+
   test("exits 1 until its remedies are followed", () => {
-    const box = new Sandbox();
+    const box = new Machine();
     box.remember("We install with pnpm");
     const { paths, healthy } = box.json(["doctor"]);
     expect(healthy).toBe(true);
