@@ -1,5 +1,14 @@
 import { createHash, createHmac, randomBytes } from "node:crypto";
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { DAY } from "../model/durations.js";
 import type { Attestor } from "./attestor.js";
@@ -26,6 +35,8 @@ const keyed =
   (key: string): Digest =>
   (text) =>
     createHmac("sha256", key).update(text).digest("base64url").slice(0, 8);
+
+const lineOf = (entry: Entry) => `${JSON.stringify(entry)}\n`;
 
 function entriesIn(path: string): Entry[] {
   try {
@@ -57,7 +68,11 @@ export class PromptLog {
     const entry: Entry = { at: this.now(), key, root: keyed(key)(root), heard: hear(prompt, keyed(key)) };
     if (entry.heard.length === 0) return;
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    appendFileSync(this.#pathOf(conversation), `${JSON.stringify(entry)}\n`, { mode: 0o600 });
+    const path = this.#pathOf(conversation);
+    const earlier = entriesIn(path);
+    const kept = earlier.filter(({ at }) => entry.at - at <= LIFE);
+    if (kept.length < earlier.length) writeFileSync(path, kept.map(lineOf).join(""));
+    appendFileSync(path, lineOf(entry), { mode: 0o600 });
   }
 
   forget(conversation: string): void {

@@ -1,22 +1,16 @@
-import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
-import * as z from "zod";
+import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
+import type * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
 import type { Store } from "../store/store.js";
+import { INSTRUCTIONS } from "../tools/instructions.js";
+import { leanSchema } from "../tools/schema.js";
+import { slimAnswer } from "../tools/slim.js";
+import { TOOLS } from "../tools/tools.js";
 import { VERSION } from "../version.js";
-import { answer, refusal } from "./answers.js";
-import { INSTRUCTIONS } from "./instructions.js";
-import { TOOLS } from "./tools.js";
 
-/** Limits that a model never comes near are left out, since every conversation pays for each byte. */
-function leanSchema(schema: z.ZodObject): Record<string, unknown> {
-  const { $schema: _dialect, ...lean } = z.toJSONSchema(schema, {
-    io: "input",
-    override({ jsonSchema }) {
-      for (const keyword of ["minLength", "maxLength", "maxItems", "additionalProperties"])
-        delete jsonSchema[keyword];
-    },
-  });
-  return lean;
+function answer(result: object): CallToolResult {
+  const structuredContent = slimAnswer(result);
+  return { content: [{ type: "text", text: JSON.stringify(structuredContent) }], structuredContent };
 }
 
 /** Leaves validation to the operation, whose errors have a code and a remedy, and never quote the input. */
@@ -46,7 +40,7 @@ export function createMcpServer(store: Store): McpServer {
       try {
         return answer(await call(agent, input));
       } catch (error) {
-        if (error instanceof StilltrueError) return refusal(error);
+        if (error instanceof StilltrueError) return { ...answer({ error: error.toJSON() }), isError: true };
         throw error;
       }
     });

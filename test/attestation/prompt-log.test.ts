@@ -1,4 +1,12 @@
-import { appendFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import {
+  appendFileSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
@@ -31,6 +39,9 @@ it("keeps a prompt for a day at most, also in a conversation that goes on", () =
   later(20).record({ conversation: "../one", root: "/shop", prompt: "Tests use Vitest" });
   expect(later(23).attestor("/shop")(PROMPT)).toBe(true);
   expect(later(25).attestor("/shop")(PROMPT)).toBe(false);
+  utimesSync(files()[0] ?? "", new Date(), new Date(Date.now() + 20 * HOUR));
+  later(25).record({ conversation: "../one", root: "/shop", prompt: "Lint uses Biome" });
+  expect(["Tests use Vitest", PROMPT].map(later(21).attestor("/shop"))).toEqual([true, false]);
   later(50).sweep();
   expect(files()).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { attestFrom, type Store } from "../../src/index.js";
 import { DAY, open } from "./harness.js";
-import { add, after, correct, queue, refused, said, served, statusOf } from "./shorthand.js";
+import { add, correct, queue, refused, said, served, statusOf, after as timeAfter } from "./shorthand.js";
 
 const hearing = (store: Store, ...typed: string[]) =>
   store.with({ actor: "agent", attest: attestFrom(typed) });
@@ -41,7 +41,7 @@ describe("an attested quote", () => {
     });
     expect(confirmed).toMatchObject({
       attested: true,
-      memory: { confidence: 0.9, confirmedAt: after(100 * DAY) },
+      memory: { confidence: 0.9, confirmedAt: timeAfter(100 * DAY) },
     });
   });
 
@@ -50,7 +50,7 @@ describe("an attested quote", () => {
     const id = await add(agent, "We use pnpm");
     pass(101 * DAY);
     const repeated = await hearing(store, PNPM).remember(said("We use pnpm", { quote: PNPM, expires: "1h" }));
-    expect(repeated.memory).toMatchObject({ id, confirmedAt: after(101 * DAY), expiresAt: null });
+    expect(repeated.memory).toMatchObject({ id, confirmedAt: timeAfter(101 * DAY), expiresAt: null });
   });
 
   it("brings back what was superseded or erased", async () => {

@@ -27,7 +27,8 @@ export const reason = text(2000);
 export const quote = text(10_000).describe("The user's own sentence that says so, word for word.");
 export const kind = z.enum(KINDS);
 export const tier = z.enum(TIERS);
-export const query = text(10_000).describe("A question or keywords, at most 10,000 characters.");
+export const LONGEST_QUERY = 10_000;
+export const query = text(LONGEST_QUERY).describe("A question or keywords, at most 10,000 characters.");
 
 const date = z
   .date()

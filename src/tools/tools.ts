@@ -1,4 +1,3 @@
-import type { ToolAnnotations } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { ORIGINS, STATUSES } from "../model/memory.js";
 import { confirm } from "../operations/confirm.js";
@@ -17,7 +16,7 @@ export interface Tool {
   description: string;
   /** What a model is told of. The operation validates, and takes its rarer fields too. */
   advertised: z.ZodObject;
-  annotations: ToolAnnotations;
+  annotations: Partial<Record<`${"readOnly" | "destructive" | "idempotent" | "openWorld"}Hint`, boolean>>;
   call(store: Store, input: Record<string, unknown>): Promise<object>;
 }
 
@@ -57,7 +56,7 @@ function withOrigin<Input>(input: Input): Input {
   return input;
 }
 
-export const TOOLS: Record<string, Tool> = {
+export const TOOLS = {
   memory_remember: tool<RememberInput>({
     title: "Remember a fact",
     description:
@@ -145,3 +144,5 @@ export const TOOLS: Record<string, Tool> = {
     call: (store, options) => store.review(options),
   }),
 };
+
+export type ToolName = keyof typeof TOOLS;

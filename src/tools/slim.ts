@@ -1,6 +1,4 @@
-import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { MemoryCheck } from "../model/attached-checks.js";
-import type { StilltrueError } from "../model/errors.js";
 import type { Memory } from "../model/memory.js";
 
 /** Hosts refuse a long answer whole: Claude Code at 25,000 tokens. The memories in one share this many characters. */
@@ -45,7 +43,8 @@ function slim(memory: Memory, longest: number): object {
   return Object.fromEntries(fields.filter(([name, value]) => name === "warnings" || !saysNothing(value)));
 }
 
-export function answer(result: object): CallToolResult {
+/** An answer as a model reads it. */
+export function slimAnswer(result: object): Record<string, unknown> {
   const longest = Math.max(SHORTEST_CUT, Math.floor(TEXT_BUDGET / memoriesIn(result)));
   // A memory's metadata may look like a memory, so what is slimmed is not walked again.
   const walk = (value: unknown): unknown => {
@@ -54,10 +53,5 @@ export function answer(result: object): CallToolResult {
     if (typeof value !== "object" || value === null) return value;
     return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, walk(inner)]));
   };
-  const structuredContent = walk(result) as Record<string, unknown>;
-  return { content: [{ type: "text", text: JSON.stringify(structuredContent) }], structuredContent };
-}
-
-export function refusal(error: StilltrueError): CallToolResult {
-  return { ...answer({ error: error.toJSON() }), isError: true };
+  return walk(result) as Record<string, unknown>;
 }
