@@ -1,4 +1,6 @@
 export { type Attestor, attestFrom } from "./attestation/attestor.js";
+export type { UserMessage } from "./capture/message.js";
+export { readTranscript } from "./capture/transcript.js";
 export * from "./embedding/index.js";
 export type { MemoryCheck } from "./model/attached-checks.js";
 export type { Check } from "./model/check.js";
@@ -23,6 +25,7 @@ export type { BackupResult } from "./operations/backups/create.js";
 export type { ListBackupsResult } from "./operations/backups/listing.js";
 export type { RestoreBackupResult } from "./operations/backups/restoring.js";
 export type { VerifyBackupResult } from "./operations/backups/verifying.js";
+export type { CaptureResult } from "./operations/capture.js";
 export type { ConsolidateResult } from "./operations/consolidate.js";
 export type { ContextResult, Question } from "./operations/context.js";
 export type { DigestResult } from "./operations/digest.js";
@@ -43,6 +46,7 @@ export { type DoctorFinding, type DoctorOptions, type DoctorResult, doctor } fro
 export { openStore, type StoreOptions } from "./store/open.js";
 export type {
   AnswerInput,
+  CaptureOptions,
   ConfirmOptions,
   ContextOptions,
   CorrectInput,

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { VERSION } from "../version.js";
 import { addAuditCommand } from "./commands/audit.js";
 import { addBackupCommand } from "./commands/backup.js";
+import { addCaptureCommand } from "./commands/capture.js";
 import { addDecidingCommands } from "./commands/deciding.js";
 import { addDigestCommand } from "./commands/digest.js";
 import { addDoctorCommand } from "./commands/doctor.js";
@@ -36,6 +37,7 @@ export function createProgram(): Command {
   addGlobalOptions(program);
   addAuditCommand(program.commandsGroup("Memory files:"));
   addWritingCommands(program.commandsGroup("Write:"));
+  addCaptureCommand(program);
   addReadingCommands(program.commandsGroup("Read:"));
   addDecidingCommands(program.commandsGroup("Review:"));
   addUpkeepCommands(program.commandsGroup("Upkeep:"));

@@ -5,6 +5,7 @@ import type { Operation } from "./operation.js";
 const MODULES = {
   remember: () => import("./remember.js"),
   rememberMany: () => import("./remember-many.js"),
+  capture: () => import("./capture.js"),
   correct: () => import("./correct.js"),
   confirm: () => import("./confirm.js"),
   forget: () => import("./forget.js"),

@@ -1,14 +1,17 @@
-/** A fence or a tag that is never closed runs to the end. */
-const FENCED = /(```|~~~)[\s\S]*?(?:\1|$)/g;
-const PASTED = /<(pasted[\w-]{0,30}|system-reminder|document|file)\b[^>]{0,500}>[\s\S]*?(?:<\/\1>|$)/gi;
-/** Five words or more are somebody's statement. Fewer are a name or a value. */
-const QUOTED = /["“«]([^"“”«»]{0,5000})["”»]/g;
-const NOT_PROSE = /^(?:\s*>| {4}|\t)/;
-/** What comes after such a line is the thing that it speaks of. */
-const INTRODUCES =
-  /\b(?:says?|said|wrote|writes|reads|output|log|error|page|e-?mail|message|article|readme|here(?:['’]s| is| are)|summari[sz]e|translate|review|look at|pasted?)\b[^:]{0,80}:(?:\s|$)/i;
+import { CUT, INTRODUCES, NOT_PROSE, OPENS_A_DOCUMENT, POINTS_BELOW, withBlocksCut } from "./pasted.js";
+
 const LIST_MARK = /^\s*(?:[-*•]|\d{1,3}[.)])\s+/;
-const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc)\.)\s+|(?<=[。！？])|\n/;
+const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|approx|Mrs?|Ms|Dr|St)\.)\s+|(?<=[。！？])|\n/;
+const ANNOUNCES_OWN_WORDS = /\b(?:remember|in mind|from now on|going forward|my (?:rules|preferences))\b/i;
+const LEFT_OPEN = /(?:,|\b(?:the|an?|to|of|and|or|that|with|from|not))$/;
+const GOES_ON = /^(?:unless|except|until|but|or|because|when|if|before|after)\b/;
+/** A line this long that ends in no punctuation was probably wrapped. */
+const WRAPPED_AT = 70;
+
+export interface OwnSentence {
+  text: string;
+  isListItem: boolean;
+}
 
 export function sentencesOf(text: string): string[] {
   return text
@@ -17,19 +20,51 @@ export function sentencesOf(text: string): string[] {
     .filter(Boolean);
 }
 
-/** The sentences of a user's turn that the user wrote, without what they pasted or quoted. */
-export function ownSentences(turn: string): string[] {
-  const prose = turn
-    .replace(FENCED, "\n")
-    .replace(PASTED, "\n")
-    .replace(QUOTED, (whole, inner: string) => (inner.trim().split(/\s+/).length >= 5 ? "\n" : whole));
-  const own: string[] = [];
-  for (const line of prose.split(/\r?\n/)) {
+function continues(previous: string, line: string): boolean {
+  if (!/^[a-z]/.test(line) || !/[\w,]/.test(previous.at(-1) ?? "") || NOT_PROSE.test(previous)) return false;
+  return previous.length >= WRAPPED_AT || LEFT_OPEN.test(previous) || GOES_ON.test(line);
+}
+
+/** Half of a wrapped sentence may say the opposite of the whole, so its lines are joined. */
+function linesOf(text: string): string[] {
+  const lines: string[] = [];
+  let previous = "";
+  for (const line of text.split("\n").map((written) => written.trimEnd())) {
+    if (continues(previous, line) && !OPENS_A_DOCUMENT.test(line)) lines.push(`${lines.pop()} ${line}`);
+    else if (line) lines.push(line);
+    previous = line;
+  }
+  return lines;
+}
+
+/** Whether all that follows a sentence is pasted. What is marked as pasted has an end, and so is not. */
+function opensAPaste(sentence: string, following: string): boolean {
+  if (following.startsWith(CUT) || NOT_PROSE.test(following)) return false;
+  if (INTRODUCES.test(sentence) || POINTS_BELOW.test(sentence)) return true;
+  return sentence.endsWith(":") && !LIST_MARK.test(following) && !ANNOUNCES_OWN_WORDS.test(sentence);
+}
+
+/** As `ownSentences`, telling also which stand in a list. */
+export function ownSpeech(turn: string): OwnSentence[] {
+  const lines = linesOf(withBlocksCut(turn));
+  const own: OwnSentence[] = [];
+  for (const [at, line] of lines.entries()) {
     if (NOT_PROSE.test(line)) continue;
-    for (const sentence of sentencesOf(line.replace(LIST_MARK, ""))) {
-      if (INTRODUCES.test(sentence)) return own;
-      own.push(sentence);
+    if (OPENS_A_DOCUMENT.test(line)) break;
+    const isListItem = LIST_MARK.test(line);
+    const sentences = sentencesOf(line.replace(LIST_MARK, ""));
+    for (const [place, text] of sentences.entries()) {
+      const following = sentences[place + 1] ?? lines[at + 1] ?? "";
+      const afterColon = /: (.+)/.exec(text)?.[1];
+      if (opensAPaste(text, afterColon ?? following)) return own;
+      // Without its quotation a sentence is not what the user said.
+      if (!text.includes(CUT)) own.push({ text, isListItem });
     }
   }
   return own;
+}
+
+/** The sentences of a user's turn that the user wrote, without what they pasted or quoted. */
+export function ownSentences(turn: string): string[] {
+  return ownSpeech(turn).map(({ text }) => text);
 }

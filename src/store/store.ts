@@ -4,6 +4,7 @@ import type { HandleScope, Scope } from "../model/scope.js";
 import type { AllowResult } from "../operations/allow.js";
 import type { AnswerResult } from "../operations/answer.js";
 import type { ApproveResult } from "../operations/approve.js";
+import type { CaptureResult } from "../operations/capture.js";
 import type { ConfirmResult } from "../operations/confirm.js";
 import type { ConsolidateResult } from "../operations/consolidate.js";
 import type { ContextResult } from "../operations/context.js";
@@ -31,6 +32,7 @@ import { readIdentity } from "./identity.js";
 export type RememberInput = InputOf<"remember">;
 export type CorrectInput = Omit<InputOf<"correct">, "id">;
 export type AnswerInput = Omit<InputOf<"answer">, "id">;
+export type CaptureOptions = Omit<InputOf<"capture">, "messages">;
 export type ConfirmOptions = Omit<InputOf<"confirm">, "id">;
 export type ForgetOptions = Omit<InputOf<"forget">, "id">;
 export type PromoteOptions = Omit<InputOf<"promote">, "id">;
@@ -88,6 +90,16 @@ export class Store {
   /** As if each were written in turn, but faster. One bad input does not stop the others. */
   rememberMany(inputs: readonly Omit<RememberInput, "quote">[]): Promise<RememberManyResult> {
     return this.#run("rememberMany", { inputs });
+  }
+
+  /**
+   * Proposes for review what the user asked to have remembered, preferred, decided or corrected in a conversation.
+   *
+   * @example
+   * const { proposed } = await store.capture([{ role: "user", content: "Remember that we deploy from main." }]);
+   */
+  capture(messages: readonly unknown[], options?: CaptureOptions): Promise<CaptureResult> {
+    return this.#run("capture", { ...options, messages });
   }
 
   /** The served memories that best match a question. */

@@ -1,0 +1,159 @@
+import type { Kind } from "../model/memory.js";
+import { anyOf, pattern } from "../screen/patterns.js";
+import { FINITE_VERB, ORDER, PRACTICE, RULE_SUBJECT, SETTING, TOOLING } from "./vocabulary.js";
+
+export type Cue = "request" | "preference" | "decision" | "correction";
+
+export interface Cued {
+  cue: Cue;
+  /** The sentence without the words that only announce it. */
+  fact: string;
+  kind: Kind;
+}
+
+const re = pattern("i");
+
+/** What may come before a cue, and says nothing. */
+const LEAD_IN = re`^(?:${anyOf(`
+  ok okay oh also and but so well hey btw by~the~way fyi please pls just one~more~thing important ps thanks
+  thank~you great good nice cool perfect yes yeah yep alright lastly finally anyway again sorry claude ugh hmm
+`)}(?:[,:!]| [-–—])? ){0,4}`;
+
+const BREAK = "(?:[,:;]| ?[-–—]{1,2}) ?";
+const LATER = anyOf(
+  "for~(?:the~)?future(?:~(?:reference|sessions|conversations|chats))? for~later for~next~time",
+);
+const MEMORY = "(?:your |the )?(?:long-term )?memory";
+
+const REQUEST = re`^(?:(?:i (?:want|need) you to|i'd like you to|you (?:should|must|need to)|always) )?
+  (?:
+    (?:remember|memori[sz]e|(?:don't|do not|never) forget|(?:keep|bear) in mind|(?:make a|take) note(?= that|:)
+      |(?:save|add|commit|store)(?: this)? (?:to|in) ${MEMORY})(?: this(?=[:,]| ${LATER}))?(?: ${LATER})?
+    |(?:a )?(?:note )?${LATER}|for the record
+  )
+  (?<joint>,? that |${BREAK}| )`;
+const REQUEST_AFTER = re`(?:[,;]| [-–—]{1,2})(?: so)?(?: please)? (?:remember (?:that|this)|keep (?:that|this) in mind)(?: please)?[.!]?$`;
+const NOT_A_CLAUSE = re`^${anyOf("when how what where why who which me us the~time last yesterday")}\b`;
+const STATEMENT = re`^(?:\S+ ){1,8}?${FINITE_VERB}\b|^(?:i|we)(?:'(?:m|re|ve))? |^(?:\S+ ){1,3}?[a-z]{2,20}[^\Ws]s (?:on|in|at|to|from|with|the|an?|every) `;
+const RECURRING = re`\b(?:always|never|whenever|every|each time|(?:before|after|when) (?:[a-z]{2,20}ing|each|any))\b`;
+
+const FROM_NOW = anyOf(`from~now~on from~here~on(?:~out)? (?:going|moving)~forwards? in~(?:the~)?future
+  as~a~(?:general~)?rule in~general henceforth`);
+const FROM_NOW_FIRST = re`^${FROM_NOW}(?:${BREAK}| )`;
+const FROM_NOW_LAST = re`,? ${FROM_NOW}(?: please)?(?=[.!]?$)`;
+const DIRECTIVE = re`^(?:(?:when|whenever|if|before|after|for|in) [^,]{3,80}, )?(?:please )?
+  (?:(?:always|never|only|don't|do not|no more|stop|i (?:want|need|prefer)|i'd like|you (?:should|must))\b|${ORDER} )`;
+const PLAN = re`\b(?:will|'ll|going to|want to|need to|plan|can)\b`;
+
+const HERE = "(?:in|on|for) (?:this|our) (?:repo|repository|project|codebase|team|monorepo|company)";
+const WHERE = `(?:${HERE},? |here,? )?`;
+const HABIT = [
+  re`^${WHERE}(?:(?:when|whenever|before|after|for|in) [^,]{3,80}, )?(?:please )?
+    (?:always|never(?: ever)?|(?:don't|do not) ever|make sure (?:to|you) (?:always|never)) ${PRACTICE}\b`,
+  re`^${WHERE}(?:we|you (?:should|must)|we (?:should|must)|i (?:want|need) you to) (?:always|never) ${PRACTICE}\b`,
+  re`^i (?:always|never) (?:${TOOLING}|want (?!to ))`,
+  re`^${WHERE}(?:all |our )?${RULE_SUBJECT} (?:should|must) (?:always|never) `,
+  re`^(?:whenever|(?:every|any|each) ?time) (?:you|i ask|i say) [^,]{3,80}, (?:please |always )?${PRACTICE}\b`,
+  re`^(?:i|we) (?:(?:really|much|strongly|generally|usually|always|personally) )?prefer `,
+  re`^prefer .{2,80} (?:over|to) `,
+  re`^my preferred [\w -]{2,30} is `,
+  re`^(?:our|the team's|(?:the )?(?:team|house|project)) (?:convention|policy|rule|standard)(?: here)?(?: is |: )`,
+  re`^${HERE},? (?:we (?:only |don't |do not )?${TOOLING}|(?:only |don't |do not )?use )`,
+  re`^we (?:only |don't |do not )?use .{2,80} ${HERE}\b`,
+];
+
+const DECIDED_THAT = re`^(?:(?:final )?decision: ?|(?:we|i|the team)(?:'ve| have| has)? (?:decided|agreed)(?: that |: ?| (?=we )))`;
+const DECIDED = [
+  re`^(?:we|the team)(?:'ve| have| has)? (?:finally )?(?:(?:decided|agreed) (?:not )?to|decided against) `,
+  re`^i(?:'ve| have)? decided (?:not )?to (?:use|go with|stick with|switch|drop|adopt|standardi[sz]e) `,
+  re`^(?:we|the team)(?:'ve| have| has)? (?:(?:settled|decided|agreed) on|chose|picked) .{2,80} (?:for|as|over) `,
+  re`^(?:we|the team)(?:'ve| have| has|'re| are)? standardi[sz](?:ed|ing) on `,
+  re`^we(?:'re| are) (?:going|sticking) with .{2,80} (?:for|as|over|instead of) `,
+];
+
+const CORRECTION = re`^correction: ?`;
+const OBJECTION = re`^(?:${anyOf(`no nope wrong actually wait (?:that's|that~is|you're)~(?:wrong|incorrect|not~right|outdated|out~of~date)
+  i~(?:already~)?told~you as~i~said`)}(?:${BREAK}| (?=we |our |the |my |i ))){1,3}`;
+const OURS = re`^(?:we|our team|(?:this|the|our) (?:repo|project|codebase)) (?:only |don't |do not |doesn't |does not )?${TOOLING}`;
+const VALUE_OF = re`^(?:our|my|the) (?:[\w-]+ ){0,3}${SETTING} (?:is|are) (?!(?:not|still|now|already|wrong|fine|down|up|empty|missing|[a-z]+(?:ing|ed|en))\b)`;
+const CONTRAST = re`(?:,| [-–—]| and) not \S|\b(?:instead of|rather than) `;
+const CHANGED = [
+  re`^we(?:'ve| have)? (?:just |recently )?(?:moved|switched|migrated) (?:[\w-]+ ){0,3}(?:from \S+(?: \S+)? to|to \S+(?: \S+)? from) `,
+  re`^we (?:no longer|stopped|now) (?:use|using|support|supporting|deploy|deploying) `,
+  re`^we (?:don't |do not )?(?:use|support|deploy) .{2,60}(?: now| any ?more| these days)(?:[,.!]|$)`,
+];
+
+const without = (text: string, words: RegExp) => text.replace(words, "");
+const matchesAny = (text: string, forms: readonly RegExp[]) => forms.some((form) => form.test(text));
+
+const STEPS = re`\b(?:before|after|whenever|(?:every|each) time)\b|^to \w+[^,]{0,60}, `;
+const TASTE = re`^(?:i|we) (?:\w+ )?(?:prefer|like|love|hate|dislike|want)\b|^my (?:preferred|favou?rite) `;
+
+function kindOf(fact: string, otherwise: Kind): Kind {
+  if (otherwise === "decision" || matchesAny(fact, DECIDED)) return "decision";
+  if (TASTE.test(fact)) return "preference";
+  if (!DIRECTIVE.test(fact) && !matchesAny(fact, HABIT)) return otherwise;
+  return STEPS.test(fact) ? "procedure" : "preference";
+}
+
+/** A request may hold any other cue: "Remember: from now on, use tabs". */
+function requested(text: string): string | undefined {
+  const match = REQUEST.exec(text);
+  if (!match) {
+    const before = without(text, REQUEST_AFTER);
+    return before !== text && (STATEMENT.test(before) || RECURRING.test(before)) ? before : undefined;
+  }
+  const rest = without(text.slice(match[0].length), LEAD_IN);
+  const inner = requested(rest) ?? standing(rest);
+  if (inner) return inner;
+  // "Remember to run the tests" is about the task at hand.
+  if (/^(?:not )?to [^,]*$/i.test(rest) && match.groups?.joint === " ")
+    return RECURRING.test(rest) ? rest.replace(/^to /i, "").replace(/^not to /i, "Do not ") : undefined;
+  if (match.groups?.joint?.includes(":")) return rest;
+  if (NOT_A_CLAUSE.test(rest)) return undefined;
+  // In "remember that bug", the word only points.
+  if (match.groups?.joint?.includes("that") && /^(?:the|an?|my|our|all|every) (?:\S+ ){2}/i.test(rest))
+    return rest;
+  return STATEMENT.test(rest) || (/future|later|next time/i.test(match[0]) && DIRECTIVE.test(rest))
+    ? rest
+    : undefined;
+}
+
+function standing(text: string): string | undefined {
+  const rest = without(without(without(text, FROM_NOW_FIRST), FROM_NOW_LAST), /^please /i);
+  if (FROM_NOW_FIRST.test(text) || FROM_NOW_LAST.test(text)) {
+    // "In the future we will need a cache" is a forecast.
+    const isForecast =
+      /\bin (?:the )?future|in general/i.test(text) && (PLAN.test(rest) || !DIRECTIVE.test(rest));
+    const isRule = DIRECTIVE.test(rest) || STATEMENT.test(rest) || /^let's /i.test(rest);
+    if (isRule && !isForecast) return rest;
+  }
+  return matchesAny(rest, HABIT) ? rest : undefined;
+}
+
+function decided(text: string): string | undefined {
+  const rest = without(text, DECIDED_THAT);
+  return rest !== text || matchesAny(text, DECIDED) ? rest : undefined;
+}
+
+function corrected(text: string): string | undefined {
+  if (CORRECTION.test(text)) return STATEMENT.test(text) ? without(text, CORRECTION) : undefined;
+  const rest = without(text, OBJECTION);
+  if (matchesAny(rest, CHANGED)) return rest;
+  const isOurs = OURS.test(rest) || VALUE_OF.test(rest);
+  return isOurs && (rest !== text || CONTRAST.test(rest)) ? rest : undefined;
+}
+
+/** The explicit cue with which a clause asks to be kept, if it has one. Its apostrophes must be straight. */
+export function readCue(clause: string): Cued | undefined {
+  const text = without(clause, LEAD_IN);
+  const plain = without(without(text, OBJECTION), LEAD_IN);
+  const readings = [
+    ["request", requested(plain), "fact"],
+    ["decision", decided(plain), "decision"],
+    ["preference", standing(plain), "preference"],
+    ["correction", corrected(text), "fact"],
+  ] as const;
+  for (const [cue, fact, kind] of readings) if (fact) return { cue, fact, kind: kindOf(fact, kind) };
+  return undefined;
+}
