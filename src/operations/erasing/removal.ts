@@ -22,15 +22,18 @@ export interface Removal {
   rewrites: Rewrite[];
 }
 
+const NEVER = Number.NEGATIVE_INFINITY;
+
 /** Knows the memories and the spans that some erasures took, by their fingerprints. */
 class Recogniser {
-  readonly #known: Set<string>;
+  /** When each fingerprint was last erased. */
+  readonly #known: Map<string, number>;
   readonly #keys: string[];
   readonly #shapes;
-  readonly #scopes = new Map<string, boolean>();
+  readonly #scopes = new Map<string, number>();
 
   constructor(erasures: readonly Erasure[]) {
-    this.#known = new Set(erasures.flatMap(({ fingerprints }) => fingerprints));
+    this.#known = new Map(erasures.flatMap(({ fingerprints, at }) => fingerprints.map((one) => [one, at])));
     this.#keys = [...new Set(erasures.flatMap(({ key, kind }) => (kind === "text" ? [] : [key])))];
     this.#shapes = erasures.flatMap(({ key, span }) => (span ? [{ key, ...span }] : []));
   }
@@ -39,21 +42,30 @@ class Recogniser {
     return this.#shapes.length > 0;
   }
 
-  #knowsAny(fingerprintsFor: (key: string) => string[]): boolean {
-    return this.#keys.some((key) => fingerprintsFor(key).some((one) => this.#known.has(one)));
+  /** `NEVER` if none of them was. */
+  #erasedAt(fingerprintsFor: (key: string) => string[]): number {
+    return Math.max(
+      NEVER,
+      ...this.#keys.flatMap(fingerprintsFor).map((one) => this.#known.get(one) ?? NEVER),
+    );
   }
 
+  // A key or a scope may be used again by a store that never learnt of the erasure, such as one made anew.
   knowsLineage(record: MemoryRecord): boolean {
-    return this.#knowsAny((key) => ofLineage(key, record));
+    const isKnownById = this.#erasedAt((key) => ofLineage(key, { ...record, key: null })) > NEVER;
+    return (
+      isKnownById ||
+      (record.key !== null && this.#erasedAt((key) => ofLineage(key, record)) >= record.createdAt)
+    );
   }
 
   knows(record: MemoryRecord): boolean {
-    const { scope } = record;
-    const isInErasedScope =
+    const { scope, createdAt } = record;
+    const scopeErasedAt =
       this.#scopes.get(scope) ??
-      this.#knowsAny((key) => enclosingScopes(scope).map((one) => ofScope(key, one)));
-    this.#scopes.set(scope, isInErasedScope);
-    return isInErasedScope || this.#knowsAny((key) => [ofWords(key, record)]);
+      this.#erasedAt((key) => enclosingScopes(scope).map((one) => ofScope(key, one)));
+    this.#scopes.set(scope, scopeErasedAt);
+    return scopeErasedAt >= createdAt || this.#erasedAt((key) => [ofWords(key, record)]) > NEVER;
   }
 
   rewriteOf(before: MemoryRecord, events: readonly EventRecord[]): Rewrite[] {
