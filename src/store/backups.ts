@@ -12,6 +12,7 @@ import { type VerifyBackupResult, verifyPath } from "../operations/backups/verif
 import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
 import { settingsInput } from "../operations/input/settings.js";
+import { listBackups } from "../operations/list-backups.js";
 import { readClosed, sizeOf } from "../storage/sqlite/backup/look.js";
 import { showPath } from "../storage/sqlite/failures.js";
 import { openSqlite } from "../storage/sqlite/storage.js";
@@ -91,8 +92,14 @@ export async function backUpFile(
 }
 
 /** Where to look for the backups of a store in any state. */
-export async function searchFor(db: string, backupFolder: string | undefined): Promise<Search> {
+export async function searchFor(db: string, backupFolder?: string, only?: string): Promise<Search> {
+  const { folder } = parseInput(listBackups.input, { folder: only });
   const location = parseInput(storeInput, { db }).db;
   const known = await attempt(location, () => readPresent(location));
-  return { location, known: failed(known) ? undefined : known, likely: backupFolder ? [backupFolder] : [] };
+  return {
+    location,
+    known: failed(known) ? undefined : known,
+    folder,
+    likely: backupFolder ? [backupFolder] : [],
+  };
 }

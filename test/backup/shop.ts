@@ -38,7 +38,11 @@ export function idsIn(path: string): string[] {
   }
 }
 
-export const pathsIn = (folder: string) => readdirSync(folder).map((name) => join(folder, name));
+export function pathsIn(folder: string, which: "shown" | "hidden" = "shown"): string[] {
+  const names = readdirSync(folder).filter((name) => name.startsWith(".") === (which === "hidden"));
+  return names.map((name) => join(folder, name));
+}
+
 export const codesOf = ({ notices }: { notices: Notice[] }) => notices.map(({ code }) => code);
 export const lose = (db: string) => rmSync(dirname(db), { recursive: true });
 

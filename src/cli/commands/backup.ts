@@ -43,8 +43,8 @@ async function create({ files, db, path, config, flags, options }: OnFile<{ keep
 
 async function list({ files, db, path, config, flags }: OnFile<unknown>) {
   const { describeBackups } = await import("../../operations/backups/listing.js");
-  const search = await files.searchFor(db, config.backupFolder);
-  printResult(flags, await describeBackups({ ...search, folder: path }), showBackups);
+  const search = await files.searchFor(db, config.backupFolder, path);
+  printResult(flags, await describeBackups(search), showBackups);
 }
 
 async function verify({ files, db, path, config, flags }: OnFile<unknown>) {

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
-import { checkCopy } from "../../storage/sqlite/backup/check.js";
+import { checkCopy, countCopy } from "../../storage/sqlite/backup/check.js";
 import { readClosed } from "../../storage/sqlite/backup/look.js";
 import { showPath } from "../../storage/sqlite/failures.js";
 import { attempt, failed } from "./attempt.js";
@@ -20,11 +20,11 @@ export interface Chosen {
   notices: Notice[];
 }
 
-function checked(path: string, notices: Notice[]): Chosen {
+function checked(path: string): Chosen {
   const memories = checkCopy(path);
   return readClosed(path, function* (db) {
     const storeId = (yield* db.note("storeId")) ?? readName(basename(path))?.storeId;
-    return { path, memories, storeId, folders: (yield* db.note("backupFolders")) ?? [], notices };
+    return { path, memories, storeId, folders: (yield* db.note("backupFolders")) ?? [], notices: [] };
   });
 }
 
@@ -38,13 +38,29 @@ async function candidatesIn(folder: string, location: string, ownId: string): Pr
   throw new StilltrueError("ambiguous", `${showPath(folder)} has backups of several stores. Name one file.`);
 }
 
+/** Upkeep goes on backing up a store that was wiped, so the newest backup may not be the one that is wanted. */
+async function fullerThan(chosen: Chosen, earlier: readonly BackupFile[]): Promise<Notice[]> {
+  for (const { path } of earlier) {
+    const memories = await attempt(path, () => countCopy(path));
+    if (failed(memories) || memories <= 2 * chosen.memories) continue;
+    const message = `${showPath(path)} is older, but has far more memories (${memories}). Restore that one if they were lost.`;
+    return [{ code: "store-shrank", message }];
+  }
+  return [];
+}
+
 /** A folder stands for the newest good backup in it, of this store if it has any. */
 export async function chooseBackup(path: string, location: string, ownId: string): Promise<Chosen> {
-  if (!isFolder(path)) return checked(path, []);
+  if (!isFolder(path)) return checked(path);
   const skipped: Notice[] = [];
-  for (const candidate of await candidatesIn(path, location, ownId)) {
-    const outcome = await attempt(candidate.path, () => checked(candidate.path, skipped));
-    if (!failed(outcome)) return outcome;
+  const candidates = await candidatesIn(path, location, ownId);
+  for (const [place, candidate] of candidates.entries()) {
+    const outcome = await attempt(candidate.path, () => checked(candidate.path));
+    if (!failed(outcome))
+      return {
+        ...outcome,
+        notices: [...skipped, ...(await fullerThan(outcome, candidates.slice(place + 1)))],
+      };
     skipped.push({ code: "skipped", message: `A newer backup was passed over: ${outcome.message}` });
   }
   throw new StilltrueError(

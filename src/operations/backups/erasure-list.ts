@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Erasure } from "../../model/erasure.js";
@@ -30,30 +30,30 @@ export function unionOf(...lists: (readonly Erasure[])[]): Erasure[] {
   return [...byId.values()].sort((a, b) => a.at - b.at);
 }
 
-export function readErasureList(path: string): Erasure[] | "missing" | "unreadable" {
-  if (!existsSync(path)) return "missing";
+/** Gives nothing if it is missing or cannot be read. */
+export function readErasureList(path: string): Erasure[] | undefined {
   try {
     return listShape.parse(JSON.parse(readFileSync(path, "utf8"))).erasures;
   } catch {
-    return "unreadable";
+    return undefined;
   }
 }
 
-/** Only ever adds to a list, since the store may be an older one that was put back by hand. */
+/**
+ * Only ever adds to a list, since the store may be an older one that was put back by hand.
+ * An empty one is written too, so that a restore can tell "nothing was erased" from "the list is lost".
+ */
 export async function saveErasureList(
   path: string,
   erasures: readonly Erasure[],
   lockTimeout: number,
 ): Promise<void> {
-  const saved = () => {
-    const list = readErasureList(path);
-    return Array.isArray(list) ? list : [];
-  };
-  const before = saved();
-  if (unionOf(before, erasures).length === before.length) return;
+  const before = readErasureList(path);
+  if (before && unionOf(before, erasures).length === before.length) return;
   await withPartial(path, lockTimeout, async (bench) => {
     const file = bench.file("erasures.json");
-    writeFileSync(file, JSON.stringify({ erasures: unionOf(saved(), erasures) }), { mode: 0o600 });
+    const all = unionOf(readErasureList(path) ?? [], erasures);
+    writeFileSync(file, JSON.stringify({ erasures: all }), { mode: 0o600 });
     publish(file, path);
   });
 }

@@ -58,7 +58,7 @@ export async function searchBackups({ location, known, folder, likely = [] }: Se
 
 function erasuresFor({ path, storeId }: BackupFile, known: Known | undefined): Erasure[] {
   const list = readErasureList(erasureListPath(dirname(path), storeId));
-  return unionOf(Array.isArray(list) ? list : [], known?.storeId === storeId ? known.erasures : []);
+  return unionOf(list ?? [], known?.storeId === storeId ? known.erasures : []);
 }
 
 async function describe(file: BackupFile, known: Known | undefined): Promise<ListedBackup> {

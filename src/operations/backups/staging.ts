@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Erasure } from "../../model/erasure.js";
 import type { Notice } from "../../model/memory.js";
@@ -44,15 +45,16 @@ export function laterErasures(
 ): { erasures: Erasure[]; notices: Notice[] } {
   const folders = [dirname(backup.path), ...backup.folders, ...(present?.folders ?? [])];
   const { storeId } = backup;
-  const lists = (storeId ? foldersToSearch(location, folders) : [])
-    .map((folder) => erasureListPath(folder, storeId ?? ""))
+  const lists = (
+    storeId ? foldersToSearch(location, folders).map((one) => erasureListPath(one, storeId)) : []
+  )
+    .filter(existsSync)
     .map((path) => ({ path, list: readErasureList(path) }));
-  const read = lists.flatMap(({ list }) => (Array.isArray(list) ? [list] : []));
-  const erasures = unionOf(present?.erasures ?? [], ...read);
-  if (present?.hasId && present.storeId === storeId) return { erasures, notices: [] };
+  const erasures = unionOf(present?.erasures ?? [], ...lists.map(({ list }) => list ?? []));
+  const broken = lists.find(({ list }) => !list);
+  const isOwn = present?.hasId && present.storeId === storeId;
+  if (isOwn || (lists.length > 0 && !broken)) return { erasures, notices: [] };
 
-  const broken = lists.find(({ list }) => list === "unreadable");
-  if (read.length > 0 && !broken) return { erasures, notices: [] };
   const cause = broken ? `${showPath(broken.path)} cannot be read` : "no list of them lies beside the backup";
   const message = `Later erasures could not be looked up: the store that made this backup is not at hand, and ${cause}. If anything was erased since, erase it again.`;
   return { erasures, notices: [{ code: "erasures-unknown", message }] };

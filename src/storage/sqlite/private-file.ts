@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { StilltrueError } from "../../model/errors.js";
 import { isNoFile, isNoStore, showPath } from "./failures.js";
 
-const SMALLEST_DATABASE = 512;
+export const SMALLEST_DATABASE = 512;
 
 /** One level at a time, since a umask can take away even the owner's right to make the next. */
 function createFolder(path: string): void {

@@ -3,9 +3,8 @@ import Database from "better-sqlite3";
 import { StilltrueError } from "../../../model/errors.js";
 import { explainFailure, showPath } from "../failures.js";
 import { isCurrent, MIGRATIONS, migrate } from "../migrations.js";
+import { SMALLEST_DATABASE } from "../private-file.js";
 import { DAMAGE, hasCode, look, sizeOf } from "./look.js";
-
-export const SMALLEST_DATABASE = 512;
 
 const COLUMNS = `SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c
   WHERE t.type = 'table'`;

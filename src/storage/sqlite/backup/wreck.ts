@@ -2,8 +2,7 @@ import { appendFileSync, copyFileSync, existsSync, openSync, readSync, renameSyn
 import { StilltrueError } from "../../../model/errors.js";
 import { explainFailure, isNoFile, showPath } from "../failures.js";
 import { isCurrent } from "../migrations.js";
-import { preparePrivateFile } from "../private-file.js";
-import { SMALLEST_DATABASE } from "./check.js";
+import { preparePrivateFile, SMALLEST_DATABASE } from "../private-file.js";
 import { flush, publish } from "./copy.js";
 import { DAMAGE, hasCode, look, sizeOf } from "./look.js";
 
