@@ -7,6 +7,7 @@ export type ErrorCode =
   | "personal-data"
   | "stale"
   | "erased"
+  | "held"
   | "forbidden"
   | "locked"
   | "disk-full"
