@@ -1,0 +1,3 @@
+export type { Ttl } from "./expiry.js";
+export type { StilltrueItem } from "./item.js";
+export { StilltrueStore, type StilltrueStoreOptions } from "./store.js";
