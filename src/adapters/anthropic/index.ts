@@ -1,0 +1,1 @@
+export { memoryToolHandlers } from "./handlers.js";
