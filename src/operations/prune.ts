@@ -5,13 +5,11 @@ import { fateInPrune } from "../model/pruning.js";
 import type { MemoryRecord } from "../model/record.js";
 import type { Reader } from "../storage/storage.js";
 import { mapInOrder, ready, type Work } from "../storage/work.js";
+import { inBatches } from "./batches.js";
 import { finishErasing } from "./erasing/finish.js";
 import { type Call, defineOperation } from "./operation.js";
 import { scan } from "./reading/scan.js";
 import { type Ledger, transact } from "./writing/ledger.js";
-
-/** Small enough that other writers get their turn during a large prune. */
-const BATCH_SIZE = 500;
 
 export interface PruneResult {
   /** `restore` brings each back. */
@@ -53,8 +51,7 @@ export const prune = defineOperation({
     await call.usage.flush();
     const due = await call.storage.read((db) => findDue(db, call, purge));
     const result: PruneResult = { archived: [], deleted: [], dryRun };
-    for (let start = 0; start < due.length; start += BATCH_SIZE) {
-      const batch = due.slice(start, start + BATCH_SIZE);
+    await inBatches(due, async (batch) => {
       const done = dryRun
         ? batch
         : (
@@ -65,7 +62,7 @@ export const prune = defineOperation({
         const after = archives && !dryRun ? { ...record, state: "archived" as const } : record;
         result[archives ? "archived" : "deleted"].push(toMemory(after, { conflicts: [] }, call.now));
       }
-    }
+    });
     if (!dryRun) await finishErasing(call.storage);
     return result;
   },

@@ -1,6 +1,7 @@
 import { measureAgreement } from "./agreement.js";
 import { fillForComparison, measureSystem } from "./comparison.js";
 import { fillForScale, fillSmallStore, measureScope } from "./scale.js";
+import { measureUpkeep, writeMeanwhile } from "./upkeep.js";
 
 export const jobs = {
   fillForComparison,
@@ -9,4 +10,6 @@ export const jobs = {
   fillForScale,
   fillSmallStore,
   measureScope,
+  measureUpkeep,
+  writeMeanwhile,
 };

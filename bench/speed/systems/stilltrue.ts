@@ -7,7 +7,7 @@ export const BUILD = new URL("../../../dist/", import.meta.url);
 
 const SCREENED_OUT = ["secret", "personal-data"];
 
-const importBuild = () => importAs<typeof Api>(new URL("index.js", BUILD).href);
+export const importBuild = () => importAs<typeof Api>(new URL("index.js", BUILD).href);
 
 export function storeFile(folder: string): string {
   return join(folder, "stilltrue.db");

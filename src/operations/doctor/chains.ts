@@ -1,5 +1,5 @@
 import type { BrokenLink, Inspection } from "../../storage/sqlite/inspection/inspection.js";
-import { inBatches } from "./batches.js";
+import { inBatches } from "../batches.js";
 import { type Diagnosis, fixable, problem, some, type Workshop } from "./finding.js";
 
 const FAULTS: Record<BrokenLink["fault"], { code: string; tell(count: number): string; reason: string }> = {

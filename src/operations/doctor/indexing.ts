@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { MemoryRecord } from "../../model/record.js";
 import type { InspectedRow } from "../../storage/sqlite/inspection/inspection.js";
 import { mapInOrder } from "../../storage/work.js";
+import { inBatches } from "../batches.js";
 import { indexEntryOf } from "../writing/index-entry.js";
-import { inBatches } from "./batches.js";
 import type { Workshop } from "./finding.js";
 import { readsLikeCommand, refusalOf } from "./screening.js";
 

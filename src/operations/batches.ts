@@ -8,6 +8,7 @@ const MOST_CHARACTERS = 200_000;
 /** In milliseconds. A writer that waits looks at the lock more often than this. */
 const PAUSE = 25;
 
+/** Writes in short turns, between which other writers get theirs. */
 export async function inBatches<Item>(
   items: readonly Item[],
   write: (batch: Item[]) => Promise<unknown>,
@@ -24,5 +25,5 @@ export async function inBatches<Item>(
     batch.push(item);
     characters += lengthOf(item);
   }
-  await write(batch);
+  if (batch.length > 0) await write(batch);
 }
