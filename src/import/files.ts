@@ -1,0 +1,74 @@
+import {
+  copyFileSync,
+  createReadStream,
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import Database from "better-sqlite3";
+import { StilltrueError } from "../model/errors.js";
+
+const MEGABYTE = 1024 * 1024;
+
+/** In megabytes: for a file that is read piece by piece, and for one that must be read whole. */
+export const MOST_STREAMED = 4096;
+export const MOST_WHOLE = 200;
+
+export function refuseOver(megabytes: number, path: string): void {
+  if (statSync(path).size <= megabytes * MEGABYTE) return;
+  throw new StilltrueError("invalid", `${path} is over ${megabytes} MB, the limit for its format. Split it.`);
+}
+
+/** Relative inside the project, so that it names the same file in every worktree and after a move. */
+export function placeOf(path: string, root: string): string {
+  const steps = relative(root, path);
+  const isOutside = steps === ".." || steps.startsWith(`..${sep}`) || isAbsolute(steps);
+  return (isOutside ? path : steps).replaceAll(sep, "/");
+}
+
+export function readText(path: string, megabytes = MOST_WHOLE): string {
+  refuseOver(megabytes, path);
+  return new TextDecoder().decode(readFileSync(path));
+}
+
+export function streamText(path: string): Readable {
+  return Readable.fromWeb(Readable.toWeb(createReadStream(path)).pipeThrough(new TextDecoderStream()));
+}
+
+export async function* linesOf(path: string): AsyncGenerator<{ text: string; line: number }> {
+  const input = streamText(path);
+  let line = 0;
+  try {
+    for await (const text of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }))
+      yield { text, line: ++line };
+  } finally {
+    input.destroy();
+  }
+}
+
+/** Even a reader leaves files beside a database that has a log, and needs the right to. So a private copy is read. */
+export function* withSqliteCopy<Item>(
+  path: string,
+  read: (db: Database.Database) => Iterable<Item>,
+): Generator<Item> {
+  const folder = mkdtempSync(join(tmpdir(), "stilltrue-import-"));
+  let db: Database.Database | undefined;
+  try {
+    for (const ending of ["", "-wal", "-journal"].filter((ending) => existsSync(path + ending)))
+      copyFileSync(path + ending, join(folder, `copy${ending}`));
+    db = new Database(join(folder, "copy"));
+    yield* read(db);
+  } catch (error) {
+    if (!(error instanceof Database.SqliteError)) throw error;
+    throw new StilltrueError("invalid", `${path} cannot be read as SQLite: ${error.message}.`);
+  } finally {
+    db?.close();
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
