@@ -2,7 +2,7 @@ import { type ParseError, parse } from "jsonc-parser";
 import { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
 import { type Line, LONGEST_VALUE, linesOf, tooLong, tryJson } from "./lines.js";
-import { isFields, isUnattributed, typedIn } from "./message.js";
+import { hasUnknownRole, isFields, isUnattributed, typedIn, unknownRoleNotice } from "./message.js";
 
 export interface Conversation {
   messages: unknown[];
@@ -54,6 +54,7 @@ async function readDocument([first, firstLine]: Line, rest: Lines): Promise<Conv
 
 async function readLines(opening: Line[], rest: Lines): Promise<Conversation> {
   const messages: unknown[] = [];
+  const notices: Notice[] = [];
   const broken = { count: 0, first: 0 };
   let unattributed = 0;
   const take = (text: string, line: number) => {
@@ -67,12 +68,12 @@ async function readLines(opening: Line[], rest: Lines): Promise<Conversation> {
       const message = typedIn(entry, `Line ${line}`);
       if (message) messages.push({ ...message, line });
       else if (isUnattributed(entry)) unattributed += 1;
+      else if (notices.length === 0 && hasUnknownRole(entry)) notices.push(unknownRoleNotice(`Line ${line}`));
     }
   };
   for (const [text, line] of opening) take(text, line);
   for await (const [text, line] of rest) if (!isEmpty(text)) take(text, line);
 
-  const notices: Notice[] = [];
   if (broken.count > 0) {
     const others = broken.count > 1 ? `, like ${broken.count - 1} more` : "";
     const message = `Line ${broken.first} is not whole JSON and was passed over${others}.`;

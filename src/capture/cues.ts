@@ -35,6 +35,8 @@ const REQUEST = re`^(?:(?:i (?:want|need) you to|i'd like you to|you (?:should|m
 const REQUEST_AFTER = re`(?:[,;]| [-–—]{1,2})(?: so)?(?: please)? (?:remember (?:that|this)|keep (?:that|this) in mind)(?: please)?[.!]?$`;
 const NOT_A_CLAUSE = re`^${anyOf("when how what where why who which me us the~time last yesterday")}\b`;
 const STATEMENT = re`^(?:\S+ ){1,8}?${FINITE_VERB}\b|^(?:i|we)(?:'(?:m|re|ve))? |^(?:\S+ ){1,3}?[a-z]{2,20}[^\Ws]s (?:on|in|at|to|from|with|the|an?|every) `;
+const LABELLED = re`^(?:this|my|our|the) (?:[\w-]+ ){0,3}[\w-]+: \S`;
+const POLITE_REQUEST = re`^(?:can|could|would|will) you (?:please )?((?:remember|keep in mind) that [^?]+)\??$`;
 const RECURRING = re`\b(?:always|never|whenever|every|each time|(?:before|after|when) (?:[a-z]{2,20}ing|each|any))\b`;
 
 const FROM_NOW = anyOf(`from~now~on from~here~on(?:~out)? (?:going|moving)~forwards? in~(?:the~)?future
@@ -55,6 +57,7 @@ const HABIT = [
   re`^${WHERE}(?:all |our )?${RULE_SUBJECT} (?:should|must) (?:always|never) `,
   re`^(?:whenever|(?:every|any|each) ?time) (?:you|i ask|i say) [^,]{3,80}, (?:please |always )?${PRACTICE}\b`,
   re`^(?:i|we) (?:(?:really|much|strongly|generally|usually|always|personally) )?prefer `,
+  re`^i (?:really )?(?:hate|dislike|don't like) (?:it )?when you `,
   re`^prefer .{2,80} (?:over|to) `,
   re`^my preferred [\w -]{2,30} is `,
   re`^(?:our|the team's|(?:the )?(?:team|house|project)) (?:convention|policy|rule|standard)(?: here)?(?: is |: )`,
@@ -107,10 +110,11 @@ function requested(text: string): string | undefined {
   const inner = requested(rest) ?? standing(rest);
   if (inner) return inner;
   // "Remember to run the tests" is about the task at hand.
-  if (/^(?:not )?to [^,]*$/i.test(rest) && match.groups?.joint === " ")
+  if (/^(?:not )?to /i.test(rest) && match.groups?.joint === " ")
     return RECURRING.test(rest) ? rest.replace(/^to /i, "").replace(/^not to /i, "Do not ") : undefined;
   if (match.groups?.joint?.includes(":")) return rest;
-  if (NOT_A_CLAUSE.test(rest)) return undefined;
+  if (LABELLED.test(rest)) return rest.replace(/^this /i, "");
+  if (NOT_A_CLAUSE.test(rest)) return DIRECTIVE.test(rest) && match.groups?.joint !== " " ? rest : undefined;
   // In "remember that bug", the word only points.
   if (match.groups?.joint?.includes("that") && /^(?:the|an?|my|our|all|every) (?:\S+ ){2}/i.test(rest))
     return rest;
@@ -149,7 +153,7 @@ export function readCue(clause: string): Cued | undefined {
   const text = without(clause, LEAD_IN);
   const plain = without(without(text, OBJECTION), LEAD_IN);
   const readings = [
-    ["request", requested(plain), "fact"],
+    ["request", requested(plain.replace(POLITE_REQUEST, "$1")), "fact"],
     ["decision", decided(plain), "decision"],
     ["preference", standing(plain), "preference"],
     ["correction", corrected(text), "fact"],

@@ -1,4 +1,5 @@
 import { StilltrueError } from "../model/errors.js";
+import type { Notice } from "../model/memory.js";
 
 /** A message that the user typed, in the one shape that the readers give and `capture` works on. */
 export interface UserMessage {
@@ -84,6 +85,20 @@ function unwrapped(message: unknown): Fields {
   return { ...fieldsOf(fields.kwargs), type: fields.id.at(-1) === "HumanMessage" ? "human" : "other" };
 }
 
+const USER_ROLE = /^\s*(?:user|human)\s*$/i;
+const OTHER_ROLE = /^\s*(?:assistant|ai|model|system|developer|tool|function)\s*$/i;
+
+/** Such a message may be the user's under another name, so it is not passed over in silence. */
+export function hasUnknownRole(message: unknown): boolean {
+  const { role } = unwrapped(message);
+  return typeof role === "string" && !USER_ROLE.test(role) && !OTHER_ROLE.test(role);
+}
+
+export function unknownRoleNotice(place: string): Notice {
+  const message = `${place} has an unknown role. Only messages with the role "user" or "human" are read.`;
+  return { code: "unknown-role", message };
+}
+
 /** What the user typed in a message of any known shape, if anything. `place` names it in an error. */
 export function typedIn(message: unknown, place: string): UserMessage | undefined {
   const fields = unwrapped(message);
@@ -92,11 +107,7 @@ export function typedIn(message: unknown, place: string): UserMessage | undefine
   if (typeof role !== "string")
     throw new StilltrueError("invalid", `${place} has no role. Give each message as { role, content }.`);
   // LangChain marks with lc_source the summaries and notifications that it sends in the user's role.
-  if (
-    !/^(?:user|human)$/i.test(role) ||
-    isMachineMade(fields) ||
-    fieldsOf(fields.additional_kwargs).lc_source
-  )
+  if (!USER_ROLE.test(role) || isMachineMade(fields) || fieldsOf(fields.additional_kwargs).lc_source)
     return undefined;
   const content = fields.parts ?? fields.content;
   if (typeof content === "string" || typeof content === "object") return typed(content, fields);

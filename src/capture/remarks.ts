@@ -38,6 +38,13 @@ const PLAIN_OPENER = new RegExp(
   `^(?:${PRACTICE}|${anyOf("i we you my our the a an all always never don't do no in on for when whenever before after every only stop")})(?= |')`,
 );
 
+function plainly(sentence: string): string {
+  return sentence
+    .replaceAll("’", "'")
+    .replace(/(?<!\S)\*\*(\w[^*]*)\*\*/g, "$1")
+    .replace(/\s+/g, " ");
+}
+
 function tidied(fact: string): string {
   const bare = fact.replace(COURTESY, "").replace(/[.!,; ]{1,9}$/, (end) => (end === "..." ? end : ""));
   return PLAIN_OPENER.test(bare) ? bare.charAt(0).toUpperCase() + bare.slice(1) : bare;
@@ -66,7 +73,7 @@ export function remarksIn(turn: string): { remarks: Remark[]; takesBack: boolean
   let last: Remark | undefined;
   let heading = "";
   for (const [at, { text: written, isListItem }] of ownSpeech(turn).entries()) {
-    const sentence = written.slice(0, LONGEST_SENTENCE).replaceAll("’", "'").replace(/\s+/g, " ");
+    const sentence = plainly(written.slice(0, LONGEST_SENTENCE));
     if (OPENS_OTHER_VOICE.test(sentence)) break;
     if (TAKES_BACK.test(sentence)) {
       takesBack ||= at === 0;
@@ -74,7 +81,7 @@ export function remarksIn(turn: string): { remarks: Remark[]; takesBack: boolean
     }
     // What heads a list holds for each of its items, be it "Remember:" or "For this task:".
     const isReadable = written.length <= LONGEST_SENTENCE && !isForTheMoment(heading);
-    last = isReadable ? (remarkIn(`${heading} ${sentence}`.trim()) ?? remarkIn(sentence)) : undefined;
+    last = isReadable ? (heading && remarkIn(`${heading} ${sentence}`)) || remarkIn(sentence) : undefined;
     if (!isListItem) heading = sentence.endsWith(":") ? sentence : "";
     if (last) remarks.push(last);
   }

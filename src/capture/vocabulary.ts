@@ -6,7 +6,7 @@ export const PRACTICE = anyOf(`
   add include put keep name prefix format indent sort import answer reply respond explain cite mention suggest
   recommend call address speak test lint typecheck check review document update edit modify touch change delete
   remove create open branch work sign amend force[-\\s]push hard-?code mock log store avoid leave start end
-  give tell confirm wait assume guess apologi[sz]e summari[sz]e book schedule send quote spell skip disable
+  give(?!~up) tell confirm wait assume guess apologi[sz]e summari[sz]e book schedule send quote spell skip disable
   bypass rewrite expose share build activate read wrap validate make do stage pull be~(?:brief|concise) ship
 `);
 

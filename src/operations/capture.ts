@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type PlacedRemark, remarksOf } from "../capture/conversation.js";
 import type { Cue } from "../capture/cues.js";
+import { hasUnknownRole, unknownRoleNotice } from "../capture/message.js";
 import { StilltrueError } from "../model/errors.js";
 import type { Kind, Notice } from "../model/memory.js";
 import { parseMoment } from "../model/time/moment.js";
@@ -82,6 +83,23 @@ function tryDraft(remark: PlacedRemark, conversation: string, call: Call): Draft
   }
 }
 
+function noticesOf(messages: unknown[], remarks: PlacedRemark[], limit: number, call: Call): Notice[] {
+  const stranger = messages.findIndex(hasUnknownRole);
+  const notices = stranger < 0 ? [] : [unknownRoleNotice(`Message ${stranger + 1}`)];
+  if (remarks.length > limit) {
+    const message = `Only the latest ${limit} of ${remarks.length} remarks were considered. Raise the limit for the rest.`;
+    notices.push({ code: "capped", message });
+  }
+  const undated = remarks
+    .slice(-limit)
+    .find((remark) => remark.timestamp !== undefined && !timeOf(remark, call));
+  if (undated) {
+    const message = `The time of ${undated.place} cannot be read or lies ahead, so it counts as said now. Give times as ISO 8601.`;
+    notices.push({ code: "unreadable-time", message });
+  }
+  return notices;
+}
+
 export const capture = defineOperation({
   input: z.strictObject({
     messages: z.array(z.unknown()).describe("A list of messages, such as { role, content }."),
@@ -122,23 +140,12 @@ export const capture = defineOperation({
             }),
           );
 
-    const omitted = remarks.length - latest.length;
-    const notices: Notice[] = [];
-    if (omitted > 0) {
-      const message = `Only the latest ${limit} of ${remarks.length} remarks were considered. Raise the limit for the rest.`;
-      notices.push({ code: "capped", message });
-    }
-    const undated = latest.find((remark) => remark.timestamp !== undefined && !timeOf(remark, call));
-    if (undated) {
-      const message = `The time of ${undated.place} cannot be read or lies ahead, so it counts as said now. Give times as ISO 8601.`;
-      notices.push({ code: "unreadable-time", message });
-    }
     return {
       proposed: settled.filter((one) => "fact" in one),
       skipped: settled.filter((one) => "code" in one),
       turns,
-      omitted,
-      notices,
+      omitted: remarks.length - latest.length,
+      notices: noticesOf(messages, remarks, limit, call),
       dryRun,
     };
   },

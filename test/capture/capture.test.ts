@@ -182,6 +182,16 @@ test("one call takes the latest 20, says so, and adds none when repeated", async
   expect(factsIn(await store.capture(messages, { limit: 25 }))).toHaveLength(5);
 });
 
+test("tells of a role that may be the user's under another name", async () => {
+  const { store } = await open();
+  expect(
+    await store.capture([{ role: "assistant" }, { role: "customer", content: "I prefer tea." }]),
+  ).toMatchObject({
+    proposed: [],
+    notices: [{ code: "unknown-role", message: expect.stringContaining("Message 2") }],
+  });
+});
+
 test("bad input names its cause, and nothing is written", async () => {
   const { store } = await open();
   const fault = (messages: unknown) => refused(store.capture(messages as unknown[]), "invalid");

@@ -71,6 +71,11 @@ describe("a conversation's file", () => {
     });
   });
 
+  test("tells of a line with an unknown role", async () => {
+    const { notices } = await read(jsonLines(messages).replace("assistant", "customer"));
+    expect(notices).toEqual([{ code: "unknown-role", message: expect.stringContaining("Line 2") }]);
+  });
+
   test("tells when a transcript marks no turn as a person's", async () => {
     expect(await read(jsonLines([entry("I prefer tea.", { origin: undefined })]))).toMatchObject({
       messages: [],

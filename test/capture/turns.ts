@@ -15,6 +15,12 @@ export const WITH_A_CUE = cases(`
   Remember to run ´make proto´ after changing a .proto file. ⇒ procedure: Run ´make proto´ after changing a .proto file
   I want you to remember that I prefer metric units. ⇒ preference: I prefer metric units
   Remember that we use Node 20.11. Now fix the failing test. ⇒ fact: We use Node 20.11
+  Could you please remember that I am left-handed? ⇒ fact: I am left-handed
+  Remember my birthday: 4 May ⇒ fact: My birthday: 4 May
+  **Remember:** the VPN is needed for staging ⇒ fact: The VPN is needed for staging
+  Remember:⏎- the API is versioned by date⏎- releases are cut on Tuesdays ⇒ fact: The API is versioned by date ⇒ fact: releases are cut on Tuesdays
+  Always run the tests⏎unless only the docs changed. ⇒ preference: Always run the tests unless only the docs changed
+  Always name branches feat/<ticket-id>. ⇒ preference: Always name branches feat/<ticket-id>
   From now on, write commit messages in the imperative. ⇒ preference: Write commit messages in the imperative
   use tabs in Makefiles from now on please ⇒ preference: Use tabs in Makefiles
   Going forward, all migrations must be reversible. ⇒ preference: All migrations must be reversible
@@ -80,6 +86,8 @@ export const WITH_NONE = {
     Never touch the lockfile in this PR.
     Always return 404 when the order is missing.
     The button should always be visible.
+    For this task:⏎- never touch the lockfile
+    Remember to pause, reflect, and take a break.
     Let's go with option 2.
     I'd prefer a table here.
     No, the error is in the parser, not the lexer.

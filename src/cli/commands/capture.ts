@@ -32,9 +32,6 @@ export function addCaptureCommand(program: Command): void {
     .option("--source <source>", "what names the conversation (default: the file's name)")
     .option("--limit <count>", "the most to propose (default: 20)", toNumber)
     .option("--dry-run", "show what would be proposed, and store nothing")
-    .addHelpText(
-      "after",
-      "\nThe file is a list of messages as JSON or JSON Lines, or a Claude Code transcript.",
-    )
+    .addHelpText("after", "The file holds messages as JSON or JSON Lines, or is a Claude Code transcript.")
     .action(run);
 }

@@ -16,8 +16,8 @@ export function scopeInWords(scope: HandleScope): string {
   );
 }
 
-function speakerOf({ origin, reported }: Memory): string {
-  return reported ? "user, as an agent reports" : origin;
+function speakerOf({ origin, reported, actor }: Memory): string {
+  return reported && actor === "agent" ? "user, as an agent reports" : origin;
 }
 
 function detailsOf(memory: Memory, withScope: boolean): string {
