@@ -1,6 +1,15 @@
 import type { Kind } from "../model/memory.js";
 import { anyOf, pattern } from "../screen/patterns.js";
-import { FINITE_VERB, ORDER, PRACTICE, RULE_SUBJECT, SETTING, TOOLING } from "./vocabulary.js";
+import {
+  COURSE,
+  FINITE_VERB,
+  ORDER,
+  PASSING_STATE,
+  PRACTICE,
+  RULE_SUBJECT,
+  SETTING,
+  TOOLING,
+} from "./vocabulary.js";
 
 export type Cue = "request" | "preference" | "decision" | "correction";
 
@@ -29,12 +38,15 @@ const REQUEST = re`^(?:(?:i (?:want|need) you to|i'd like you to|you (?:should|m
   (?:
     (?:remember|memori[sz]e|(?:don't|do not|never) forget|(?:keep|bear) in mind|(?:make a|take) note(?= that|:)
       |(?:save|add|commit|store)(?: this)? (?:to|in) ${MEMORY})(?: this(?=[:,]| ${LATER}))?(?: ${LATER})?
-    |(?:a )?(?:note )?${LATER}|for the record
+    |(?:a )?(?:note )?${LATER}|note to self|(?:so )?you know,? ${LATER}
+    |(?:one |another )?(?:thing|something) to (?:remember|keep in mind)(?=:)
   )
   (?<joint>,? that |${BREAK}| )`;
 const REQUEST_AFTER = re`(?:[,;]| [-–—]{1,2})(?: so)?(?: please)? (?:remember (?:that|this)|keep (?:that|this) in mind)(?: please)?[.!]?$`;
 const NOT_A_CLAUSE = re`^${anyOf("when how what where why who which me us the~time last yesterday")}\b`;
-const STATEMENT = re`^(?:\S+ ){1,8}?${FINITE_VERB}\b|^(?:i|we)(?:'(?:m|re|ve))? |^(?:\S+ ){1,3}?[a-z]{2,20}[^\Ws]s (?:on|in|at|to|from|with|the|an?|every) `;
+const STATEMENT = re`^(?:(?:i|we)(?:'(?:m|re|ve))? 
+  |(?:(?!(?:when|where|which|that|if|so|we|you) )\S+ ){1,8}?${FINITE_VERB}\b
+  |(?:\S+ ){1,3}?[a-z]{2,20}[^\Ws]s (?:on|in|at|to|from|with|the|an?|every) )`;
 const LABELLED = re`^(?:this|my|our|the) (?:[\w-]+ ){0,3}[\w-]+: \S`;
 const POLITE_REQUEST = re`^(?:can|could|would|will) you (?:please )?((?:remember|keep in mind) that [^?]+)\??$`;
 const RECURRING = re`\b(?:always|never|whenever|every|each time|(?:before|after|when) (?:[a-z]{2,20}ing|each|any))\b`;
@@ -45,43 +57,46 @@ const FROM_NOW_FIRST = re`^${FROM_NOW}(?:${BREAK}| )`;
 const FROM_NOW_LAST = re`,? ${FROM_NOW}(?: please)?(?=[.!]?$)`;
 const DIRECTIVE = re`^(?:(?:when|whenever|if|before|after|for|in) [^,]{3,80}, )?(?:please )?
   (?:(?:always|never|only|don't|do not|no more|stop|i (?:want|need|prefer)|i'd like|you (?:should|must))\b|${ORDER} )`;
+const RULE = re`^(?:(?:i(?!'ll| will)|we|my|our|all|every|no|let's|${RULE_SUBJECT})\b|(?:\S+ ){1,5}(?:must|should|go|goes) )`;
 const PLAN = re`\b(?:will|'ll|going to|want to|need to|plan|can)\b`;
 
 const HERE = "(?:in|on|for) (?:this|our) (?:repo|repository|project|codebase|team|monorepo|company)";
 const WHERE = `(?:${HERE},? |here,? )?`;
 const HABIT = [
   re`^${WHERE}(?:(?:when|whenever|before|after|for|in) [^,]{3,80}, )?(?:please )?
-    (?:always|never(?: ever)?|(?:don't|do not) ever|make sure (?:to|you) (?:always|never)) ${PRACTICE}\b`,
-  re`^${WHERE}(?:we|you (?:should|must)|we (?:should|must)|i (?:want|need) you to) (?:always|never) ${PRACTICE}\b`,
-  re`^i (?:always|never) (?:${TOOLING}|want (?!to ))`,
+    (?:always|never(?: ever)?|(?:don't|do not) ever|i don't want you to ever|make sure (?:to|you) (?:always|never)) ${PRACTICE}\b`,
+  re`^${WHERE}(?:we|you (?:should|must)|we (?:should|must)|i(?: want| need|'d like) you to) (?:always|never) ${PRACTICE}\b`,
+  re`^i (?:always|never) (?:use|write|indent|want(?! to ))\b`,
   re`^${WHERE}(?:all |our )?${RULE_SUBJECT} (?:should|must) (?:always|never) `,
-  re`^(?:whenever|(?:every|any|each) ?time) (?:you|i ask|i say) [^,]{3,80}, (?:please |always )?${PRACTICE}\b`,
-  re`^(?:i|we) (?:(?:really|much|strongly|generally|usually|always|personally) )?prefer `,
+  re`^(?:whenever|(?:every|any|each) ?time) (?:you(?! (?:can|get|have|are)\b)|i ask|i say) [^,]{3,80}, (?:please |always )?${PRACTICE}\b`,
+  re`^(?:i|we) (?:(?:really|much|strongly|generally|usually|always|personally) )?prefer (?!not to say|(?:the|your|what|how) (?!.* (?:over|for) ))`,
   re`^i (?:really )?(?:hate|dislike|don't like) (?:it )?when you `,
   re`^prefer .{2,80} (?:over|to) `,
-  re`^my preferred [\w -]{2,30} is `,
-  re`^(?:our|the team's|(?:the )?(?:team|house|project)) (?:convention|policy|rule|standard)(?: here)?(?: is |: )`,
+  re`^my (?:preferred [\w -]{2,30}|preference) is `,
+  re`^(?:our|the team's|(?:the )?(?:team|house|project)) (?:convention|policy|rule|standard)(?: here)?(?: is (?!being|not|[a-z]+ed\b)|: )`,
   re`^${HERE},? (?:we (?:only |don't |do not )?${TOOLING}|(?:only |don't |do not )?use )`,
   re`^we (?:only |don't |do not )?use .{2,80} ${HERE}\b`,
 ];
 
 const DECIDED_THAT = re`^(?:(?:final )?decision: ?|(?:we|i|the team)(?:'ve| have| has)? (?:decided|agreed)(?: that |: ?| (?=we )))`;
 const DECIDED = [
-  re`^(?:we|the team)(?:'ve| have| has)? (?:finally )?(?:(?:decided|agreed) (?:not )?to|decided against) `,
+  re`^(?:we|the team)(?:'ve| have| has)? (?:finally )?(?:(?:decided|agreed) (?:not )?to ${COURSE}|decided against) `,
   re`^i(?:'ve| have)? decided (?:not )?to (?:use|go with|stick with|switch|drop|adopt|standardi[sz]e) `,
-  re`^(?:we|the team)(?:'ve| have| has)? (?:(?:settled|decided|agreed) on|chose|picked) .{2,80} (?:for|as|over) `,
-  re`^(?:we|the team)(?:'ve| have| has|'re| are)? standardi[sz](?:ed|ing) on `,
+  re`^(?:we|the team)(?:'ve| have| has)? (?:(?:settled|decided|agreed) on|chose|picked) (?!the |an? ).{2,80} (?:for|as|over) `,
+  re`^(?:we|the team)(?:'ve| have| has|'re| are)? standardi[sz](?:ed|ing) on |^let's standardi[sz]e on `,
   re`^we(?:'re| are) (?:going|sticking) with .{2,80} (?:for|as|over|instead of) `,
 ];
 
 const CORRECTION = re`^correction: ?`;
 const OBJECTION = re`^(?:${anyOf(`no nope wrong actually wait (?:that's|that~is|you're)~(?:wrong|incorrect|not~right|outdated|out~of~date)
   i~(?:already~)?told~you as~i~said`)}(?:${BREAK}| (?=we |our |the |my |i ))){1,3}`;
-const OURS = re`^(?:we|our team|(?:this|the|our) (?:repo|project|codebase)) (?:only |don't |do not |doesn't |does not )?${TOOLING}`;
-const VALUE_OF = re`^(?:our|my|the) (?:[\w-]+ ){0,3}${SETTING} (?:is|are) (?!(?:not|still|now|already|wrong|fine|down|up|empty|missing|[a-z]+(?:ing|ed|en))\b)`;
+const OURS = re`^(?:we|our team|(?:this|the|our) (?:repo|project|codebase)) (?:only |don't |do not |doesn't |does not )?${TOOLING}(?! (?:the|an?|out|to|into) )`;
+const MINE = re`^i(?: live| work|'m based| am based) (?:in|at|for) `;
+const VALUE_OF = re`^(?:our|my|the) (?:[\w-]+ ){0,3}${SETTING} (?:is|are) (?!(?!called|named)(?:${PASSING_STATE}|[a-z]+(?:ing|ed|en))\b)`;
 const CONTRAST = re`(?:,| [-–—]| and) not \S|\b(?:instead of|rather than) `;
 const CHANGED = [
-  re`^we(?:'ve| have)? (?:just |recently )?(?:moved|switched|migrated) (?:[\w-]+ ){0,3}(?:from \S+(?: \S+)? to|to \S+(?: \S+)? from) `,
+  re`^we(?:'ve| have)? (?:just |recently )?(?:moved|switched|migrated) (?:our (?:[\w-]+ ){1,2}|the ${SETTING} |over )?
+    (?:from \S+(?: \S+)? to|to \S+(?: \S+)? (?:from|for)) `,
   re`^we (?:no longer|stopped|now) (?:use|using|support|supporting|deploy|deploying) `,
   re`^we (?:don't |do not )?(?:use|support|deploy) .{2,60}(?: now| any ?more| these days)(?:[,.!]|$)`,
 ];
@@ -129,7 +144,7 @@ function standing(text: string): string | undefined {
     // "In the future we will need a cache" is a forecast.
     const isForecast =
       /\bin (?:the )?future|in general/i.test(text) && (PLAN.test(rest) || !DIRECTIVE.test(rest));
-    const isRule = DIRECTIVE.test(rest) || STATEMENT.test(rest) || /^let's /i.test(rest);
+    const isRule = DIRECTIVE.test(rest) || RULE.test(rest);
     if (isRule && !isForecast) return rest;
   }
   return matchesAny(rest, HABIT) ? rest : undefined;
@@ -144,7 +159,7 @@ function corrected(text: string): string | undefined {
   if (CORRECTION.test(text)) return STATEMENT.test(text) ? without(text, CORRECTION) : undefined;
   const rest = without(text, OBJECTION);
   if (matchesAny(rest, CHANGED)) return rest;
-  const isOurs = OURS.test(rest) || VALUE_OF.test(rest);
+  const isOurs = matchesAny(rest, [OURS, MINE, VALUE_OF]);
   return isOurs && (rest !== text || CONTRAST.test(rest)) ? rest : undefined;
 }
 

@@ -2,7 +2,7 @@ import { anyOf, pattern } from "../screen/patterns.js";
 import { ownSpeech } from "../speech/own-words.js";
 import { type Cued, readCue } from "./cues.js";
 import { isForTheMoment, standsAlone } from "./standing-alone.js";
-import { ORDER, PRACTICE } from "./vocabulary.js";
+import { PRACTICE } from "./vocabulary.js";
 
 /** Something that the user said, and that is worth proposing. */
 export interface Remark extends Cued {
@@ -18,9 +18,13 @@ const re = pattern("i");
 /** After this, the rest of the turn is material for the task, or a voice that is not the user's. */
 const OPENS_OTHER_VOICE = re`^(?:please )?(?:
   (?:translate|proofread|rephrase|paraphrase|pretend|imagine|suppose|role-?play|hypothetically|let's (?:say|pretend|imagine)|act as)\b
+  |(?:at )?my (?:old|previous|last) (?:team|job|company|boss)
   |you(?: are|'re) (?:an?|the) |your (?:task|job|role) is
   |(?:write|draft|create|generate|improve) .{0,40}\b(?:prompt|poem|story|song|dialogue|persona|letter|e-?mail|essay|post)\b
 )`;
+
+/** What directly follows such an order describes the thing to be built: "Add retries. Always log the attempt." */
+const ORDERS_A_FEATURE = re`^(?:please |now |can you )?(?:add|implement|create|build|write|make) `;
 
 const TAKES_BACK = re`^(?:(?:no|oh|actually|wait|sorry|ok|hmm),? ){0,3}${anyOf(`
   never~?mind nvm (?:scratch|forget|ignore|disregard)~that (?:just~)?kidding jk (?:don't|do~not)~(?:remember|save|store)~(?:that|this)
@@ -29,8 +33,9 @@ const TAKES_BACK = re`^(?:(?:no|oh|actually|wait|sorry|ok|hmm),? ){0,3}${anyOf(`
 /** Where a cue may start within a sentence: "Fix the test, and from now on run the linter first". */
 const LATER_CLAUSE = re`(?:[,;] (?:and|but|also)|;| [-–—]{1,2}| and(?= (?:please )?(?:remember|from now on|going forward))|,(?= (?:remember|from now on|we use))) `;
 
+const MENDING = anyOf("fix redo re-?run update change revert undo try switch replace remove rewrite convert");
 /** The order for the moment that follows a lasting fact: "We use pnpm, not npm, so redo the install". */
-const TASK_AFTER = re`(?:,? so (?:please |just )?${ORDER}|(?:[,;]| [-–—]{1,2}) (?:(?:and )?now|please|(?:can|could) you|fix|redo|try again|revert)) .*$`;
+const TASK_AFTER = re`(?:,? so (?:please |just )?${MENDING}|(?:[,;]| [-–—]{1,2}) (?:(?:and )?now|please|(?:can|could) you|fix|redo|try again|revert)) .*$`;
 const COURTESY = re`,? (?:please|thanks|thank you|by the way|btw)(?=[.!]?$)`;
 
 /** Any other first word may be a name, whose case matters. */
@@ -72,6 +77,7 @@ export function remarksIn(turn: string): { remarks: Remark[]; takesBack: boolean
   let takesBack = false;
   let last: Remark | undefined;
   let heading = "";
+  let previous = "";
   for (const [at, { text: written, isListItem }] of ownSpeech(turn).entries()) {
     const sentence = plainly(written.slice(0, LONGEST_SENTENCE));
     if (OPENS_OTHER_VOICE.test(sentence)) break;
@@ -80,7 +86,9 @@ export function remarksIn(turn: string): { remarks: Remark[]; takesBack: boolean
       if (last) remarks.pop();
     }
     // What heads a list holds for each of its items, be it "Remember:" or "For this task:".
-    const isReadable = written.length <= LONGEST_SENTENCE && !isForTheMoment(heading);
+    const isSpecification = ORDERS_A_FEATURE.test(previous) && /^(?:always|never) /i.test(sentence);
+    const isReadable = written.length <= LONGEST_SENTENCE && !isForTheMoment(heading) && !isSpecification;
+    previous = sentence;
     last = isReadable ? (heading && remarkIn(`${heading} ${sentence}`)) || remarkIn(sentence) : undefined;
     if (!isListItem) heading = sentence.endsWith(":") ? sentence : "";
     if (last) remarks.push(last);

@@ -9,16 +9,18 @@ const HEDGED = re`\b${anyOf(`
 `)}\b`;
 
 const FOR_THE_MOMENT = re`\b(?:${anyOf(`
-  for~now right~now yet this~(?:time|once|task|pr|change|session|chat) for~the~(?:moment|time~being) at~the~moment today tonight temporarily
+  for~now right~now yet this~(?:time|once|task|pr|change|session|chat) for~the~(?:moment|time~being) at~the~moment today tonight tomorrow temporarily
+  currently (?:minutes|hours)~left (?:i|we)~haven't
   just~now earlier so~far until~(?:i|we|you) when~(?:you're|you~are)~(?:done|finished) you~(?:just|said|did)
   (?:we|i)(?:'re|'m|~are|~am)~(?:still|just|only|trying|working~on|in~the~middle|debugging|testing|talking|doing)
   (?:we|i)~(?:just|already|still) (?:the|our|my)~(?:goal|task|bug|error|issue|problem|point)~(?:is|was|here)
+  in~(?:an?|\\w+|a~few)~(?:minutes?|hours?) ^you(?:'re|~are)~\\w+ing
   for~(?:the~)?rest~of (?:is|are)~(?:still|failing|broken)
 `)})\b`;
 
 /** These point to something that only the conversation knows. */
 const POINTS_AWAY = re`\b(?:${anyOf(`
-  above below yours the~(?:former|latter|following|same~(?:way|thing)) as~follows
+  above below yours the~wrong (?:both|either|neither)$ the~(?:former|latter|following|same~(?:way|thing)) as~follows
   the~(?:first|second|third|last|other|previous|old|new|earlier|original)~(?:one|option|approach|way|version|design|idea|solution|plan)
   (?:option|approach|plan|variant|step|phase)~(?:\\d|[a-d]|one|two|three) your~(?:idea|suggestion|approach|version|plan|proposal)
   these(?!~days) those (?:like|do|does|doing)~(?:so|that) over~there in~there

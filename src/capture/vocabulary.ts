@@ -16,6 +16,12 @@ export const ORDER = `(?:${PRACTICE}|${anyOf(`
   be treat stick refer default set get let's proceed finish move rename swap take drop rework regenerate retry
 `)})`;
 
+/** A course that a team can decide on, unlike meeting or waiting. */
+export const COURSE = anyOf(`
+  use go~with stick adopt drop keep move migrate switch standardi[sz]e freeze stop deprecate retire require support
+  store host deploy release ship pin replace rewrite split write run always never only
+`);
+
 /** What a team does with its tools. */
 export const TOOLING = `${anyOf("use deploy host install indent target support release ship test write run work")}s?\\b`;
 
@@ -30,6 +36,12 @@ export const SETTING = anyOf(`
   database db port branch region name time~?zone language manager framework runner registry provider version
   host domain url shell editor currency address city birthday pronouns queue cluster bucket licen[cs]e linter
   formatter orm runtime backend
+`);
+
+/** "The branch is behind" gives a setting no value. */
+export const PASSING_STATE = anyOf(`
+  not still now already just too very wrong right correct incorrect fine ok okay good bad down up empty full slow
+  busy free behind ahead stale old out off on there different unreachable unavailable invalid undefined null
 `);
 
 export const FINITE_VERB = anyOf(`
