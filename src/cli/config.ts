@@ -6,7 +6,8 @@ import { StilltrueError } from "../model/errors.js";
 import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
 import { settingsInput } from "../operations/input/settings.js";
-import { configPath } from "../store/locations.js";
+import { configPath, defaultStorePath } from "../store/locations.js";
+import type { GlobalOptions } from "./global-options.js";
 
 const configInput = settingsInput.extend({
   db: field.text(4096).optional(),
@@ -15,6 +16,7 @@ const configInput = settingsInput.extend({
   embedderModel: field.key.optional(),
   backupFolder: field.text(4096).optional(),
   keepBackups: z.int().min(1).optional(),
+  captureOnEnd: z.boolean().optional(),
 });
 
 export type Config = z.output<typeof configInput>;
@@ -51,4 +53,8 @@ export function readConfig(): Config {
     if (!(error instanceof StilltrueError)) throw error;
     throw new StilltrueError(error.code, `${path}: ${error.message}`);
   }
+}
+
+export function storePathOf({ db }: GlobalOptions, config: Config): string {
+  return db === undefined ? (config.db ?? defaultStorePath()) : expandPath(db, ".");
 }

@@ -12,7 +12,7 @@ function usageProblem({ message }: CommanderError): string {
   return `${shortened(problem, 300).replace(/(?<![.)])$/, ".")} See --help.`;
 }
 
-async function explain(error: unknown): Promise<StilltrueError> {
+export async function explain(error: unknown): Promise<StilltrueError> {
   if (error instanceof StilltrueError) return error;
   const { maskSecrets } = await import("../screen/secrets.js");
   if (error instanceof CommanderError) {

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { isHookCall, refuseHookCall } from "./commands/hook.js";
 import { reportFailure } from "./failure.js";
 import { createProgram } from "./program.js";
 
@@ -11,5 +12,6 @@ const program = createProgram();
 try {
   await program.parseAsync();
 } catch (error) {
-  process.exitCode = await reportFailure(error, process.argv.includes("--json"));
+  if (isHookCall(program)) await refuseHookCall(error);
+  else process.exitCode = await reportFailure(error, process.argv.includes("--json"));
 }

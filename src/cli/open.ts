@@ -5,10 +5,10 @@ import { projectIdOf, type Workspace, workspaceOf } from "../project/current.js"
 import { identifyProject } from "../project/identify.js";
 import type { Connection } from "../store/connection.js";
 import { readIdentity } from "../store/identity.js";
-import { configPath, defaultStorePath } from "../store/locations.js";
+import { configPath } from "../store/locations.js";
 import { connect } from "../store/open.js";
 import { Store } from "../store/store.js";
-import { type Config, expandPath, readConfig } from "./config.js";
+import { type Config, expandPath, readConfig, storePathOf } from "./config.js";
 import { embedderOf } from "./embedder.js";
 import type { GlobalOptions } from "./global-options.js";
 
@@ -55,18 +55,22 @@ function scopeOf(flags: GlobalOptions, root: Root): HandleScope {
   return fields.length > 0 ? Object.fromEntries(fields) : "shared";
 }
 
-export function storePathOf({ db }: GlobalOptions, config: Config): string {
-  return db === undefined ? (config.db ?? defaultStorePath()) : expandPath(db, ".");
-}
-
 /** Opens the store that flags, environment and config file name, in that order, on the current project. */
-export async function openFromFlags(flags: GlobalOptions): Promise<Opened> {
+export async function openFromFlags(flags: GlobalOptions, lockTimeout?: number): Promise<Opened> {
   const stored = readConfig();
-  const { user, embedderModel: _model, backupFolder: _folder, keepBackups: _keep, ...config } = stored;
+  const {
+    user,
+    embedderModel: _model,
+    backupFolder: _folder,
+    keepBackups: _keep,
+    captureOnEnd: _capture,
+    ...config
+  } = stored;
   const embedder = await embedderOf(flags, stored);
   const workspace = workspaceOf(expandPath(flags.root ?? ".", "."));
   const db = storePathOf(flags, stored);
   const timeZone = flags.timeZone ?? config.timeZone;
+  config.lockTimeout = lockTimeout ?? config.lockTimeout;
   const connection = await connect({ ...config, ...guardsOf(flags, config), db, timeZone, embedder });
   // What is printed uses the local calendar, which must be the store's.
   if (timeZone !== undefined) process.env.TZ = timeZone;

@@ -7,6 +7,7 @@ import { addDecidingCommands } from "./commands/deciding.js";
 import { addDigestCommand } from "./commands/digest.js";
 import { addDoctorCommand } from "./commands/doctor.js";
 import { addErasingCommands } from "./commands/erasing.js";
+import { addHookCommand } from "./commands/hook.js";
 import { addMaintainCommand } from "./commands/maintain.js";
 import { addMcpCommand } from "./commands/mcp.js";
 import { addReadingCommands } from "./commands/reading.js";
@@ -48,5 +49,6 @@ export function createProgram(): Command {
   addBackupCommand(program);
   addErasingCommands(program.commandsGroup("Erase for good:"));
   addMcpCommand(program.commandsGroup("Agents:"));
+  addHookCommand(program);
   return program;
 }

@@ -5,7 +5,8 @@ import { toMemory } from "../model/presentation.js";
 import { startOfDay } from "../model/time/days.js";
 import { renderBlock } from "../prompt/block.js";
 import { questionAbout } from "../prompt/question.js";
-import { queryTerms } from "../search/terms.js";
+import { relevantTo } from "../search/relevance.js";
+import { queryTerms, tellingTerms } from "../search/terms.js";
 import type { Filter, Reader } from "../storage/storage.js";
 import type { Work } from "../storage/work.js";
 import { inspecting } from "./checking/inspect.js";
@@ -14,11 +15,12 @@ import { prepareQuery } from "./meaning/fill.js";
 import { type Call, defineOperation, timeZoneOf } from "./operation.js";
 import { worthAsking } from "./reading/questions.js";
 import { selectAll } from "./reading/scan.js";
-import { type Hit, type Query, search, withConflicts } from "./reading/search.js";
+import { type Found, type Hit, type Query, search, withConflicts } from "./reading/search.js";
 
 /** No line is shorter, so a budget bounds how many memories are worth reading. */
 const FEWEST_TOKENS_A_LINE = 20;
 const MOST_TOPICS = 20;
+const STRICT_CANDIDATES = 50;
 const UNPINNED: Filter = { status: ["live"], pinned: false };
 
 /** Something to ask the user. `answer` takes its id. */
@@ -39,15 +41,25 @@ export interface ContextResult {
   notices: Notice[];
 }
 
+/** With `turn`, only what is relevant to that text is a match. */
+type Sought = Query & { turn: string | undefined };
+
+function* matchesFor(db: Reader, call: Call, query: Sought, limit: number): Work<Found> {
+  if (query.turn === undefined) return yield* search(db, call, UNPINNED, query, limit);
+  const { records } = yield* search(db, call, UNPINNED, query, limit + STRICT_CANDIDATES);
+  const relevant = relevantTo(query.turn, records);
+  return { records: relevant.slice(0, limit), matching: () => relevant.map(({ seq }) => seq) };
+}
+
 function* gather(
   db: Reader,
   call: Call,
-  query: Query | undefined,
+  query: Sought | undefined,
   limit: number,
   exclude: ReadonlySet<string>,
 ) {
   const pinned = (yield* selectAll(db, call, { status: ["live"], pinned: true })).reverse();
-  const found = query && (yield* search(db, call, UNPINNED, query, limit));
+  const found = query && (yield* matchesFor(db, call, query, limit));
   const best = yield* withConflicts(db, call, [...pinned, ...(found?.records ?? [])]);
   // Weaker matches do not move up: what is left out is known already, and was the answer.
   const groups = best.filter((group) => group.some(({ record }) => !exclude.has(record.id)));
@@ -80,14 +92,20 @@ export const context = defineOperation({
       .boolean()
       .default(false)
       .describe("Adds one question for the user, if a memory is due for review."),
+    strict: z
+      .boolean()
+      .default(false)
+      .describe("For a user's turn: goes by words alone, and shows only what shares enough of them."),
   }),
   access: "anyone",
-  async run({ query, maxTokens, limit, exclude, ask }, call): Promise<ContextResult> {
+  async run({ query, maxTokens, limit, exclude, ask, strict }, call): Promise<ContextResult> {
     const timeZone = timeZoneOf(call);
     const most = limit ?? Math.ceil(maxTokens / FEWEST_TOKENS_A_LINE);
-    const terms = queryTerms(query ?? "");
-    const { vector, notices = [] } = query && terms.length > 0 ? await prepareQuery(call, query) : {};
-    const sought = query ? { terms, vector, minSimilarity: call.embeddings.minSimilarity } : undefined;
+    const terms = (strict ? tellingTerms : queryTerms)(query ?? "");
+    const { vector, notices = [] } =
+      query && terms.length > 0 && !strict ? await prepareQuery(call, query) : {};
+    const turn = strict ? query : undefined;
+    const sought = query ? { terms, turn, vector, minSimilarity: call.embeddings.minSimilarity } : undefined;
     const { groups, total, topics } = await call.storage.read((db) =>
       gather(db, call, sought, Math.max(1, most), new Set(exclude)),
     );

@@ -5,7 +5,7 @@ import { dayOf } from "../model/time/days.js";
 const UNSAFE =
   /[<＜﹤](?=[\s\p{Cf}\p{M}]*[/／]|[\p{Cf}\p{M}]*[!?|\p{L}])|(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
-function escapeUnsafe(text: string): string {
+export function escapeUnsafe(text: string): string {
   const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return text.replace(UNSAFE, (found) => found.split("").map(escapeUnit).join(""));
 }

@@ -89,6 +89,11 @@ export function indexTerms(text: string): string[] {
   return distinct(termsOf(text, "index"));
 }
 
+/** Without the common words, even if there are no others. */
+export function tellingTerms(text: string): string[] {
+  return distinct(termsOf(text, "query").filter(({ common }) => !common));
+}
+
 export function queryTerms(query: string): string[] {
   const terms = termsOf(query, "query");
   const telling = terms.filter(({ common }) => !common);

@@ -24,9 +24,9 @@ function onFile<Options>(run: (invocation: OnFile<Options>) => Promise<void>) {
     const flags = flagsOf(this);
     if (flags.actor === "agent")
       throw new StilltrueError("forbidden", "Only a person may handle backups. Ask the user to do it.");
-    const { expandPath, readConfig } = await import("../config.js");
+    const { expandPath, readConfig, storePathOf } = await import("../config.js");
     const config = readConfig();
-    const db = (await import("../open.js")).storePathOf(flags, config);
+    const db = storePathOf(flags, config);
     const files = await import("../../store/backups.js");
     const path = this.args[0] && expandPath(this.args[0], ".");
     await run({ files, db, path, config, flags, options: this.opts() as Options });

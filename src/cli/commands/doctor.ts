@@ -26,8 +26,7 @@ async function run(this: Command): Promise<void> {
   const flags = flagsOf(this);
   if (flags.actor === "agent")
     throw new StilltrueError("forbidden", "Only a person may run doctor, since it sees every scope.");
-  const { readConfig } = await import("../config.js");
-  const { storePathOf } = await import("../open.js");
+  const { readConfig, storePathOf } = await import("../config.js");
   const { doctor } = await import("../../store/doctor.js");
   const { showDoctor } = await import("../output/doctor.js");
   const config = readConfig();

@@ -72,7 +72,7 @@ async function maintain(this: Command): Promise<void> {
   const flags = flagsOf(this);
   const { backupFolder, keep, purge, skip, format, countsOnly } = this.opts<Options>();
   if (purge) await consentToPurge(this, "delete the dead memories of every scope");
-  const [{ expandPath, readConfig }, { openFromFlags, storePathOf }, { showUpkeep }] = await Promise.all([
+  const [{ expandPath, readConfig, storePathOf }, { openFromFlags }, { showUpkeep }] = await Promise.all([
     import("../config.js"),
     import("../open.js"),
     import("../output/maintain.js"),

@@ -24,9 +24,8 @@ async function targetOf(flags: GlobalOptions, { scheduler, system = false }: Opt
     throw new StilltrueError("forbidden", "Only a person may schedule the upkeep. Ask the user to do it.");
   }
   const account = (await import("../../schedule/account.js")).adoptAccount(system);
-  const [{ readConfig }, { storePathOf }, { defaultStorePath }] = await Promise.all([
+  const [{ readConfig, storePathOf }, { defaultStorePath }] = await Promise.all([
     import("../config.js"),
-    import("../open.js"),
     import("../../store/locations.js"),
   ]);
   const db = storePathOf(flags, readConfig());

@@ -1,0 +1,69 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { HookOptions, HookOutput } from "../../hook/answer.js";
+import type { HookEvent } from "../../hook/event.js";
+import { StilltrueError } from "../../model/errors.js";
+import { addCommand, print } from "../define.js";
+import { reportFailure } from "../failure.js";
+import { toNumber } from "../values.js";
+
+/** Milliseconds. It leaves time to print and exit within a second. */
+const TIMEOUT = 900;
+
+function toTimeout(seconds: string): number {
+  if (toNumber(seconds) <= 0 || toNumber(seconds) > 600)
+    throw new InvalidArgumentError("Give seconds, up to 600.");
+  return Math.ceil(toNumber(seconds) * 1000);
+}
+
+/** Claude Code takes exit 2 as an order to reject the person's prompt, so no failure sets a status. */
+async function serve(respond: (event: HookEvent) => Promise<HookOutput>): Promise<void> {
+  try {
+    if (process.stdin.isTTY) {
+      throw new StilltrueError(
+        "invalid",
+        'Claude Code runs this command, once "stilltrue setup" has told it to.',
+      );
+    }
+    const event = await (await import("../../hook/event.js")).readEvent(process.stdin);
+    const output = JSON.stringify(event ? await respond(event) : {});
+    if (output !== "{}") print(output);
+  } catch (error) {
+    await reportFailure(error, false);
+  }
+}
+
+const loadAnswers = () => import("../../hook/answer.js");
+
+/** Commander does not say which command a usage error belongs to. */
+export function isHookCall({ commands }: Command): boolean {
+  return process.argv.slice(2).find((word) => commands.some((command) => command.name() === word)) === "hook";
+}
+
+export async function refuseHookCall(usageError: unknown): Promise<void> {
+  if ((await reportFailure(usageError, false)) === 0 || process.stdin.isTTY) return;
+  await serve(async (event) => (await loadAnswers()).refuse(event, usageError));
+}
+
+export function addHookCommand(program: Command): void {
+  addCommand(
+    program,
+    "hook",
+    "Answer an event of Claude Code's on standard input.",
+    "hook < event.json",
+    "hook --capture < event.json",
+  )
+    .option("--capture", "at the end, propose memories from the transcript")
+    .option(
+      "--timeout <seconds>",
+      `answer with what there is by then (default: ${TIMEOUT / 1000})`,
+      toTimeout,
+    )
+    .action(function (this: Command) {
+      const options: HookOptions = { timeout: TIMEOUT, ...this.optsWithGlobals<Partial<HookOptions>>() };
+      return serve(async (event) => {
+        // First, so that it starts up while this process reads the config.
+        const delegate = (await import("../../hook/delegate.js")).startWorker();
+        return (await loadAnswers()).answer(event, options, delegate);
+      });
+    });
+}

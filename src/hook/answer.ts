@@ -1,0 +1,166 @@
+import { isAbsolute } from "node:path";
+import { PromptLog } from "../attestation/prompt-log.js";
+import { type Config, expandPath, readConfig, storePathOf } from "../cli/config.js";
+import { explain } from "../cli/failure.js";
+import type { GlobalOptions } from "../cli/global-options.js";
+import { oneLine, shortened } from "../cli/output/text.js";
+import { StilltrueError } from "../model/errors.js";
+import type { Notice } from "../model/memory.js";
+import { workspaceOf } from "../project/current.js";
+import { defaultStorePath } from "../store/locations.js";
+import { advance, type Conversation } from "./conversation.js";
+import type { Delegate } from "./delegate.js";
+import { type HookEvent, isTyped } from "./event.js";
+import { reportFile } from "./files/report.js";
+import type { Part } from "./job.js";
+import { StateFile, sweepStates } from "./state-file.js";
+
+const LONGEST_QUERY = 10_000;
+const LONGEST_MESSAGE = 1000;
+
+export interface HookOptions extends GlobalOptions {
+  capture?: boolean;
+  /** In milliseconds from the start of the process. */
+  timeout: number;
+}
+
+/** What Claude Code reads on standard output. */
+export interface HookOutput {
+  hookSpecificOutput?: { hookEventName: string; additionalContext: string };
+  systemMessage?: string;
+}
+
+/** What is asked stands before or after what was pasted. */
+function queryOf(prompt: string): string {
+  const half = LONGEST_QUERY / 2 - 1;
+  const ends = prompt.length > LONGEST_QUERY ? `${prompt.slice(0, half)}\n${prompt.slice(-half)}` : prompt;
+  return ends.replaceAll("\0", " ");
+}
+
+function unanswered(end: "late" | "crashed", timeout: number): Notice {
+  const message =
+    end === "late"
+      ? `The store did not answer within ${timeout / 1000} s. If this goes on, run "stilltrue doctor", or give the hook a longer --timeout.`
+      : 'The process that reads the store crashed. Run "stilltrue doctor".';
+  return { code: end, message };
+}
+
+/** One event of one conversation. */
+class Turn {
+  readonly #at = Date.now();
+  readonly #file: StateFile<Conversation>;
+  #conversation: Conversation;
+  readonly #context: string[] = [];
+  readonly #problems: Notice[] = [];
+
+  constructor(
+    private readonly event: HookEvent,
+    private readonly db: string,
+  ) {
+    this.#file = new StateFile(db, "conversation", event.conversation);
+    this.#conversation = advance(this.#file.read(), event, this.#at);
+  }
+
+  /** Tells whether it worked. A failure is for the person to hear of, and stops nothing else. */
+  async attempt(step: () => unknown): Promise<boolean> {
+    try {
+      await step();
+      return true;
+    } catch (error) {
+      this.#problems.push(await explain(error));
+      return false;
+    }
+  }
+
+  #keepBooks(root: string): void {
+    const { event, db } = this;
+    const log = new PromptLog(db);
+    if (isTyped(event)) log.record({ conversation: event.conversation, root, prompt: event.prompt });
+    if (event.name === "UserPromptSubmit") return;
+    if (event.name === "SessionEnd") log.forget(event.conversation);
+    log.sweep();
+    sweepStates(db);
+    reportFile({ db, event }).delete();
+    // From now on, the worker of any conversation that ends can see whether this one is open.
+    this.#file.write(this.#conversation);
+  }
+
+  async consult({ capture = false, timeout, ...flags }: HookOptions, delegate: Delegate): Promise<void> {
+    const { event, db } = this;
+    const folder = flags.root ?? (process.env.CLAUDE_PROJECT_DIR || event.folder || ".");
+    const { root } = workspaceOf(expandPath(folder, "."));
+    await this.attempt(() => this.#keepBooks(root));
+    const job = {
+      event: { ...event, prompt: queryOf(event.prompt) },
+      flags,
+      db,
+      root,
+      conversation: this.#conversation,
+      mayAsk: isTyped(event) && !this.#conversation.hasAsked,
+      capture,
+      at: this.#at,
+    };
+    const { parts, end } = await delegate(job, timeout);
+    for (const part of parts) this.#take(part);
+    const isMissed = end === "late" && parts.length === 0 && event.name !== "SessionEnd";
+    if (isMissed || end === "crashed") this.#problems.push(unanswered(end, timeout));
+  }
+
+  #take({ context, problem, learnt }: Part): void {
+    if (context) this.#context.push(context);
+    if (problem) this.#problems.push(problem);
+    this.#conversation = { ...this.#conversation, ...learnt };
+  }
+
+  async finish(): Promise<HookOutput> {
+    const { name } = this.event;
+    const { told } = this.#conversation;
+    const untold = () => this.#problems.find(({ code }) => !told.includes(code));
+    const news = untold();
+    const isSaved = await this.attempt(() =>
+      this.#file.write({ ...this.#conversation, told: news ? [...told, news.code] : told }),
+    );
+    // With nowhere to note that it was told, only the start can tell it just once.
+    const problem = isSaved || name === "SessionStart" ? untold() : undefined;
+    const additionalContext = this.#context.join("\n\n");
+    return {
+      hookSpecificOutput: additionalContext ? { hookEventName: name, additionalContext } : undefined,
+      systemMessage: problem && `stilltrue: ${shortened(oneLine(problem.message), LONGEST_MESSAGE)}`,
+    };
+  }
+}
+
+/** Answers only that the hook cannot work, and that once in a conversation. */
+export async function refuse(event: HookEvent, error: unknown): Promise<HookOutput> {
+  // Which store was meant is not known.
+  const db = defaultStorePath();
+  const turn = new Turn(event, db);
+  await turn.attempt(() => Promise.reject(error));
+  await turn.attempt(() => sweepStates(db));
+  return turn.finish();
+}
+
+export async function answer(
+  event: HookEvent,
+  options: HookOptions,
+  delegate: Delegate,
+): Promise<HookOutput> {
+  let config: Config;
+  try {
+    config = readConfig();
+  } catch (error) {
+    return refuse(event, error);
+  }
+  const db = storePathOf(options, config);
+  if (!isAbsolute(db)) {
+    return refuse(
+      event,
+      new StilltrueError("invalid", "The hook needs a store in a file. Give --db a file's path."),
+    );
+  }
+  const turn = new Turn(event, db);
+  await turn.attempt(() =>
+    turn.consult({ ...options, capture: options.capture || config.captureOnEnd }, delegate),
+  );
+  return turn.finish();
+}

@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { timeZoneOf } from "../operations/operation.js";
+import type { Store } from "../store/store.js";
+import { withShown } from "./conversation.js";
+import { reportFile } from "./files/report.js";
+import type { Channel, Job, Part } from "./job.js";
+import { openAsAgent, scopeNameOf } from "./store.js";
+
+const LOCK_TIMEOUT = 200;
+/** A token is at most 3.5 characters, so with the two other frames an answer stays under the host's 10,000. */
+const AT_THE_START = { maxTokens: 1500 };
+const FOR_A_PROMPT = { maxTokens: 1000, limit: 5, strict: true };
+
+async function memoriesFor(store: Store, { event, conversation, mayAsk }: Job): Promise<Part> {
+  const isStart = event.name === "SessionStart";
+  const { shown, hasAsked } = conversation;
+  const { text, memories, question } = await store.context(isStart ? undefined : event.prompt, {
+    ...(isStart ? AT_THE_START : FOR_A_PROMPT),
+    exclude: shown.map(({ id }) => id),
+    ask: mayAsk,
+  });
+  return {
+    context: isStart || memories.length > 0 ? text : undefined,
+    learnt: {
+      scope: scopeNameOf(store),
+      shown: withShown(shown, memories),
+      hasAsked: hasAsked || question !== undefined,
+    },
+  };
+}
+
+/** For the start of a conversation and for a prompt. What matters most, and takes least time, goes first. */
+export async function respond(job: Job, { send, attempt }: Channel): Promise<void> {
+  const { event, conversation, db, root } = job;
+  let { shown } = conversation;
+  const tell = (part: Part) => {
+    shown = part.learnt?.shown ?? shown;
+    send(part);
+  };
+
+  const opened = existsSync(db) ? await attempt(() => openAsAgent(job, LOCK_TIMEOUT)) : undefined;
+  // Opening the store sets the process's time zone to its own.
+  const timeZone = () => timeZoneOf({});
+  const store =
+    opened &&
+    (await attempt(async () => {
+      const isBlank = event.name === "UserPromptSubmit" && event.prompt.trim() === "";
+      tell(isBlank ? {} : await memoriesFor(opened, job));
+      if (conversation.shown.length > 0) {
+        const { changesTo } = await import("./changes.js");
+        tell(await changesTo(opened, conversation.shown, shown, timeZone()));
+      }
+      return opened;
+    }));
+  // From here on, being late is no fault of the store's.
+  send({});
+
+  if (conversation.awaitsReport) {
+    await attempt(async () => {
+      const file = reportFile(job);
+      if (event.name === "SessionStart")
+        file.write(await (await import("./files/scan.js")).scanFiles(job, store));
+      const report = file.read();
+      if (!report) return;
+      const { showReport } = await import("./files/show.js");
+      tell(await showReport(report, { root, store, timeZone: timeZone() }, shown));
+    });
+  }
+  await opened?.close();
+}

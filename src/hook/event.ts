@@ -1,0 +1,65 @@
+import type { Readable } from "node:stream";
+import { StilltrueError } from "../model/errors.js";
+
+const NAMES = ["SessionStart", "UserPromptSubmit", "SessionEnd"] as const;
+
+/** Several times what a model can read. */
+const MOST_BYTES = 16 * 1024 * 1024;
+
+/** How the turns begin that Claude Code writes itself, for versions that send no `source`. */
+const MACHINE_TURN =
+  /^\s*<(?:task-notification|teammate-message|cross-session-message|channel|system-reminder|bash-|local-command-)/;
+
+/** What the hook uses of one of Claude Code's events. Text that the event lacks is empty. */
+export interface HookEvent {
+  name: (typeof NAMES)[number];
+  conversation: string;
+  folder: string;
+  source: string;
+  prompt: string;
+  transcript: string;
+}
+
+const unreadable = (why: string) =>
+  new StilltrueError("invalid", `The event on standard input was passed over: ${why}.`);
+
+async function readJson(input: Readable): Promise<unknown> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  // Read to the end even past the limit, so that the host meets no closed pipe.
+  for await (const chunk of input) {
+    bytes += chunk.length;
+    if (bytes <= MOST_BYTES) chunks.push(chunk);
+  }
+  if (bytes > MOST_BYTES) throw unreadable("it is over 16 MB");
+  try {
+    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+  } catch {
+    // The parser's own message quotes the prompt.
+    throw unreadable("it is not JSON");
+  }
+}
+
+/** Undefined for an event that is not the hook's business. A subagent has the id of its conversation, but not its context. */
+export async function readEvent(input: Readable): Promise<HookEvent | undefined> {
+  const fields = Object(await readJson(input));
+  const text = (name: string): string => (typeof fields[name] === "string" ? fields[name] : "");
+  const name = NAMES.find((known) => known === fields.hook_event_name);
+  if (!name || text("agent_id")) return undefined;
+  if (!text("session_id")) throw unreadable("it has no session_id");
+  return {
+    name,
+    conversation: text("session_id"),
+    folder: text("cwd"),
+    source: text("source"),
+    prompt: text("prompt"),
+    transcript: text("transcript_path"),
+  };
+}
+
+export function isTyped({ name, source, prompt }: HookEvent): boolean {
+  if (name !== "UserPromptSubmit") return false;
+  if (source) return source === "user";
+  // `claude -p` and the Agent SDK pass on whatever a program gives them, such as a stranger's bug report.
+  return !process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith("sdk") && !MACHINE_TURN.test(prompt);
+}

@@ -1,0 +1,16 @@
+import type { Job } from "../job.js";
+import { StateFile } from "../state-file.js";
+import type { OverturnedLine } from "./overturned.js";
+import type { StaleLine } from "./stale.js";
+
+/** What was found in the memory files at a conversation's start. It names memories and lines, and quotes neither. */
+export interface Report {
+  /** Of each file, as it was read. */
+  stamps: Record<string, string>;
+  overturned: OverturnedLine[];
+  stale: StaleLine[];
+}
+
+export function reportFile({ db, event }: Pick<Job, "db" | "event">): StateFile<Report> {
+  return new StateFile(db, "report", event.conversation);
+}

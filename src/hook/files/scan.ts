@@ -1,0 +1,25 @@
+import { readDocuments } from "../../audit/document.js";
+import { findTargets } from "../../audit/targets.js";
+import type { Store } from "../../store/store.js";
+import type { Job } from "../job.js";
+import type { Report } from "./report.js";
+import { staleLines, stampOf } from "./stale.js";
+
+export async function scanFiles({ db, root }: Job, store: Store | undefined): Promise<Report> {
+  const documents = readDocuments(root, findTargets([], root).targets, []);
+  const stamps = Object.fromEntries(documents.map(({ file, path }) => [file, stampOf(path)]));
+  if (documents.length === 0) return { stamps, overturned: [], stale: [] };
+  const stale = await staleLines(db, root, documents);
+  if (!store) return { stamps, overturned: [], stale };
+  const [{ overturnedLines }, { openStore }] = await Promise.all([
+    import("./overturned.js"),
+    import("../../store/open.js"),
+  ]);
+  // A handle with no root runs no checks, which for so many memories would take long.
+  const rootless = await openStore({ db, scope: store.scope, actor: "agent", embedder: false });
+  return {
+    stamps,
+    overturned: await overturnedLines(rootless, documents).finally(() => rootless.close()),
+    stale,
+  };
+}
