@@ -32,6 +32,8 @@ export type { DigestResult } from "./operations/digest.js";
 export type { EmbedResult } from "./operations/embed.js";
 export type { EraseResult } from "./operations/erasing/perform.js";
 export type { HistoryResult } from "./operations/history.js";
+export type { ImportProgress, ImportResult } from "./operations/importing/tally.js";
+export type { ImportItem, ImportRecord } from "./operations/input/import.js";
 export type { ListResult } from "./operations/list.js";
 export type { MaintainResult } from "./operations/maintain.js";
 export type { PruneResult } from "./operations/prune.js";
@@ -52,6 +54,7 @@ export type {
   CorrectInput,
   EraseOptions,
   ForgetOptions,
+  ImportOptions,
   ListOptions,
   PromoteOptions,
   RecallOptions,

@@ -8,6 +8,7 @@ import { addDigestCommand } from "./commands/digest.js";
 import { addDoctorCommand } from "./commands/doctor.js";
 import { addErasingCommands } from "./commands/erasing.js";
 import { addHookCommand } from "./commands/hook.js";
+import { addImportCommand } from "./commands/import.js";
 import { addMaintainCommand } from "./commands/maintain.js";
 import { addMcpCommand } from "./commands/mcp.js";
 import { addReadingCommands } from "./commands/reading.js";
@@ -37,6 +38,7 @@ export function createProgram(): Command {
     .addHelpText("after", FOOTER);
   addGlobalOptions(program);
   addAuditCommand(program.commandsGroup("Memory files:"));
+  addImportCommand(program);
   addWritingCommands(program.commandsGroup("Write:"));
   addCaptureCommand(program);
   addReadingCommands(program.commandsGroup("Read:"));

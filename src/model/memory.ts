@@ -47,6 +47,7 @@ export interface Warning {
     | "check-failed"
     | "conflict"
     | "recheck"
+    | "undated"
     | "instruction-like"
     | "overridden"
     | "held"
@@ -79,7 +80,8 @@ export interface Memory {
   status: Status;
   confidence: number;
   createdAt: string;
-  confirmedAt: string;
+  /** Null for an imported fact that had no date, until it is confirmed. */
+  confirmedAt: string | null;
   expiresAt: string | null;
   lastUsedAt: string | null;
   pinned: boolean;

@@ -72,6 +72,7 @@ function warningsOf(
       `Conflicts with the ${byNewest(other, record) < 0 ? "newer" : "older"} memory ${other.id}.`,
     );
   }
+  if (status === "live" && record.undated) warn("undated", "Undated: it may be of any age.");
   if (overriddenBy) warn("overridden", `Not served for now: ${overriddenBy.id} overrides it.`);
   if (status === "live" && record.recheck !== null) {
     warn("recheck", `Due for a recheck, since the event ${JSON.stringify(record.recheck)} happened.`);
@@ -103,7 +104,7 @@ export function toMemory(
     status: statusOf(record, now),
     confidence,
     createdAt: toIso(record.createdAt),
-    confirmedAt: toIso(record.confirmedAt),
+    confirmedAt: record.undated ? null : toIso(record.confirmedAt),
     expiresAt: toIso(record.expiresAt),
     lastUsedAt: toIso(record.lastUsedAt),
     pinned: record.pinned,

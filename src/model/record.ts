@@ -28,6 +28,8 @@ export interface Standing {
   /** As of `confirmedAt`. */
   confidence: number;
   confirmedAt: number;
+  /** Nobody knows when it was said. `confirmedAt` is then when it was recorded, and is not shown. */
+  undated: boolean;
   expiresAt: number | null;
   retiredAt: number | null;
   /** When a person last said that it is fine as it is. */

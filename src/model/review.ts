@@ -55,7 +55,7 @@ export function reasonsToReview(record: MemoryRecord, links: Link["kind"][], now
     "agent-change": record.changedByAgent && status !== "expired",
     recheck: live && record.recheck !== null,
     "low-confidence": ages && confidenceOf(record, now) <= LOW_CONFIDENCE,
-    unconfirmed: ages && now - record.confirmedAt > UNCONFIRMED_AFTER,
+    unconfirmed: ages && (record.undated || now - record.confirmedAt > UNCONFIRMED_AFTER),
     duplicate: live && links.includes("duplicate"),
     unused: live && !record.pinned && now >= unusedFrom(record),
   };

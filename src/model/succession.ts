@@ -1,4 +1,5 @@
 import { LOW_CONFIDENCE } from "./confidence.js";
+import { isImported } from "./holding.js";
 import type { MemoryRecord, NewRecord } from "./record.js";
 import { isLive } from "./status.js";
 
@@ -35,6 +36,11 @@ function endsBefore(write: NewRecord, other: MemoryRecord): boolean {
   return write.expiresAt !== null && write.expiresAt < (other.expiresAt ?? Number.POSITIVE_INFINITY);
 }
 
+/** The order of lines in a file does not say which is the later word. */
+function isOrderUnknown(write: NewRecord, other: MemoryRecord): boolean {
+  return isImported(write) && (write.undated || other.undated || write.confirmedAt === other.confirmedAt);
+}
+
 export function planSuccession(
   write: NewRecord,
   temporary: boolean,
@@ -60,7 +66,11 @@ export function planSuccession(
     // Without a shared key there is no way back, so a passing denial must not retire a lasting fact.
     const outlasts = temporary && endsBefore(write, record);
     if (relation === "resembles" || (relation === "repeats" && outlasts)) plan.resembles.push(record);
-    else if (relation === "conflicts" || outlasts || (relation === "denies" && isGuess))
+    else if (
+      relation === "conflicts" ||
+      outlasts ||
+      (relation === "denies" && (isGuess || isOrderUnknown(write, record)))
+    )
       plan.conflicts.push(record);
     else
       plan.replaces.push({ record, why: relation === "denies" ? "a newer fact denies it" : "written anew" });

@@ -6,6 +6,7 @@ const MODULES = {
   remember: () => import("./remember.js"),
   rememberMany: () => import("./remember-many.js"),
   capture: () => import("./capture.js"),
+  importItems: () => import("./import.js"),
   correct: () => import("./correct.js"),
   confirm: () => import("./confirm.js"),
   forget: () => import("./forget.js"),

@@ -21,7 +21,7 @@ export function lineOf(memory: Memory, timeZone: string): string {
     memory.subject !== null && `about ${quote(memory.subject)}`,
     `source ${quote(memory.source)}`,
     memory.reported && "user's words as reported by an agent",
-    `confirmed ${day(memory.confirmedAt)}`,
+    memory.confirmedAt !== null && `confirmed ${day(memory.confirmedAt)}`,
     memory.expiresAt !== null && `ends ${day(memory.expiresAt)}`,
     memory.kind === "hypothesis" && "a hypothesis",
     memory.pinned && "pinned",

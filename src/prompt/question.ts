@@ -2,6 +2,7 @@ import type { Memory } from "../model/memory.js";
 import { quote } from "./lines.js";
 
 function monthOf({ confirmedAt }: Memory, timeZone: string): string {
+  if (confirmedAt === null) return "an unknown time";
   return new Intl.DateTimeFormat("en", { month: "long", year: "numeric", timeZone }).format(
     new Date(confirmedAt),
   );

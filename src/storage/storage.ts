@@ -1,5 +1,6 @@
 import type { KeyedShape } from "../erasure/spans.js";
 import type { Erasure } from "../model/erasure.js";
+import type { ImportTie } from "../model/import-tie.js";
 import type { Kind, Status, Tier } from "../model/memory.js";
 import type { ProjectRecord } from "../model/project.js";
 import type { EventRecord, Link, MemoryRecord, NewRecord } from "../model/record.js";
@@ -109,6 +110,12 @@ export interface Reader {
   vectorOf(seq: number): Work<Vector | undefined>;
   /** In any status. */
   unembedded(scope: HandleScope, model: string, limit: number): Work<Embeddable[]>;
+  importTie(scope: ScopeKey, origin: string, ref: string): Work<ImportTie | undefined>;
+  importTiesOf(memoryId: string): Work<ImportTie[]>;
+  importTiesFrom(scope: ScopeKey, origin: string): Work<ImportTie[]>;
+  importOrigins(scope: ScopeKey): Work<string[]>;
+  /** Ties whose successor has been imported, each with that memory's id. */
+  importSuccessions(limit: number): Work<(ImportTie & { successorId: string })[]>;
   projects(): Work<ProjectRecord[]>;
   /** Every scope that has a memory. */
   scopes(): Work<ScopeKey[]>;
@@ -148,6 +155,10 @@ export interface Writer extends Reader {
   saveVector(memory: Embeddable, vector: Vector): Work<void>;
   /** Deletes up to `limit` vectors of other models, and gives how many. */
   dropOtherVectors(scope: HandleScope, model: string, limit: number): Work<number>;
+  saveImportTie(tie: ImportTie): Work<void>;
+  deleteImportTie(tie: ImportTie): Work<void>;
+  /** Names the successor of a memory that was superseded without one. It is no event. */
+  pointTo(record: MemoryRecord, successorId: string): Work<void>;
   saveProject(project: ProjectRecord): Work<void>;
   saveNote<Name extends keyof UpkeepNotes>(name: Name, value: UpkeepNotes[Name]): Work<void>;
 }

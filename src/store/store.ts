@@ -40,6 +40,7 @@ export type RecallOptions = Omit<InputOf<"recall">, "query">;
 export type ContextOptions = Omit<InputOf<"context">, "query">;
 export type VerifyOptions = InputOf<"verify">;
 export type EraseOptions = Omit<InputOf<"erase">, "id">;
+export type ImportOptions = Omit<InputOf<"importItems">, "items">;
 export type ListOptions = InputOf<"list">;
 
 /** A handle on a store: one scope and one actor. Every method rejects with a `StilltrueError`. */
@@ -100,6 +101,11 @@ export class Store {
    */
   capture(messages: readonly unknown[], options?: CaptureOptions): Promise<CaptureResult> {
     return this.#run("capture", { ...options, messages });
+  }
+
+  /** Brings in what another tool kept, with its owners, dates and replacements. For a person only. */
+  import(items: InputOf<"importItems">["items"], options?: ImportOptions): Promise<ResultOf<"importItems">> {
+    return this.#run("importItems", { ...options, items });
   }
 
   /** The served memories that best match a question. */

@@ -56,7 +56,7 @@ function move(slots: Slots, from: string, to: string): Promise<void> {
   return changeLatest(slots, from, (file) =>
     slots.replace(file, {
       ...entryOf(to, textOf(file)),
-      at: file.confirmedAt,
+      at: file.confirmedAt ?? file.createdAt,
       expires: file.expiresAt ?? undefined,
     }),
   );

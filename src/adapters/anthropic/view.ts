@@ -20,7 +20,7 @@ export function numbered(lines: string[], start: number): string[] {
 function datesOf({ confirmedAt, expiresAt, warnings }: Memory): string {
   const ends = expiresAt === null ? "" : `, ends ${expiresAt.slice(0, 10)}`;
   const warning = warnings.map(({ message }) => ` ${message}`).join("");
-  return `[As of ${confirmedAt.slice(0, 10)}${ends}.${warning && ` WARNING:${warning}`}]`;
+  return `[As of ${confirmedAt?.slice(0, 10) ?? "an unknown day"}${ends}.${warning && ` WARNING:${warning}`}]`;
 }
 
 function viewFile(file: Memory, [first = 1, last = -1]: number[] = []): string {

@@ -23,7 +23,7 @@ function speakerOf({ origin, reported, actor }: Memory): string {
 function detailsOf(memory: Memory, withScope: boolean): string {
   const { status, supersededBy, expiresAt } = memory;
   const details = [
-    `confirmed ${dated(memory.confirmedAt)}`,
+    memory.confirmedAt !== null && `confirmed ${dated(memory.confirmedAt)}`,
     expiresAt !== null && `${Date.parse(expiresAt) > Date.now() ? "ends" : "ended"} ${dated(expiresAt)}`,
     status === "live" && `confidence ${memory.confidence.toFixed(2)}`,
     supersededBy !== null && `replaced by ${supersededBy}`,

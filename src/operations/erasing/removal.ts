@@ -122,6 +122,8 @@ export function* carryOut(
   const at = erasures.at(-1)?.at ?? 0;
   for (const { record, reasons } of rewrites) {
     yield* db.rewrite(record, indexEntryOf(record), { type: "redacted", at, actor: "person", reason: null });
+    // A tie holds a digest of the old words, and perhaps a file's name.
+    for (const tie of yield* db.importTiesOf(record.id)) yield* db.deleteImportTie(tie);
     for (const [before, after] of reasons) yield* db.rewriteReason(record, before, after);
   }
   for (const erasure of erasures) yield* db.addErasure(erasure);

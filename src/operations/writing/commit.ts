@@ -57,10 +57,15 @@ function nearestOf(candidates: readonly Candidate[], { memory, replaced, overrid
     }));
 }
 
-function* judge(ledger: Ledger, { record, entry }: Draft, circumstances: Circumstances): Work<RepeatVerdict> {
-  const alike = yield* ledger.db.withText(entry.textHash, MOST_EARLIER_REPEATS);
-  const earlier = alike.filter((stored) => isRepeat(record, stored));
-  return judgeRepeat(record, circumstances, earlier, ledger.call.now);
+/** The memories in the same words, in any status, newest first. */
+export function* earlierRepeats({ db }: Ledger, { record, entry }: Draft): Work<MemoryRecord[]> {
+  const alike = yield* db.withText(entry.textHash, MOST_EARLIER_REPEATS);
+  return alike.filter((stored) => isRepeat(record, stored));
+}
+
+function* judge(ledger: Ledger, draft: Draft, circumstances: Circumstances): Work<RepeatVerdict> {
+  const earlier = draft.isNoRepeat ? [] : yield* earlierRepeats(ledger, draft);
+  return judgeRepeat(draft.record, circumstances, earlier, ledger.call.now);
 }
 
 /** A correction may use stored words to replace something else, or to mend a memory's other fields. */
@@ -127,6 +132,17 @@ function* settleRepeat(
   return { outcome: "duplicate", ...effects };
 }
 
+/** What has no date takes no key from what has one, unless it is an edit of that very memory. */
+function isOlderThan(
+  { record, backdated }: Draft,
+  holder: MemoryRecord,
+  corrects: readonly MemoryRecord[],
+): boolean {
+  if (holder.undated) return false;
+  if (record.undated) return !corrects.some(({ id }) => id === holder.id);
+  return backdated && record.confirmedAt < holder.confirmedAt;
+}
+
 function* settle(
   ledger: Ledger,
   draft: Draft,
@@ -143,7 +159,7 @@ function* settle(
   const whyHeld = whyHoldWrite(call, draft.record) ?? holdBecause;
   const targets = targetsOf(succession).sort(byNewest);
   const [newest] = targets;
-  const isOutdated = draft.backdated && newest !== undefined && draft.record.confirmedAt < newest.confirmedAt;
+  const isOutdated = newest !== undefined && isOlderThan(draft, newest, corrects);
   const verdict = yield* judge(ledger, draft, {
     isHeld: whyHeld !== undefined,
     isOutdated,

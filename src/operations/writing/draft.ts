@@ -31,6 +31,8 @@ export interface Draft {
   expiry: Expiry;
   /** The writer said when it was said. */
   backdated: boolean;
+  /** Its writer has settled already that it repeats nothing. */
+  isNoRepeat?: boolean;
   reason: string | null;
   /** The writer gave a list of checks, if only an empty one. */
   statesChecks: boolean;
@@ -108,6 +110,7 @@ export function draftOf(input: WriteInput, call: Call, inherited: AttachedCheck[
       confidence: startingConfidence(input.confidence, origin, call.actor),
       createdAt: call.now,
       confirmedAt,
+      undated: false,
       expiresAt: expiry.expiresAt,
       lastUsedAt: null,
       retiredAt: null,

@@ -35,7 +35,7 @@ export class Ledger {
     type: EventType,
     reason?: string | null,
   ): Work<MemoryRecord> {
-    const changed = { ...record, ...changes };
+    const changed = { ...record, undated: record.undated && changes.confirmedAt === undefined, ...changes };
     yield* this.db.update(record, changed, this.occasion(type, reason));
     return changed;
   }

@@ -125,6 +125,7 @@ CREATE TRIGGER memory_deleted AFTER DELETE ON memory BEGIN
   WHERE superseded_by = OLD.id;
   DELETE FROM event WHERE memory_seq = OLD.seq;
   DELETE FROM vector WHERE memory_seq = OLD.seq;
+  DELETE FROM imported WHERE memory_id = OLD.id;
   DELETE FROM link WHERE queued_id = OLD.id OR other_id = OLD.id;
 END;
 `;

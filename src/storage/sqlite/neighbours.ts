@@ -17,7 +17,8 @@ const BESIDE = { opening: beside("opening", 2, 2), closing: beside("closing", 1,
 
 const IS_LIVE = "state = 'live' AND (expires_at IS NULL OR expires_at > ?)";
 const SAME_FRAME = `SELECT seq FROM memory WHERE scope = ? AND opening = ? AND ${IS_LIVE} ORDER BY seq DESC LIMIT 20`;
-const BRIEFS = `SELECT seq, memory.id, fact, memory.key, subject, confirmed_at FROM json_each(?) CROSS JOIN memory ON seq = value
+const BRIEFS = `SELECT seq, memory.id, fact, memory.key, subject, coalesce(confirmed_at, created_at)
+  FROM json_each(?) CROSS JOIN memory ON seq = value
   WHERE +scope = ? AND verbatim = 0 AND +${IS_LIVE}`;
 
 type BriefRow = [

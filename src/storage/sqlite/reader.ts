@@ -5,6 +5,7 @@ import { scopesSeenFrom } from "../../model/scope.js";
 import type { Reader } from "../storage.js";
 import { ready } from "../work.js";
 import { erasureReader } from "./erasures.js";
+import { importTieReader } from "./import-ties.js";
 import { neighboursOf } from "./neighbours.js";
 import { fromRow, fromSqlTime, type MemoryRow } from "./rows.js";
 import { STATUS, selection } from "./selection.js";
@@ -121,6 +122,8 @@ export function createReader(sql: Statements, index: TermIndex, vectors: VectorI
     packedVectors: (...query) => ready(vectors.packed(...query)),
     vectorOf: (seq) => ready(vectors.vectorOf(seq)),
     unembedded: (...query) => ready(vectors.unembedded(...query)),
+
+    ...importTieReader(sql),
 
     projects: () =>
       ready(

@@ -29,7 +29,7 @@ export function toStandingRow(standing: Standing) {
   return {
     state: standing.state,
     confidence: standing.confidence,
-    confirmed_at: toSqlTime(standing.confirmedAt),
+    confirmed_at: standing.undated ? null : toSqlTime(standing.confirmedAt),
     expires_at: timeOrNull(standing.expiresAt),
     retired_at: timeOrNull(standing.retiredAt),
     reviewed_at: timeOrNull(standing.reviewedAt),
@@ -87,7 +87,8 @@ export function fromRow(row: MemoryRow): MemoryRecord {
     state: row.state,
     confidence: row.confidence,
     createdAt: fromSqlTime(row.created_at),
-    confirmedAt: fromSqlTime(row.confirmed_at),
+    confirmedAt: fromSqlTime(row.confirmed_at ?? row.created_at),
+    undated: row.confirmed_at === null,
     expiresAt: instantOrNull(row.expires_at),
     lastUsedAt: instantOrNull(row.last_used_at),
     retiredAt: instantOrNull(row.retired_at),

@@ -18,7 +18,7 @@ CREATE TABLE memory (
   state TEXT NOT NULL DEFAULT 'live',
   confidence REAL NOT NULL DEFAULT 0.9,
   created_at TEXT NOT NULL DEFAULT (${NOW}),
-  confirmed_at TEXT NOT NULL DEFAULT (${NOW}),
+  confirmed_at TEXT DEFAULT (${NOW}),
   expires_at TEXT,
   last_used_at TEXT,
   retired_at TEXT,
@@ -70,6 +70,19 @@ CREATE TABLE link (
   PRIMARY KEY (queued_id, other_id)
 ) WITHOUT ROWID;
 CREATE INDEX link_by_other ON link (other_id);
+
+CREATE TABLE imported (
+  scope TEXT NOT NULL,
+  origin TEXT NOT NULL,
+  ref TEXT NOT NULL,
+  memory_id TEXT NOT NULL REFERENCES memory (id) ON DELETE CASCADE,
+  version TEXT NOT NULL,
+  state TEXT NOT NULL,
+  successor TEXT,
+  PRIMARY KEY (scope, origin, ref)
+) WITHOUT ROWID;
+CREATE INDEX imported_by_memory ON imported (memory_id);
+CREATE INDEX imported_with_successor ON imported (scope, origin, successor) WHERE successor IS NOT NULL;
 
 CREATE TABLE project (
   id TEXT PRIMARY KEY NOT NULL,

@@ -14,8 +14,8 @@ export const STATUS = `CASE
   ELSE m.state END`;
 
 const MAY_NEED_REVIEW = `(m.state = 'pending' OR m.changed_by_agent = 1 OR m.state = 'live' AND (
-  m.confirmed_at <= :confirmedBy OR m.confidence <= :confidenceUpTo OR m.recheck IS NOT NULL
-  OR m.request IS NOT NULL OR m.checks IS NOT NULL OR m.id IN (SELECT queued_id FROM link WHERE kind <> 'settled')))`;
+  m.confirmed_at IS NULL OR m.confirmed_at <= :confirmedBy OR m.confidence <= :confidenceUpTo
+  OR m.recheck IS NOT NULL OR m.request IS NOT NULL OR m.checks IS NOT NULL OR m.id IN (SELECT queued_id FROM link WHERE kind <> 'settled')))`;
 
 function isServed(table: string): string {
   return `${isLive("m")} AND (m.key IS NULL OR NOT EXISTS (

@@ -2,6 +2,7 @@ import type { Occasion, Writer } from "../storage.js";
 import { ready } from "../work.js";
 import { toChecksColumn } from "./checks-column.js";
 import { addErasure } from "./erasures.js";
+import { importTieWriter } from "./import-ties.js";
 import { snapshotOf } from "./past.js";
 import { createReader } from "./reader.js";
 import { toRow, toSqlTime, toStandingRow } from "./rows.js";
@@ -127,6 +128,13 @@ export function createWriter(sql: Statements, index: TermIndex, vectors: VectorI
     },
 
     dropOtherVectors: (...query) => ready(vectors.dropOthers(...query)),
+
+    ...importTieWriter(sql),
+
+    pointTo({ seq }, successorId) {
+      sql.run("UPDATE memory SET superseded_by = ? WHERE seq = ?", [successorId, seq]);
+      return ready(DONE);
+    },
 
     saveProject(project) {
       sql.run(

@@ -10,6 +10,7 @@ export const ORPHANED_ROWS = [
     key: "queued_id, other_id",
     where: `${lacks("memory", "parent.id = queued_id")} OR ${lacks("memory", "parent.id = other_id")}`,
   },
+  { table: "imported", key: "scope, origin, ref", where: lacks("memory", "parent.id = memory_id") },
   { table: "fingerprint", key: "erasure, digest", where: lacks("erasure", "parent.seq = erasure") },
   { table: "vector", key: "n", where: lacks("vector_space", "parent.id = space") },
 ];

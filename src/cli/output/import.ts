@@ -1,0 +1,69 @@
+import type { ImportFromResult } from "../../import/index.js";
+import { type HandleScope, type Scope, sees, toScopeKey } from "../../model/scope.js";
+import type { ImportProblem } from "../../operations/importing/tally.js";
+import { scopeInWords } from "./memory.js";
+import { counted, oneLine, paint, shortened } from "./text.js";
+
+const MOST_REMARKS = 20;
+
+function counts(result: ImportFromResult): string[] {
+  const rows = [
+    [result.stored, `live${result.undated > 0 ? `, ${result.undated} of them undated` : ""}`],
+    [result.pending, "held for review"],
+    [result.dead, "expired, replaced or deleted, and kept as history"],
+    [result.duplicate, "already in the store"],
+    [result.skipped, "skipped"],
+    [result.failed, "not imported"],
+  ] as const;
+  const width = String(result.read).length + 2;
+  return rows
+    .filter(([count]) => count > 0)
+    .map(([count, what]) => `${String(count).padStart(width)} ${what}`);
+}
+
+function problems(list: readonly ImportProblem[], total: number, colour: "red" | "yellow"): string[] {
+  const lines = list.map(({ place, message }) => `${paint(colour, oneLine(place))}: ${oneLine(message)}`);
+  return total > list.length ? [...lines, `… and ${total - list.length} more.`] : lines;
+}
+
+function preview({ preview: shown, stored, pending, dead }: ImportFromResult): string[] {
+  const lines = shown.map(({ place, fact, outcome }) => {
+    const label = outcome === "stored" ? "" : `[${outcome}] `;
+    return `${paint("dim", oneLine(place))}  ${label}${shortened(oneLine(fact), 160)}`;
+  });
+  const more = stored + pending + dead - shown.length;
+  return more > 0 ? [...lines, `… and ${more} more.`] : lines;
+}
+
+/** A memory that went to its owner is not seen from here, which would look like a loss. */
+function elsewhere({ scopes }: ImportFromResult, here: HandleScope): string[] {
+  const isUnseen = (scope: Scope) => !sees(here, toScopeKey(scope));
+  const unseen = scopes.filter(({ scope }) => isUnseen(scope));
+  if (unseen.length === 0) return [];
+  return [
+    ...unseen.map(({ scope, count }) => `${count} for ${scopeInWords(scope)}`),
+    'Name an owner with --user, --agent or --project to recall those. "stilltrue list --all" shows them all.',
+  ];
+}
+
+export function showImport(result: ImportFromResult, here: HandleScope): string {
+  const { format, files, read, removed, remarks, dryRun } = result;
+  const from = files.length === 1 ? oneLine(files[0] ?? "") : counted(files.length, "file");
+  const gone = `${counted(removed, "entry", "entries")} edited or removed since the last import ${dryRun ? "would be" : removed === 1 ? "is" : "are"} retired.`;
+  return [
+    dryRun ? preview(result) : [],
+    problems(remarks.slice(0, MOST_REMARKS), remarks.length, "yellow"),
+    problems(result.errors, result.failed, "red"),
+    [
+      `Read ${counted(read, "record")} from ${from} (${format})${read > 0 ? ":" : "."}`,
+      ...counts(result),
+      ...(removed > 0 ? [gone] : []),
+    ],
+    elsewhere(result, here),
+    result.notices.map(({ message }) => paint("yellow", oneLine(message))),
+    dryRun ? ["This was a dry run: nothing was stored."] : [],
+  ]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}

@@ -1,0 +1,51 @@
+import { resolve } from "node:path";
+import { StilltrueError } from "../model/errors.js";
+import type { ImportResult } from "../operations/importing/tally.js";
+import { workspaceOf } from "../project/current.js";
+import type { ImportOptions, Store } from "../store/store.js";
+import { openSource } from "./recognise.js";
+import type { ReadOptions } from "./source.js";
+
+export interface ImportFromOptions
+  extends Omit<ImportOptions, "mirrors" | "onProgress">,
+    Partial<ReadOptions> {
+  /** `total` is a guess, and is missing where the format cannot tell. */
+  onProgress?(progress: { read: number; total?: number | undefined }): void;
+}
+
+export interface ImportFromResult extends ImportResult {
+  format: string;
+  /** The files that were read. */
+  files: string[];
+}
+
+async function read(store: Store, path: string, options: ImportFromOptions): Promise<ImportFromResult> {
+  const { root = workspaceOf(".").root, dateOrder, onProgress, ...placing } = options;
+  const source = await openSource(path, { root: resolve(root), dateOrder });
+  const result = await store.import(source.items(), {
+    ...placing,
+    mirrors: source.mirrors?.bind(source),
+    onProgress: (progress) => onProgress?.({ ...progress, total: source.total }),
+  });
+  const { format, files, notices } = source;
+  return { format, files, ...result, notices: [...notices, ...result.notices] };
+}
+
+/**
+ * Imports a file or a folder, in whichever format it turns out to be. The source is only read.
+ *
+ * @example
+ * const { stored, errors } = await importFrom(store, "CLAUDE.md");
+ */
+export async function importFrom(
+  store: Store,
+  path: string,
+  options: ImportFromOptions = {},
+): Promise<ImportFromResult> {
+  try {
+    return await read(store, path, options);
+  } catch (error) {
+    if (!(error instanceof Error && "syscall" in error)) throw error;
+    throw new StilltrueError("invalid", `${path} cannot be read: ${error.message}.`, { cause: error });
+  }
+}

@@ -1,0 +1,39 @@
+import { closeSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { StilltrueError } from "../model/errors.js";
+import { MOST_STREAMED, refuseOver, withSqliteCopy } from "./files.js";
+import type { Look } from "./source.js";
+
+const HEAD_BYTES = 64 * 1024;
+
+function headOf(path: string): Buffer {
+  const file = openSync(path, "r");
+  try {
+    const bytes = Buffer.alloc(HEAD_BYTES);
+    return bytes.subarray(0, readSync(file, bytes));
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** A virtual table may need an extension to tell its columns, and no format has one. */
+const COLUMNS = `SELECT lower(t.name), json_group_array(lower(c.name)) FROM sqlite_schema t, pragma_table_info(t.name) c
+  WHERE t.type = 'table' AND t.rootpage > 0 GROUP BY t.name`;
+
+function tablesOf(path: string): Look["tables"] {
+  const rows = withSqliteCopy(path, (db) => db.prepare<[], [string, string]>(COLUMNS).raw().all());
+  return Object.fromEntries([...rows].map(([table, columns]) => [table, JSON.parse(columns)]));
+}
+
+export function lookAt(given: string): Look {
+  const stats = statSync(given, { throwIfNoEntry: false });
+  if (!stats?.isFile() && !stats?.isDirectory())
+    throw new StilltrueError("not-found", `${given} is not a file or a folder. Check the path.`);
+  const look = { path: realpathSync(given), head: "", tables: {} };
+  if (stats.isDirectory()) return { ...look, kind: "folder" };
+  refuseOver(MOST_STREAMED, given);
+  const bytes = headOf(given);
+  if (bytes.toString("latin1", 0, 16) === "SQLite format 3\0")
+    return { ...look, kind: "sqlite", tables: tablesOf(look.path) };
+  if (bytes[0] === 0x1f && bytes[1] === 0x8b) return { ...look, kind: "gzip" };
+  return { ...look, kind: "text", head: new TextDecoder().decode(bytes) };
+}

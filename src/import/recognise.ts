@@ -1,0 +1,27 @@
+import { StilltrueError } from "../model/errors.js";
+import { lookAt } from "./look.js";
+import type { Look, Reader, ReadOptions, Source } from "./source.js";
+
+/** The first that knows a path takes it, so the particular come before the general. */
+const READERS: Reader[] = [];
+
+function whyUnknown({ kind, head, tables }: Look): string {
+  if (kind === "folder") return "holds no memory files or store that stilltrue knows";
+  if (kind === "sqlite")
+    return `is SQLite with no table that stilltrue knows (it has: ${Object.keys(tables).slice(0, 10).join(", ") || "none"})`;
+  if (kind === "gzip") return "is compressed. Unpack it first";
+  if (head.includes("\0")) return "is not text in UTF-8. Save it as that";
+  return head.trim() ? "is in no format that stilltrue knows" : "is empty";
+}
+
+export async function openSource(path: string, options: ReadOptions): Promise<Source> {
+  const look = lookAt(path);
+  for (const read of READERS) {
+    const source = await read(look, options);
+    if (source) return source;
+  }
+  throw new StilltrueError(
+    "invalid",
+    `${path} ${whyUnknown(look)}. "stilltrue import --help" lists the formats.`,
+  );
+}

@@ -1,0 +1,102 @@
+import type { ImportTie } from "../../model/import-tie.js";
+import type { MemoryRecord } from "../../model/record.js";
+import { isLive } from "../../model/status.js";
+import type { Reader } from "../../storage/storage.js";
+import type { Work } from "../../storage/work.js";
+import { refuseErased } from "../erasing/keep-out.js";
+import { commit, earlierRepeats } from "../writing/commit.js";
+import { unusedId } from "../writing/ids.js";
+import type { Ledger } from "../writing/ledger.js";
+import type { Arrival } from "./arrival.js";
+import type { Outcome } from "./tally.js";
+
+const RUNNING = ["live", "pending", "expired"];
+
+/** Whether a change at a source may retire this memory: no person wrote or pinned it, and no other source has it. */
+export function* followsSource(db: Reader, record: MemoryRecord, tie: ImportTie): Work<boolean> {
+  if (record.origin !== "import" || record.pinned || !RUNNING.includes(record.state)) return false;
+  const ties = yield* db.importTiesOf(record.id);
+  return ties.every(
+    ({ state, origin, ref }) => state !== "present" || (origin === tie.origin && ref === tie.ref),
+  );
+}
+
+/** The successor is named once it has come too. If it never does, this stays dead all the same. */
+export function retire(
+  ledger: Ledger,
+  record: MemoryRecord,
+  isReplaced: boolean,
+  reason: string,
+): Work<MemoryRecord> {
+  const state = isReplaced ? "superseded" : "forgotten";
+  return ledger.change(record, { state, retiredAt: ledger.call.now, request: null }, state, reason);
+}
+
+/** It was imported before, and says the same. */
+export function isUnchanged({ tie }: Arrival, known: ImportTie | undefined): known is ImportTie {
+  return known?.version === tie.version && known.state !== "removed";
+}
+
+/** One source may hold the same words twice, once as history. And a line that was removed may come back. */
+function* isRepeatOf(ledger: Ledger, { tie }: Arrival, stored: MemoryRecord): Work<boolean> {
+  const ties = yield* ledger.db.importTiesOf(stored.id);
+  const isDead = !isLive(stored, ledger.call.now);
+  return !ties.some(
+    ({ state, origin }) =>
+      (isDead && state === "removed") ||
+      (origin === tie.origin && (tie.state === "over" || (isDead && state === "over"))),
+  );
+}
+
+/** What has ended replaces nothing and is compared with nothing. Its events keep a past view right. */
+function* storeAsOver({ db, call }: Ledger, { draft, tie, retiredAt }: Arrival): Work<string> {
+  yield* refuseErased(db, draft);
+  const state = retiredAt === undefined ? "expired" : tie.successor === null ? "forgotten" : "superseded";
+  const record = { ...draft.record, id: yield* unusedId(db), state, retiredAt: retiredAt ?? null } as const;
+  const by = { actor: call.actor, reason: draft.reason ?? "at its source" };
+  const stored = yield* db.insert(record, draft.entry, { ...by, type: "stored", at: record.createdAt });
+  const ended = Math.max(record.createdAt, retiredAt ?? record.expiresAt ?? call.now);
+  yield* db.update({ ...stored, state: "live" }, stored, { ...by, type: state, at: ended });
+  return stored.id;
+}
+
+function* write(ledger: Ledger, arrival: Arrival, edited: MemoryRecord | undefined): Work<[Outcome, string]> {
+  const { draft, tie } = arrival;
+  for (const stored of yield* earlierRepeats(ledger, draft)) {
+    // An edit may go back to earlier words, or change only the expiry.
+    if (edited && (stored.id === edited.id || !isLive(stored, ledger.call.now))) continue;
+    if (!(yield* isRepeatOf(ledger, arrival, stored))) continue;
+    if (edited) yield* ledger.retire(edited, stored.id, "edited at its source");
+    return ["duplicate", stored.id];
+  }
+  if (tie.state === "over") {
+    const id = yield* storeAsOver(ledger, arrival);
+    if (edited) yield* ledger.retire(edited, id, "edited at its source");
+    return ["dead", id];
+  }
+  const reason = edited ? "edited at its source" : null;
+  const { outcome, memory } = yield* commit(
+    ledger,
+    { ...draft, reason, isNoRepeat: true },
+    edited ? [edited] : [],
+  );
+  return [outcome === "outdated" ? "dead" : outcome, memory.id];
+}
+
+/** Takes in one record, or follows what has become of it since the last import. */
+export function* admit(ledger: Ledger, arrival: Arrival): Work<Outcome> {
+  const { db } = ledger;
+  const { tie, draft, retiredAt } = arrival;
+  const known = yield* db.importTie(tie.scope, tie.origin, tie.ref);
+  const earlier = known?.state === "present" ? yield* db.get(known.memoryId) : undefined;
+  const followed = known && earlier && (yield* followsSource(db, earlier, known)) ? earlier : undefined;
+  if (!isUnchanged(arrival, known)) {
+    const [outcome, memoryId] = yield* write(ledger, arrival, followed);
+    yield* db.saveImportTie({ ...tie, memoryId });
+    return outcome;
+  }
+  if (!followed || retiredAt === undefined) return "duplicate";
+  yield* retire(ledger, followed, tie.successor !== null, draft.reason ?? "at its source");
+  yield* db.saveImportTie({ ...tie, memoryId: followed.id });
+  return "dead";
+}

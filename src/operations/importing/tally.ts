@@ -1,0 +1,125 @@
+import type { Notice } from "../../model/memory.js";
+import type { NewRecord } from "../../model/record.js";
+import { fromScopeKey, type Scope, type ScopeKey } from "../../model/scope.js";
+import { maskSecrets } from "../../screen/secrets.js";
+
+const MOST_TOLD = 100;
+const MOST_SCOPES = 20;
+const MOST_SHOWN = 20;
+const LONGEST_SHOWN = 300;
+
+export type Outcome = "stored" | "pending" | "dead" | "duplicate";
+
+export interface ImportProblem {
+  place: string;
+  code: string;
+  message: string;
+}
+
+export interface ImportProgress {
+  read: number;
+}
+
+/** `read` is the sum of the six counts that follow it. */
+export interface ImportResult {
+  read: number;
+  /** Served, unless a later record replaced it. */
+  stored: number;
+  /** Held by the screen, for review. */
+  pending: number;
+  /** Kept as history: expired, replaced or deleted. */
+  dead: number;
+  /** The store had it already. */
+  duplicate: number;
+  /** No memory, and left out on purpose. */
+  skipped: number;
+  /** Unreadable or refused. */
+  failed: number;
+  /** Of those stored, how many have no date. */
+  undated: number;
+  /** Memories that were retired because their entry was edited or has left its file. */
+  removed: number;
+  /** The first 100 that failed. */
+  errors: ImportProblem[];
+  /** The first 100 that were held or skipped, or that the project's files contradict already. */
+  remarks: ImportProblem[];
+  /** Where the new memories went: the first 20 scopes. */
+  scopes: { scope: Scope; count: number }[];
+  /** The first 20 new memories. */
+  preview: { place: string; fact: string; subject: string | null; outcome: Outcome }[];
+  notices: Notice[];
+  dryRun: boolean;
+}
+
+/** Counts an import, in memory that does not grow with it. */
+export class Tally {
+  readonly #counts = {
+    read: 0,
+    stored: 0,
+    pending: 0,
+    dead: 0,
+    duplicate: 0,
+    skipped: 0,
+    failed: 0,
+    undated: 0,
+    removed: 0,
+  };
+  readonly #lists: Pick<ImportResult, "errors" | "remarks" | "preview"> = {
+    errors: [],
+    remarks: [],
+    preview: [],
+  };
+  readonly #scopes = new Map<ScopeKey, number>();
+
+  constructor(private readonly onError?: (error: ImportProblem) => void) {}
+
+  get read(): number {
+    return this.#counts.read;
+  }
+
+  #count(what: Outcome | "skipped" | "failed"): void {
+    this.#counts.read++;
+    this.#counts[what]++;
+  }
+
+  remark({ place, code, message }: ImportProblem): void {
+    if (this.#lists.remarks.length < MOST_TOLD)
+      this.#lists.remarks.push({ place: maskSecrets(place), code, message });
+  }
+
+  fail({ place, code, message }: ImportProblem): void {
+    this.#count("failed");
+    const error = { place: maskSecrets(place), code, message: maskSecrets(message) };
+    if (this.#lists.errors.length < MOST_TOLD) this.#lists.errors.push(error);
+    this.onError?.(error);
+  }
+
+  skip(place: string, message: string): void {
+    this.#count("skipped");
+    this.remark({ place, code: "skipped", message });
+  }
+
+  add(place: string, outcome: Outcome, { fact, subject, scope, undated }: NewRecord): void {
+    this.#count(outcome);
+    if (outcome === "duplicate") return;
+    if (outcome === "stored" && undated) this.#counts.undated++;
+    if (this.#scopes.has(scope) || this.#scopes.size < MOST_SCOPES)
+      this.#scopes.set(scope, (this.#scopes.get(scope) ?? 0) + 1);
+    if (this.#lists.preview.length < MOST_SHOWN)
+      this.#lists.preview.push({
+        place: maskSecrets(place),
+        fact: fact.slice(0, LONGEST_SHOWN).toWellFormed(),
+        subject,
+        outcome,
+      });
+  }
+
+  remove(count: number): void {
+    this.#counts.removed += count;
+  }
+
+  result(notices: Notice[], dryRun: boolean): ImportResult {
+    const scopes = [...this.#scopes].map(([key, count]) => ({ scope: fromScopeKey(key), count }));
+    return { ...this.#counts, ...this.#lists, scopes, notices, dryRun };
+  }
+}
