@@ -13,6 +13,7 @@ import { addMaintainCommand } from "./commands/maintain.js";
 import { addMcpCommand } from "./commands/mcp.js";
 import { addReadingCommands } from "./commands/reading.js";
 import { addScheduleCommand } from "./commands/schedule.js";
+import { addSetupCommand } from "./commands/setup.js";
 import { addUpkeepCommands } from "./commands/upkeep.js";
 import { addWritingCommands } from "./commands/writing.js";
 import { addGlobalOptions } from "./global-options.js";
@@ -50,7 +51,8 @@ export function createProgram(): Command {
   addDoctorCommand(program);
   addBackupCommand(program);
   addErasingCommands(program.commandsGroup("Erase for good:"));
-  addMcpCommand(program.commandsGroup("Agents:"));
+  addSetupCommand(program.commandsGroup("Agents:"));
+  addMcpCommand(program);
   addHookCommand(program);
   return program;
 }

@@ -14,3 +14,7 @@ export function allowanceKeyPath(): string {
 export function configPath(): string {
   return join(folders().config, "config.json");
 }
+
+export function setupReceiptsPath(): string {
+  return join(folders().data, "setup.json");
+}

@@ -1,0 +1,89 @@
+import type { JSONPath } from "jsonc-parser";
+import * as z from "zod";
+import type { Draft } from "../draft.js";
+import { type Launch, ON_THE_PATH } from "../launch.js";
+import { readJson, removeJson, setJson } from "../text/json.js";
+
+const EVENTS = ["SessionStart", "UserPromptSubmit", "SessionEnd"];
+
+/** Shown while the hook runs. It also tells setup's hooks from others, wherever the program lies. */
+const STATUS = "stilltrue";
+
+/** Seconds. It also lifts the 1.5 that Claude Code gives all hooks at the end of a conversation. */
+const TIMEOUT = 10;
+
+const handlerShape = z.object({
+  command: z.string().catch(""),
+  args: z.array(z.string()).catch([]),
+  statusMessage: z.string().catch(""),
+});
+const groupsShape = z.array(
+  z.object({ hooks: z.array(handlerShape.nullable().catch(null)) }).catch({ hooks: [] }),
+);
+
+interface Handler {
+  path: JSONPath;
+  line: string;
+  isOurs: boolean;
+  isAlone: boolean;
+}
+
+function groupsOf({ text }: Draft, event: string): z.output<typeof groupsShape> {
+  return groupsShape.catch([]).parse(readJson(text, ["hooks", event]));
+}
+
+/** The hooks of an event that run stilltrue, whoever wrote them. */
+function handlersOf(file: Draft, event: string): Handler[] {
+  return groupsOf(file, event)
+    .flatMap(({ hooks }, group) =>
+      hooks.map((hook, at) => ({
+        path: ["hooks", event, group, "hooks", at],
+        line: hook ? [hook.command, ...hook.args].join(" ") : "",
+        isOurs: hook?.statusMessage === STATUS,
+        isAlone: hooks.length === 1,
+      })),
+    )
+    .filter(({ line, isOurs }) => isOurs || /\bstilltrue\S{0,200} hook(?: |$)/.test(line));
+}
+
+function shellWord(word: string): string {
+  return /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** With `args` no shell reads the paths. But on Windows only a shell can start a command that npm installed. */
+function launchOf(program: Launch, options: string[]): Partial<Launch> {
+  const args = [...program.args, "hook", ...options];
+  if (program !== ON_THE_PATH) return { command: program.command, args };
+  return { command: [program.command, ...args].map(shellWord).join(" ") };
+}
+
+/** Gives the events for which the person has a hook of their own, which is left as it is. */
+export function addHooks(file: Draft, program: Launch, options: string[], capture?: boolean): string[] {
+  const set = (path: JSONPath, value: unknown) => {
+    file.text = setJson(file.text, path, value, file.containers);
+  };
+  const captures =
+    capture ??
+    handlersOf(file, "SessionEnd").some(({ line, isOurs }) => isOurs && / --capture(?: |$)/.test(line));
+  const launch = launchOf(program, captures ? [...options, "--capture"] : options);
+  const foreign: string[] = [];
+  for (const event of EVENTS) {
+    const handlers = handlersOf(file, event);
+    if (handlers.length === 0) {
+      const handler = { type: "command", ...launch, timeout: TIMEOUT, statusMessage: STATUS };
+      set(["hooks", event, groupsOf(file, event).length], { hooks: [handler] });
+    }
+    for (const { path, isOurs } of handlers) {
+      if (isOurs) for (const [key, value] of Object.entries(launch)) set([...path, key], value);
+      else foreign.push(event);
+    }
+  }
+  return foreign;
+}
+
+export function removeHooks(file: Draft): void {
+  for (const event of EVENTS.toReversed()) {
+    for (const { path, isOurs, isAlone } of handlersOf(file, event).toReversed())
+      if (isOurs) file.text = removeJson(file.text, isAlone ? path.slice(0, 3) : path, file.containers);
+  }
+}
