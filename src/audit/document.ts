@@ -1,9 +1,8 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
-import { kindOnDisk } from "./discover.js";
+import { realpathSync, statSync } from "node:fs";
+import { kindOnDisk } from "../notes/discover.js";
+import { readNote } from "../notes/read.js";
 import { type Passage, passagesOf } from "./markdown/passages.js";
 import { isInside, relativeTo, type Target } from "./targets.js";
-
-const MOST_MEGABYTES = 4;
 
 /** One memory file. */
 export interface Document {
@@ -23,10 +22,10 @@ function read(root: string, { path, chosen }: Target): Document | string {
   const real = realpathSync(path);
   if (!chosen && !isInside(root, real))
     return "it is a link that leads outside the project. Name it to audit it";
-  const { size, mtimeMs } = statSync(real);
-  if (size > MOST_MEGABYTES * 1024 * 1024) return `it is over ${MOST_MEGABYTES} MB`;
-  const text = new TextDecoder().decode(readFileSync(real)).replace(/\r\n?/g, "\n");
-  if (text.includes("\0")) return "it is not text in UTF-8. Save it as that";
+  const note = readNote(real);
+  if ("problem" in note) return note.problem;
+  const { text } = note;
+  const { mtimeMs } = statSync(real);
   const lines = text.split("\n");
   const file = relativeTo(root, real);
   return { file, path: real, names: [], text, lines, passages: passagesOf(text), modifiedAt: mtimeMs };

@@ -2,8 +2,8 @@ import { realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { treeAt } from "../checks/working-tree.js";
 import { StilltrueError } from "../model/errors.js";
+import { autoMemoryOf, isAutoMemory, kindOnDisk, memoryFilesIn, notesIn } from "../notes/discover.js";
 import { type Workspace, workspaceOf } from "../project/current.js";
-import { autoMemoryOf, kindOnDisk, memoryFilesIn, notesIn } from "./discover.js";
 
 export interface Target {
   /** Absolute. */
@@ -19,10 +19,6 @@ export function relativeTo(root: string, path: string): string {
 export function isInside(root: string, path: string): boolean {
   const steps = relativeTo(root, path);
   return steps !== ".." && !steps.startsWith("../") && !isAbsolute(steps);
-}
-
-function isAutoMemory(folder: string): boolean {
-  return basename(folder) === "memory" && kindOnDisk(join(folder, "MEMORY.md")) === "file";
 }
 
 /** Notes that lie in no repository, such as an agent's own, are about the project that the person is in. */

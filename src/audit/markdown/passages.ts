@@ -1,6 +1,7 @@
 import MarkdownIt from "markdown-it";
 import { type Mood, weakest } from "../../checks/claims/claim.js";
 import { moodAfterLead, moodUnderHeading } from "../../checks/claims/mood.js";
+import { FRONT_MATTER, withoutComments } from "../../notes/markup.js";
 
 /** A paragraph, a heading, a table's row or a block of code. Its lines are lines of the file. */
 export interface Passage {
@@ -14,21 +15,8 @@ export interface Passage {
   section: string;
 }
 
-/** Never parsed: hosts read front matter that is not valid YAML, and it claims nothing. */
-export const FRONT_MATTER = /^---\n(?:.*\n){0,60}?---(?:\n|$)/;
-
 // Claims need their place in the line, so only blocks are parsed. Tags are text: prompts wrap Markdown in them.
 const parser = new MarkdownIt().disable(["inline", "reference", "code"]);
-
-export function withoutComments(text: string): string {
-  let blanked = "";
-  for (let start = text.indexOf("<!--"); start !== -1; start = text.indexOf("<!--", blanked.length)) {
-    const end = text.indexOf("-->", start);
-    if (end === -1) break;
-    blanked += text.slice(blanked.length, start) + text.slice(start, end + 3).replace(/[^\n]/g, " ");
-  }
-  return blanked + text.slice(blanked.length);
-}
 
 export function passagesOf(document: string): Passage[] {
   const text = withoutComments(document.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]/g, "")));

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { FRONT_MATTER, withoutComments } from "../../notes/markup.js";
 import type { Document } from "../document.js";
 import type { Remark } from "../finding.js";
-import { FRONT_MATTER, withoutComments } from "../markdown/passages.js";
 
 const LIMITS: Record<string, { lines: number; bytes: number; skipsMarkup: boolean; rule: string }> = {
   "MEMORY.md": {

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 
-const MEMORY_FILE = new RegExp(
+export const MEMORY_FILE = new RegExp(
   `(?:^|/)(?:${[
     String.raw`(?:CLAUDE|AGENTS?|GEMINI|MEMORY)(?:\.local|\.override)?\.md`,
     String.raw`\.(?:cursor|windsurf|cline)rules`,
@@ -62,6 +62,10 @@ export function memoryFilesIn(root: string, listed: readonly string[], folder: s
 
 export function notesIn(folder: string): string[] {
   return entriesOf(folder).flatMap((name) => (name.endsWith(".md") ? [join(folder, name)] : []));
+}
+
+export function isAutoMemory(folder: string): boolean {
+  return basename(folder) === "memory" && kindOnDisk(join(folder, "MEMORY.md")) === "file";
 }
 
 const LONGEST_PROJECT_NAME = 200;
