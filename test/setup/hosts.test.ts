@@ -82,32 +82,39 @@ describe("the hooks", () => {
     expectOptions(db, []);
   });
 
-  it.each(["user", "project"])("bring a memory from that store to a prompt: %s", (scope) => {
-    const machine = new Machine();
-    const db = ["--db", "~/it's $mine.db"];
-    installGlobally(machine);
-    machine.remember(FACT, ...db);
-    machine.setUp("claude", "--capture", ...db, ...(scope === "project" ? ["--this-project"] : []));
-    const {
-      command = "",
-      args,
-      event,
-    } = hooksOf(machine, scope === "user" ? machine.home : machine.project)[1] ?? {};
-    const input = {
-      hook_event_name: event,
-      session_id: "s1",
-      cwd: machine.project,
-      prompt: "install with pnpm?",
-    };
-    const { stdout } = spawnSync(command, args ?? [], {
-      shell: !args,
-      cwd: machine.project,
-      env: machine.env,
-      input: JSON.stringify(input),
-      encoding: "utf8",
-    });
-    expect(stdout).toContain(FACT);
-  });
+  it.each(["user", "project"])(
+    "bring a memory from that store to a prompt, and keep a longer time limit: %s",
+    (scope) => {
+      const machine = new Machine();
+      const db = ["--db", "~/it's $mine.db"];
+      installGlobally(machine);
+      machine.remember(FACT, ...db);
+      const [base, flags] = scope === "user" ? [machine.home, []] : [machine.project, ["--this-project"]];
+      machine.setUp("claude", ...flags);
+      const patient = machine
+        .read(".claude/settings.json", base)
+        .replaceAll('"hook"', '"hook", "--timeout", "30"')
+        .replaceAll("stilltrue hook", "stilltrue hook --timeout 30");
+      machine.write({ ".claude/settings.json": patient }, base);
+      machine.setUp("claude", "--capture", ...db, ...flags);
+      const { command = "", args = [], event } = hooksOf(machine, base)[1] ?? {};
+      expect([command, ...args].join(" ")).toMatch(/--capture --timeout 30$/);
+      const input = {
+        hook_event_name: event,
+        session_id: "s1",
+        cwd: machine.project,
+        prompt: "install with pnpm?",
+      };
+      const { stdout } = spawnSync(command, args, {
+        shell: args.length === 0,
+        cwd: machine.project,
+        env: machine.env,
+        input: JSON.stringify(input),
+        encoding: "utf8",
+      });
+      expect(stdout).toContain(FACT);
+    },
+  );
 
   it("are not doubled where the person has written one", () => {
     const machine = new Machine();

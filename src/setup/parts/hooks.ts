@@ -65,15 +65,23 @@ export function addHooks(file: Draft, program: Launch, options: string[], captur
   const captures =
     capture ??
     handlersOf(file, "SessionEnd").some(({ line, isOurs }) => isOurs && / --capture(?: |$)/.test(line));
-  const launch = launchOf(program, captures ? [...options, "--capture"] : options);
+  const common = captures ? [...options, "--capture"] : options;
   const foreign: string[] = [];
   for (const event of EVENTS) {
     const handlers = handlersOf(file, event);
     if (handlers.length === 0) {
-      const handler = { type: "command", ...launch, timeout: TIMEOUT, statusMessage: STATUS };
+      const handler = {
+        type: "command",
+        ...launchOf(program, common),
+        timeout: TIMEOUT,
+        statusMessage: STATUS,
+      };
       set(["hooks", event, groupsOf(file, event).length], { hooks: [handler] });
     }
-    for (const { path, isOurs } of handlers) {
+    for (const { path, line, isOurs } of handlers) {
+      // A hook that was late asks the person to add this.
+      const patience = /(?<= )--timeout[ =][\d.]+/.exec(line)?.[0].split(" ") ?? [];
+      const launch = launchOf(program, [...common, ...patience]);
       if (isOurs) for (const [key, value] of Object.entries(launch)) set([...path, key], value);
       else foreign.push(event);
     }
