@@ -1,9 +1,11 @@
 import { StilltrueError } from "../model/errors.js";
+import { readCsv } from "./formats/table/csv.js";
+import { readSqliteTable } from "./formats/table/sqlite.js";
 import { lookAt } from "./look.js";
 import type { Look, Reader, ReadOptions, Source } from "./source.js";
 
 /** The first that knows a path takes it, so the particular come before the general. */
-const READERS: Reader[] = [];
+const READERS: Reader[] = [readSqliteTable, readCsv];
 
 function whyUnknown({ kind, head, tables }: Look): string {
   if (kind === "folder") return "holds no memory files or store that stilltrue knows";
