@@ -31,9 +31,9 @@ export function whyHoldChange(rights: Rights, scope: ScopeKey): string | undefin
 }
 
 /** Why a new memory must wait for a person, if it must. */
-export function whyHoldWrite(rights: Rights, record: NewRecord): string | undefined {
+export function whyHoldWrite(rights: Rights, record: NewRecord, addsCommand: boolean): string | undefined {
   if (record.origin === "tool") return "it comes from tool output";
-  if (record.instructionLike && !isPersonsOwnWords(record)) {
+  if (addsCommand && !isPersonsOwnWords(record)) {
     return "it reads like a command to the model, or claims a permission";
   }
   return whyHoldChange(rights, record.scope);

@@ -2,10 +2,10 @@ import type { Claim } from "../../attestation/support.js";
 import type { Notice } from "../../model/memory.js";
 import type { MemoryRecord } from "../../model/record.js";
 import { isLive } from "../../model/status.js";
-import { fieldTexts } from "../../screen/field-texts.js";
 import { isInstructionLike } from "../../screen/instructions.js";
 import type { Call } from "../operation.js";
 import { findLive } from "../reading/find.js";
+import { promptTextsOf } from "./commands.js";
 import type { Draft } from "./draft.js";
 
 /** What became of an agent's quote. The quote itself is never stored. */
@@ -37,9 +37,7 @@ async function whyNotAttested({ attest }: Call, quote: string, claim: Claim): Pr
 /** The quote covers the fact alone, so no other field may ride on it. */
 function whyNotCoverable({ record }: Draft): string | undefined {
   if (record.origin !== "user") return "origin is not user";
-  const { source, subject, key, recheckOn, checks } = record;
-  const others = fieldTexts("", [source, subject, key, recheckOn, checks]);
-  return others.some(({ text }) => isInstructionLike(text))
+  return promptTextsOf({ ...record, fact: "" }).some(isInstructionLike)
     ? "a field besides the fact reads like a command"
     : undefined;
 }

@@ -10,6 +10,7 @@ import { type Succession, targetsOf } from "../../model/succession.js";
 import type { Work } from "../../storage/work.js";
 import { checksLeftOut } from "../checking/drafts.js";
 import { refuseErased } from "../erasing/keep-out.js";
+import { addsCommand } from "./commands.js";
 import { applyConfirmation } from "./confirming.js";
 import type { Draft } from "./draft.js";
 import { unusedId } from "./ids.js";
@@ -156,8 +157,8 @@ function* settle(
   // When data ends, its key is empty: an earlier value must not come back.
   const temporary = !draft.record.verbatim && isTemporary(draft.expiry);
   const succession = yield* planAmong(ledger, draft.record, { corrects, temporary, rulings }, candidates);
-  const whyHeld = whyHoldWrite(call, draft.record) ?? holdBecause;
   const targets = targetsOf(succession).sort(byNewest);
+  const whyHeld = whyHoldWrite(call, draft.record, addsCommand(draft.record, targets)) ?? holdBecause;
   const [newest] = targets;
   const isOutdated = newest !== undefined && isOlderThan(draft, newest, corrects);
   const verdict = yield* judge(ledger, draft, {

@@ -10,7 +10,6 @@ import type { Notice } from "../../model/memory.js";
 import type { NewRecord } from "../../model/record.js";
 import { fromScopeKey } from "../../model/scope.js";
 import { parseMoment } from "../../model/time/moment.js";
-import { fieldTexts } from "../../screen/field-texts.js";
 import { screenFields, screenScope } from "../../screen/fields.js";
 import { isInstructionLike } from "../../screen/instructions.js";
 import type { Vector } from "../../search/vectors/vector.js";
@@ -18,6 +17,7 @@ import type { IndexEntry } from "../../storage/storage.js";
 import type { WriteInput } from "../input/write.js";
 import type { Rulings } from "../meaning/judging.js";
 import { type Call, requirePerson, timeZoneOf } from "../operation.js";
+import { promptTextsOf } from "./commands.js";
 import { indexEntryOf } from "./index-entry.js";
 import { scopeOfWrite } from "./write-scope.js";
 
@@ -120,15 +120,9 @@ export function draftOf(input: WriteInput, call: Call, inherited: AttachedCheck[
       pinned: input.pinned ?? false,
       verbatim,
       vouched: speaksForPerson(call),
-      // Each of these reaches a prompt.
-      instructionLike: [
-        fact,
-        source,
-        subject,
-        key,
-        ...recheckOn,
-        ...fieldTexts("checks", checked).map(({ text }) => text),
-      ].some((text) => text !== null && isInstructionLike(text)),
+      instructionLike: promptTextsOf({ fact, source, subject, key, recheckOn, checks }).some(
+        isInstructionLike,
+      ),
       changedByAgent: false,
       recheck: null,
       recheckOn,
