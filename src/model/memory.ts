@@ -119,6 +119,7 @@ export type EventType =
   | "allowed"
   | "revoked"
   | "redacted"
+  | "undone"
   | (string & {});
 
 /** One change in the life of a memory. */

@@ -56,6 +56,7 @@ function* grantRequest(ledger: Ledger, record: MemoryRecord, request: Request): 
 export const approve = defineOperation({
   input: z.strictObject({ id: field.id }),
   access: "person",
+  undoable: true,
   run: ({ id }, call) =>
     transactOnOne<ApproveResult>(call, function* (ledger) {
       const record = yield* ledger.find(id);

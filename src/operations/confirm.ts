@@ -40,6 +40,7 @@ export const confirm = defineOperation({
     expires: writeInput.shape.expires,
   }),
   access: "anyone",
+  undoable: true,
   async run({ id, evidence, quote, expires }, unattested): Promise<ConfirmResult> {
     const { call, attestation } = await attestConfirmation(unattested, quote, id);
     if (!speaksForPerson(call) && evidence === undefined) {

@@ -22,6 +22,7 @@ export const correct = defineOperation({
     quote: field.quote.optional(),
   }),
   access: "anyone",
+  undoable: true,
   async run({ id, quote, ...given }, unattested) {
     // What a correction inherits never changes, so it can be read before the store is locked.
     const old = await unattested.storage.read((db) => find(db, unattested, id));

@@ -10,6 +10,7 @@ import { transactOnOne } from "./writing/ledger.js";
 export const dismiss = defineOperation({
   input: z.strictObject({ id: field.id }),
   access: "person",
+  undoable: true,
   async run({ id }, call) {
     const findings = await findingsById(call, id);
     return transactOnOne(call, function* (ledger) {

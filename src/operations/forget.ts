@@ -18,6 +18,7 @@ export const forget = defineOperation({
     supersededBy: field.id.optional().describe("The id of a stored memory that replaces it."),
   }),
   access: "anyone",
+  undoable: true,
   run({ id, reason = null, supersededBy = null }, call): Promise<ForgetResult> {
     screenFields({ reason }, call);
     return transactOnOne<ForgetResult>(call, function* (ledger) {

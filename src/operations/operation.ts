@@ -10,11 +10,15 @@ import { parseInput } from "./input/parse.js";
 import type { Settings } from "./input/settings.js";
 import type { Embeddings } from "./meaning/embeddings.js";
 import type { UsageLog } from "./usage-log.js";
+import type { Journal } from "./writing/journal.js";
 
 /** One call on a handle: who makes it, when, and on which store. */
 export interface Call extends Settings {
   storage: Storage;
   usage: UsageLog;
+  journal: Journal;
+  /** The memory that a person decides on, if `undo` can take this call back. */
+  decidesOn?: string;
   embeddings: Embeddings;
   judge: Judge | undefined;
   scope: HandleScope;
@@ -32,6 +36,8 @@ export interface Operation<Input extends z.ZodObject, Result> {
   input: Input;
   /** `person` verbs undo or overrule a guard, so an agent may not call them. */
   access: "anyone" | "person";
+  /** It decides on the memory `id`, and a person can `undo` it. */
+  undoable?: true;
   run(input: z.output<Input>, call: Call): Promise<Result>;
 }
 
@@ -56,7 +62,9 @@ export function perform<Result>(
   call: Call,
 ): Promise<Result> {
   if (operation.access === "person") requirePerson(call, verb);
-  return operation.run(parseInput(operation.input, input), call);
+  const parsed = parseInput(operation.input, input);
+  const isUndoable = operation.undoable && call.actor === "person";
+  return operation.run(parsed, isUndoable ? { ...call, decidesOn: String(parsed.id) } : call);
 }
 
 let systemTimeZone: string | undefined;

@@ -9,6 +9,7 @@ const input = z.strictObject({ id: field.id });
 export const pin = defineOperation({
   input,
   access: "person",
+  undoable: true,
   run: ({ id }, call) =>
     transactOnOne(call, function* (ledger) {
       const record = yield* findLive(ledger.db, call, id);
@@ -22,6 +23,7 @@ export const pin = defineOperation({
 export const unpin = defineOperation({
   input,
   access: "person",
+  undoable: true,
   run: ({ id }, call) =>
     transactOnOne(call, function* (ledger) {
       const record = yield* ledger.find(id);

@@ -14,6 +14,7 @@ const MODULES = {
   approve: () => import("./approve.js"),
   reject: () => import("./reject.js"),
   dismiss: () => import("./dismiss.js"),
+  undo: () => import("./undo.js"),
   pin: () => import("./pin.js"),
   unpin: () => import("./pin.js"),
   promote: () => import("./promote.js"),

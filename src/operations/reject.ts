@@ -13,6 +13,7 @@ export type RejectResult = Changed<"rejected"> | RestoreResult;
 export const reject = defineOperation({
   input: z.strictObject({ id: field.id, reason: field.reason.optional() }),
   access: "person",
+  undoable: true,
   run({ id, reason }, call): Promise<RejectResult> {
     screenFields({ reason }, call);
     return transactOnOne<RejectResult>(call, function* (ledger) {

@@ -10,6 +10,7 @@ import { applyRestore } from "./writing/restoring.js";
 export const restore = defineOperation({
   input: z.strictObject({ id: field.id }),
   access: "person",
+  undoable: true,
   run: ({ id }, call) =>
     transactOnOne(call, function* (ledger) {
       const record = yield* ledger.find(id);

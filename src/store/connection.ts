@@ -7,6 +7,7 @@ import type { Settings } from "../operations/input/settings.js";
 import { type Call, perform } from "../operations/operation.js";
 import { loadOperation, type ResultOf, type Verb } from "../operations/registry.js";
 import { UsageLog } from "../operations/usage-log.js";
+import { Journal } from "../operations/writing/journal.js";
 import type { Storage } from "../storage/storage.js";
 import { allowanceKeyPath } from "./locations.js";
 
@@ -20,6 +21,7 @@ export interface Identity {
 /** One open database, which all the handles made from it share. */
 export class Connection {
   readonly #usage: UsageLog;
+  readonly #journal = new Journal();
   readonly #running = new Set<Promise<unknown>>();
   #closing: Promise<void> | undefined;
 
@@ -46,6 +48,7 @@ export class Connection {
       storage: this.storage,
       allowanceKeyPath,
       usage: this.#usage,
+      journal: this.#journal,
       now: this.#now(),
     };
     const running = loadOperation(verb).then((operation) => perform(verb, operation, input, call));

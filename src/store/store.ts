@@ -187,6 +187,11 @@ export class Store {
     return this.#run("dismiss", { id });
   }
 
+  /** Takes back a person's last decision on this memory, if it was made since the store was opened. For a person only. */
+  undo(id: string): Promise<Changed<"undone">> {
+    return this.#run("undo", { id });
+  }
+
   /** Keeps a memory in every `context`, and from decay and `prune`. For a person only. */
   pin(id: string): Promise<Changed<"pinned">> {
     return this.#run("pin", { id });

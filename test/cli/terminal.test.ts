@@ -16,7 +16,8 @@ describe.skipIf(!hasTerminal)("at a terminal", () => {
     const review = atTerminal(box, "review");
     await review.answer("[y] approve", "y");
     await review.answer("Logs go to Loki", "n");
-    await review.answer("[u] undo", "u");
+    await review.answer("Frankfurt", "u");
+    await review.answer("Logs go to Loki", "y");
     await review.answer("Frankfurt", "e");
     await review.answer("Now true:", `${"\x7f".repeat("Frankfurt".length)}Dublin\r`);
     await review.answer("Standup", "ns");

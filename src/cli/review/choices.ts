@@ -5,8 +5,8 @@ import type { Store } from "../../store/store.js";
 export interface Choice {
   key: string;
   label: string;
-  /** Gives the memories that `restore` would bring back to undo it. */
-  decide(): Promise<Memory[]>;
+  /** Gives the ids that it decided on, in order. */
+  decide(): Promise<string[]>;
 }
 
 /** The answers that fit an item. `y` always agrees with the card, and `n` never does. */
@@ -15,21 +15,19 @@ export function choicesFor(store: Store, { memory, reasons, related }: ReviewIte
   const final = (key: string, label: string, verb: "approve" | "reject" | "confirm" | "dismiss"): Choice => ({
     key,
     label,
-    decide: () => store[verb](id).then(() => []),
+    decide: () => store[verb](id).then(() => [id]),
   });
   const forgetting = (label: string, successor?: Memory): Choice => ({
     key: "n",
     label,
-    decide: async () => [
-      (await store.forget(id, { reason: "in review", supersededBy: successor?.id })).memory,
-    ],
+    decide: () => store.forget(id, { reason: "in review", supersededBy: successor?.id }).then(() => [id]),
   });
   const rivals = related.filter(({ warnings }) => warnings.some(({ code }) => code === "conflict"));
 
-  async function overruleRivals(): Promise<Memory[]> {
+  async function overruleRivals(): Promise<string[]> {
     for (const rival of rivals) await store.forget(rival.id, { reason: "in review" });
     await store.confirm(id);
-    return rivals;
+    return [...rivals.map((rival) => rival.id), id];
   }
 
   switch (reasons[0]) {

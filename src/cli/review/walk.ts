@@ -12,30 +12,26 @@ import { choicesFor } from "./choices.js";
 class Sitting {
   readonly #keyboard = new Keyboard();
   readonly #skipped = new Set<string>();
-  #decided = 0;
-  #restorable: Memory[] = [];
+  /** For each decision, the ids that it was about. */
+  readonly #decisions: string[][] = [];
 
   constructor(private readonly store: Store) {}
 
-  #settled(label: string, restorable: Memory[]): void {
-    this.#decided++;
-    this.#restorable = restorable;
+  #settled(label: string, ids: string[]): void {
+    this.#decisions.push(ids);
     print(paint("green", `✓ ${label}`));
   }
 
   async #correct({ id, fact }: Memory): Promise<void> {
     const edited = await this.#keyboard.edit("Now true: ", oneLine(fact));
     if (!edited?.trim()) return;
-    const { replaced } = await this.store.correct(id, { fact: edited, source: "review", origin: "user" });
-    this.#settled(
-      "corrected",
-      replaced.filter((old) => old.origin !== "tool"),
-    );
+    await this.store.correct(id, { fact: edited, source: "review", origin: "user" });
+    this.#settled("corrected", [id]);
   }
 
   async #undo(): Promise<void> {
-    for (const { id } of this.#restorable.splice(0)) await this.store.restore(id);
-    print(paint("green", "✓ restored"));
+    for (const id of this.#decisions.pop()?.reverse() ?? []) await this.store.undo(id);
+    print(paint("green", "✓ undone"));
   }
 
   /** Gives false to end the sitting. */
@@ -45,7 +41,7 @@ class Sitting {
     const offered = [
       ...choices,
       ...(editable ? [{ key: "e", label: "edit" }] : []),
-      ...(this.#restorable.length > 0 ? [{ key: "u", label: "undo" }] : []),
+      ...(this.#decisions.length > 0 ? [{ key: "u", label: "undo" }] : []),
       { key: "s", label: "skip" },
       { key: "q", label: "quit" },
     ];
@@ -60,12 +56,12 @@ class Sitting {
   }
 
   async #walk(limit: number): Promise<void> {
-    for (let going = true; going && this.#decided + this.#skipped.size < limit; ) {
+    for (let going = true; going && this.#decisions.length + this.#skipped.size < limit; ) {
       // Asked anew each time, since one decision can settle or change other items.
       const { items, total } = await this.store.review({ limit: this.#skipped.size + 1 });
       const item = items.find(({ memory }) => !this.#skipped.has(memory.id));
       if (!item) return;
-      const place = `${this.#decided + this.#skipped.size + 1} of ${Math.min(limit, this.#decided + total)}`;
+      const place = `${this.#decisions.length + this.#skipped.size + 1} of ${Math.min(limit, this.#decisions.length + total)}`;
       print(`\n${paint("dim", `── ${place} ──`)}\n${showItem(item, this.store.scope)}`);
       try {
         going = await this.#ask(item);
@@ -84,9 +80,13 @@ class Sitting {
       this.#keyboard.release();
     }
     const { total } = await this.store.review({ limit: 1 });
-    print(`\n${counted(this.#decided, "decision")} made. ${total === 0 ? "Nothing" : total} left to review.`);
-    for (const { id } of this.#restorable)
-      print(paint("dim", `To undo the last: stilltrue restore ${oneLine(id)}`));
+    print(
+      `\n${counted(this.#decisions.length, "decision")} made. ${total === 0 ? "Nothing" : total} left to review.`,
+    );
+    for (const id of this.#decisions.at(-1) ?? []) {
+      if (["forgotten", "superseded"].includes((await this.store.get(id)).status))
+        print(paint("dim", `To bring back the last one retired: stilltrue restore ${oneLine(id)}`));
+    }
   }
 }
 

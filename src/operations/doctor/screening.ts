@@ -1,9 +1,9 @@
 import { StilltrueError } from "../../model/errors.js";
 import type { MemoryRecord } from "../../model/record.js";
 import { fromScopeKey } from "../../model/scope.js";
-import { fieldTexts } from "../../screen/field-texts.js";
 import { screenFields, screenScope } from "../../screen/fields.js";
 import { isInstructionLike } from "../../screen/instructions.js";
+import { promptTextsOf } from "../writing/commands.js";
 
 export interface Refusal {
   code: string;
@@ -43,7 +43,5 @@ export function refusalOfHistory(history: readonly string[]): Refusal | undefine
 }
 
 export function readsLikeCommand(record: MemoryRecord): boolean {
-  const { fact, source, subject, key, recheckOn, checks } = record;
-  const shown = [fact, source, subject, key, recheckOn, checks.map(({ check }) => check)];
-  return fieldTexts("", shown).some(({ text }) => isInstructionLike(text));
+  return promptTextsOf(record).some(isInstructionLike);
 }

@@ -7,6 +7,7 @@ import { inspected } from "../checking/inspect.js";
 import type { Call } from "../operation.js";
 import { find } from "../reading/find.js";
 import { present } from "../reading/present.js";
+import { journalling, type Step } from "./journal.js";
 
 /** The answer of a verb that changes one memory. */
 export interface Changed<Outcome extends string> {
@@ -66,6 +67,14 @@ export async function transactOnOne<Result extends { memory: Memory }>(
   return inspected(call, await transact(call, work));
 }
 
-export function transact<Result>(call: Call, work: (ledger: Ledger) => Work<Result>): Promise<Result> {
-  return call.storage.write((db) => work(new Ledger(db, call)));
+export async function transact<Result>(call: Call, work: (ledger: Ledger) => Work<Result>): Promise<Result> {
+  const { storage, decidesOn } = call;
+  if (decidesOn === undefined) return storage.write((db) => work(new Ledger(db, call)));
+  let steps: Step[] = [];
+  const result = await storage.write((db) => {
+    steps = [];
+    return work(new Ledger(journalling(db, steps), call));
+  });
+  call.journal.add(decidesOn, steps);
+  return result;
 }
