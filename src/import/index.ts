@@ -7,8 +7,8 @@ import { openSource } from "./recognise.js";
 import type { ReadOptions } from "./source.js";
 
 export interface ImportFromOptions
-  extends Omit<ImportOptions, "mirrors" | "onProgress">,
-    Partial<ReadOptions> {
+  extends Omit<ImportOptions, "mirrors" | "complete" | "onProgress">,
+    Partial<Omit<ReadOptions, "everyDeleted">> {
   /** `total` is a guess, and is missing where the format cannot tell. */
   onProgress?(progress: { read: number; total?: number | undefined }): void;
 }
@@ -20,11 +20,12 @@ export interface ImportFromResult extends ImportResult {
 }
 
 async function read(store: Store, path: string, options: ImportFromOptions): Promise<ImportFromResult> {
-  const { root = workspaceOf(".").root, dateOrder, onProgress, ...placing } = options;
-  const source = await openSource(path, { root: resolve(root), dateOrder });
+  const { root = workspaceOf(".").root, dateOrder, history, onProgress, ...placing } = options;
+  const source = await openSource(path, { root: resolve(root), dateOrder, history });
   const result = await store.import(source.items(), {
     ...placing,
     mirrors: source.mirrors?.bind(source),
+    complete: source.complete,
     onProgress: (progress) => onProgress?.({ ...progress, total: source.total }),
   });
   const { format, files, notices } = source;

@@ -1,11 +1,12 @@
 import { StilltrueError } from "../model/errors.js";
+import { readMem0Store, refuseMem0Log } from "./formats/mem0/reader.js";
 import { readCsv } from "./formats/table/csv.js";
 import { readSqliteTable } from "./formats/table/sqlite.js";
 import { lookAt } from "./look.js";
 import type { Look, Reader, ReadOptions, Source } from "./source.js";
 
 /** The first that knows a path takes it, so the particular come before the general. */
-const READERS: Reader[] = [readSqliteTable, readCsv];
+const READERS: Reader[] = [readMem0Store, readSqliteTable, readCsv];
 
 function whyUnknown({ kind, head, tables }: Look): string {
   if (kind === "folder") return "holds no memory files or store that stilltrue knows";
@@ -22,6 +23,8 @@ export async function openSource(path: string, options: ReadOptions): Promise<So
     const source = await read(look, options);
     if (source) return source;
   }
+  // Only now, since the TypeScript library leaves its log in a project's folder, among the notes.
+  refuseMem0Log(look);
   throw new StilltrueError(
     "invalid",
     `${path} ${whyUnknown(look)}. "stilltrue import --help" lists the formats.`,

@@ -17,6 +17,10 @@ export interface ReadOptions {
   root: string;
   /** How to read a date such as 01/02/2026. Without it, one that could be either is refused. */
   dateOrder?: "dmy" | "mdy" | undefined;
+  /** The path of mem0's change log, if it does not lie beside the store. */
+  history?: string | undefined;
+  /** Also give deleted text that may be another store's, which an audit tells of and an import must not take. */
+  everyDeleted?: boolean;
 }
 
 export interface Source {
@@ -28,6 +32,8 @@ export interface Source {
   items(): Iterable<ImportItem> | AsyncIterable<ImportItem>;
   /** Whether the items are all that this `from` holds now, so that what has left it is forgotten. */
   mirrors?(from: string): boolean;
+  /** As `mirrors`, for a store that streams: each `from` whose every record comes, with its `ref` even if passed over. */
+  complete?: string[];
   /** About how many items there are, if that is cheap to know. */
   total?: number;
   /** Read once the items are spent, so a reader may add to it. */

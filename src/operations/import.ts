@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Arrival } from "./importing/arrival.js";
+import { Deletions } from "./importing/deletions.js";
 import { ImportRun } from "./importing/run.js";
 import { joinSuccessions } from "./importing/successions.js";
 import { type ImportProblem, type ImportProgress, type ImportResult, Tally } from "./importing/tally.js";
@@ -27,19 +28,28 @@ export const importItems = defineOperation({
     ignoreOwners: z.boolean().default(false),
     dryRun: z.boolean().default(false),
     mirrors: field.callback<(from: string) => boolean>().optional(),
+    complete: z
+      .array(z.string())
+      .default([])
+      .describe("Each `from` whose every record is among the items, so that a ref that is gone was deleted."),
     onProgress: field.callback<(progress: ImportProgress) => void>().optional(),
     onError: field.callback<(error: ImportProblem) => void>().optional(),
   }),
   access: "person",
-  async run({ items, onProgress, onError, ...options }, given): Promise<ImportResult> {
+  async run({ items, onProgress, onError, complete, ...options }, given): Promise<ImportResult> {
     const { dryRun, mirrors } = options;
     // A preview must not wait for a model, or fetch one.
     const call = dryRun ? { ...given, embeddings: new Embeddings(false, 0), judge: undefined } : given;
     const tally = new Tally(onError);
     const run = new ImportRun(call, options, tally);
+    const deletions = new Deletions(call);
+    for (const from of complete) await deletions.expect(from);
 
     async function* received(): AsyncGenerator<Arrival> {
-      for await (const item of items) yield* run.receive(item);
+      for await (const item of items) {
+        deletions.see(item);
+        yield* run.receive(item);
+      }
     }
     let arrivals: Iterable<Arrival> | AsyncIterable<Arrival> = received();
     if (mirrors) {
@@ -64,6 +74,7 @@ export const importItems = defineOperation({
       if (call.judge || batch.length === MOST_RECORDS || characters >= MOST_CHARACTERS) await flush();
     }
     await flush();
+    tally.remove(await deletions.follow(dryRun));
     if (!dryRun) await joinSuccessions(call);
     return tally.result(dryRun ? [] : call.embeddings.takeNotices(), dryRun);
   },

@@ -113,6 +113,9 @@ export interface Reader {
   importTie(scope: ScopeKey, origin: string, ref: string): Work<ImportTie | undefined>;
   importTiesOf(memoryId: string): Work<ImportTie[]>;
   importTiesFrom(scope: ScopeKey, origin: string): Work<ImportTie[]>;
+  /** These two look in every scope, at records that had not ended when they were last imported. */
+  importRefsPresent(origin: string): Work<string[]>;
+  importTiesPresent(origin: string, refs: readonly string[]): Work<ImportTie[]>;
   importOrigins(scope: ScopeKey): Work<string[]>;
   /** Ties whose successor has been imported, each with that memory's id. */
   importSuccessions(limit: number): Work<(ImportTie & { successorId: string })[]>;

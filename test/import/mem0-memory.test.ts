@@ -51,7 +51,8 @@ describe("a memory of mem0's get_all", () => {
   it("is told from other objects, and is an error without its text", () => {
     expect([null, [], base, { id: "m1", fact: "Tea", created_at: made }].filter(isMem0Memory)).toEqual([]);
     expect(fromMem0Memory({ id: "m1", memory: null }, at)).toEqual({
-      place: at.place,
+      ...at,
+      ref: "m1",
       error: "It has no text.",
     });
   });

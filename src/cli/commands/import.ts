@@ -45,6 +45,7 @@ export function addImportCommand(program: Command): void {
     "import notes.csv --date-order dmy",
   )
     .option("--dry-run", "show what would come in, and store nothing")
+    .option("--history <path>", "mem0's change log, if it does not lie beside the store")
     .option("--ignore-owners", "put every record into this scope, whoever owned it")
     .addOption(
       new Option("--date-order <order>", "how to read a date such as 01/02/2026").choices(["dmy", "mdy"]),

@@ -38,9 +38,12 @@ export function isUnchanged({ tie }: Arrival, known: ImportTie | undefined): kno
 }
 
 /** One source may hold the same words twice, once as history. And a line that was removed may come back. */
-function* isRepeatOf(ledger: Ledger, { tie }: Arrival, stored: MemoryRecord): Work<boolean> {
+function* isRepeatOf(ledger: Ledger, { draft, tie }: Arrival, stored: MemoryRecord): Work<boolean> {
   const ties = yield* ledger.db.importTiesOf(stored.id);
   const isDead = !isLive(stored, ledger.call.now);
+  // It was imported while it held, and now comes as an earlier version of its record.
+  const isSameSaying = !draft.record.undated && draft.record.createdAt === stored.createdAt;
+  if (!isDead && tie.successor !== null && isSameSaying) return true;
   return !ties.some(
     ({ state, origin }) =>
       (isDead && state === "removed") ||

@@ -27,7 +27,7 @@ export interface Arrival {
   retiredAt: number | undefined;
 }
 
-function digest(...parts: unknown[]): string {
+export function digest(...parts: unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("base64url").slice(0, 16);
 }
 

@@ -40,6 +40,9 @@ export const importRecord = writeInput
 export type ImportRecord = z.input<typeof importRecord>;
 
 /** What a reader met that is no memory: a record that it cannot read, or one that it leaves out on purpose. */
-export type PassedOver = { place: string } & ({ error: string } | { skipped: string });
+export type PassedOver = { place: string; from?: string; ref?: string } & (
+  | { error: string }
+  | { skipped: string }
+);
 
 export type ImportItem = ImportRecord | PassedOver;

@@ -12,6 +12,15 @@ export function importTieReader(sql: Statements): Pick<Reader, keyof Reader & `i
     importTie: (...key) => ready(ties("scope = ? AND origin = ? AND ref = ?", key)[0]),
     importTiesOf: (memoryId) => ready(ties("memory_id = ?", [memoryId])),
     importTiesFrom: (...key) => ready(ties("scope = ? AND origin = ?", key)),
+    importRefsPresent: (origin) =>
+      ready(sql.values("SELECT ref FROM imported WHERE origin = ? AND state = 'present'", [origin])),
+    importTiesPresent: (origin, refs) =>
+      ready(
+        ties("origin = ? AND state = 'present' AND ref IN (SELECT value FROM json_each(?))", [
+          origin,
+          JSON.stringify(refs),
+        ]),
+      ),
     importOrigins: (scope) =>
       ready(sql.values("SELECT DISTINCT origin FROM imported WHERE scope = ?", [scope])),
     importSuccessions: (limit) =>

@@ -11,7 +11,7 @@ const KEPT_AS_METADATA = ["run_id", "session_id", "actor_id", "role", "attribute
 const DAY = /^\d{4}-\d\d-\d\d$/;
 const WITH_OFFSET = /T.+(?:Z|[+-]\d\d:?\d\d)$/;
 
-function isFields(value: unknown): value is Fields {
+export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
@@ -53,7 +53,7 @@ export function isMem0Memory(value: unknown): value is Mem0Memory {
 
 /** Its `ref` is mem0's id, which an update leaves as it is. */
 export function fromMem0Memory(item: Mem0Memory, at: Pick<ImportRecord, "from" | "place">): ImportItem {
-  if (typeof item.memory !== "string") return { place: at.place, error: "It has no text." };
+  if (typeof item.memory !== "string") return { ...at, ref: item.id, error: "It has no text." };
   const field = (name: string) => fieldOf(item, name);
   const own: Fields = isFields(item.metadata)
     ? item.metadata

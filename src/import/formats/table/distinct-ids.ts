@@ -19,7 +19,7 @@ export async function* withDistinctIds(
       .prepare<[Buffer, Buffer], string>("SELECT place FROM seen WHERE id = ? AND fact != ?")
       .pluck();
     for await (const item of items) {
-      if (!("ref" in item)) {
+      if (!("fact" in item) || item.ref === undefined) {
         yield item;
         continue;
       }

@@ -1,0 +1,45 @@
+import type { ImportRecord } from "../../../operations/input/import.js";
+import type { Version } from "./log.js";
+
+/** The log names no owner. Without one, a user's deleted words would be shown to everyone in the project. */
+export const UNKNOWN_OWNER = { user: "mem0:unknown" };
+
+type Memory = Pick<ImportRecord, "from" | "owner"> & { id: string; log: string };
+
+function retiredVersions({ id, log, ...memory }: Memory, versions: Version[], last?: string): ImportRecord[] {
+  return versions.map(({ text, row, since, until }, at) => {
+    const replacedBy = at + 1 < versions.length ? `${id}#${at + 2}` : last;
+    return {
+      ...memory,
+      place: `${log}, row ${row}`,
+      ref: `${id}#${at + 1}`,
+      fact: text,
+      ...(since && { createdAt: since }),
+      retired: {
+        ...(until && { at: until }),
+        ...(replacedBy ? { replacedBy, reason: "updated in mem0" } : { reason: "deleted in mem0" }),
+      },
+    };
+  });
+}
+
+/** A stored memory, after its earlier wordings. It then dates from its last rewording, or both would hold at once. */
+export function withHistory(
+  record: ImportRecord,
+  id: string,
+  versions: Version[],
+  log: string,
+): ImportRecord[] {
+  const current = versions.at(-1)?.text === record.fact ? versions.at(-1) : undefined;
+  const earlier = current ? versions.slice(0, -1) : versions;
+  if (earlier.length === 0) return [record];
+  const { from, owner } = record;
+  return [
+    ...retiredVersions({ id, log, from, ...(owner && { owner }) }, earlier, id),
+    { ...record, ...(current?.since && { createdAt: current.since }) },
+  ];
+}
+
+export function deletedMemory(id: string, versions: Version[], from: string, log: string): ImportRecord[] {
+  return retiredVersions({ id, log, from, owner: UNKNOWN_OWNER }, versions);
+}

@@ -1,0 +1,86 @@
+import type Database from "better-sqlite3";
+import type { PassedOver } from "../../../operations/input/import.js";
+import { withSqliteCopy } from "../../files.js";
+import type { Look } from "../../source.js";
+import { isFields, type Mem0Memory } from "./memory.js";
+import { readPickle } from "./pickle.js";
+import { payloadOfPoint } from "./point.js";
+
+export type Library = "typescript" | "python";
+
+export interface StoreFile {
+  path: string;
+  /** Its name in places. */
+  from: string;
+  library: Library;
+}
+
+export type Stored = { place: string; ref: string } & ({ memory: Mem0Memory } | PassedOver);
+
+interface Row {
+  id: unknown;
+  content: unknown;
+}
+
+const LAYOUTS = {
+  typescript: {
+    query: "SELECT id, payload AS content FROM vectors",
+    idOf: ({ id }: Row) => id,
+    payloadOf: ({ content }: Row): unknown => JSON.parse(content as string),
+    fault: "Its payload is not a JSON object.",
+    own: ["createdAt", "updatedAt", "userId", "agentId", "runId", "attributedTo"],
+  },
+  python: {
+    query: "SELECT id, point AS content FROM points",
+    idOf: ({ id }: Row) => readPickle(Buffer.from(id as string, "base64")),
+    payloadOf: ({ content }: Row) => payloadOfPoint(content as Buffer),
+    fault: "Its pickle is damaged, or holds a Python object that is not plain data.",
+    own: ["created_at", "updated_at", "actor_id", "role", "attributed_to"],
+  },
+};
+const OWN_IN_BOTH = ["hash", "user_id", "agent_id", "run_id", "expiration_date"];
+const SEARCH_AIDS = ["textLemmatized", "text_lemmatized"];
+
+/** The library that wrote a store with these tables, if it is one. */
+export function libraryOfStore({ vectors, points }: Look["tables"]): Library | undefined {
+  if (vectors?.join() === "id,vector,payload") return "typescript";
+  return points?.join() === "id,point" ? "python" : undefined;
+}
+
+/** mem0 flattens the user's metadata into the payload, and `get_all` parts them again in this way. */
+function toMemory(id: string, { data, ...payload }: Record<string, unknown>, library: Library): Mem0Memory {
+  const isOwn = (name: string) => OWN_IN_BOTH.includes(name) || LAYOUTS[library].own.includes(name);
+  const entries = Object.entries(payload).filter(([name]) => !SEARCH_AIDS.includes(name));
+  return {
+    ...Object.fromEntries(entries.filter(([name]) => isOwn(name))),
+    id,
+    memory: data,
+    metadata: Object.fromEntries(entries.filter(([name]) => !isOwn(name))),
+  };
+}
+
+/** The cause of a fault is not kept, since it would quote the record. */
+function tryReading<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+function* rowsOf(db: Database.Database, { from, library }: StoreFile): Generator<Stored> {
+  const { query, idOf, payloadOf, fault } = LAYOUTS[library];
+  for (const row of db.prepare<[], Row>(query).iterate()) {
+    const id = tryReading(() => String(idOf(row))) ?? String(row.id);
+    const payload = tryReading(() => payloadOf(row));
+    const at = { place: `${from}, id ${id}`, from, ref: id };
+    if (!isFields(payload)) yield { ...at, error: fault };
+    else if ("linkedMemoryIds" in payload || "linked_memory_ids" in payload)
+      yield { ...at, skipped: "It is a name that mem0 took from a memory, and no memory itself." };
+    else yield { ...at, memory: toMemory(id, payload, library) };
+  }
+}
+
+export function memoriesIn(store: StoreFile): Generator<Stored> {
+  return withSqliteCopy(store.path, (db) => rowsOf(db, store));
+}
