@@ -8,6 +8,7 @@ import type { Reader } from "../storage/storage.js";
 import { mapInOrder, type Work } from "../storage/work.js";
 import { surveyChecks, withCurrentChecks } from "./checking/inspect.js";
 import { type Call, defineOperation } from "./operation.js";
+import { scopeFilter, scopeInput } from "./reading/filters.js";
 import { presentHolder } from "./reading/find.js";
 import { liveLinks, present, presentAll } from "./reading/present.js";
 import { scanQueue } from "./reading/queue.js";
@@ -54,18 +55,19 @@ function* itemOf(db: Reader, call: Call, queued: Queued): Work<ReviewItem> {
 }
 
 export const review = defineOperation({
-  input: z.strictObject({ limit: z.int().min(1).max(1000).default(20) }),
+  input: z.strictObject({ limit: z.int().min(1).max(1000).default(20), scope: scopeInput }),
   access: "anyone",
-  async run({ limit }, call): Promise<ReviewResult> {
+  async run({ limit, scope }, call): Promise<ReviewResult> {
     await call.usage.flush();
     const survey = await surveyChecks(call);
     const { items, total } = await call.storage.read(function* (db) {
       let first: Queued[] = [];
       let total = 0;
-      yield* scanQueue(db, call, survey, (batch) => {
+      const keepFirst = (batch: Queued[]) => {
         total += batch.length;
         first = [...first, ...batch].sort(byUrgency).slice(0, limit);
-      });
+      };
+      yield* scanQueue(db, call, survey, keepFirst, scopeFilter(scope));
       return { items: yield* mapInOrder(first, (queued) => itemOf(db, call, queued)), total };
     });
     // Held memories and related ones are not in the survey.

@@ -36,6 +36,8 @@ export interface Filter {
   hasChecks?: true;
   /** Only what has an event from this time on. */
   changedSince?: number;
+  createdAfter?: number;
+  expiresBy?: number;
   idPrefix?: string;
   /** Only what has a flag or a link, or is live and has checks or is within these bounds. */
   mayNeedReview?: { confirmedBy: number; confidenceUpTo: number };
@@ -79,7 +81,17 @@ export interface Reader {
   /** Newest first. */
   select(view: View, filter: Filter, page: Page): Work<MemoryRecord[]>;
   count(view: View, filter: Filter): Work<number>;
-  countByStatus(view: View): Work<Partial<Record<Status, number>>>;
+  countByStatus(view: View, scope?: ScopeKey): Work<Partial<Record<Status, number>>>;
+  /** Largest total first, then by key. `live` is the status, served or not. */
+  countByScope(view: View, limit: number): Work<{ scope: ScopeKey; live: number; total: number }[]>;
+  /** By whole days from that time to the view's: 0 for a later time, null for none. In no order. */
+  countByAge(
+    view: View,
+    filter: Filter,
+    since: "confirmedAt" | "createdAt",
+  ): Work<{ days: number | null; count: number }[]>;
+  /** For a filter with `expiresBy`. Of those that end together, the oldest first. */
+  soonestToExpire(view: View, filter: Filter, limit: number): Work<MemoryRecord[]>;
   /** Served, unpinned memories by subject, else key, else kind. Largest first. */
   topics(view: View, limit: number): Work<{ name: string; count: number }[]>;
   /** All whose stored state is live, expired or not. Shallowest first. */

@@ -168,7 +168,7 @@ export class Store {
   }
 
   /** What waits for a person, most urgent first. */
-  review(options?: { limit?: number }): Promise<ReviewResult> {
+  review(options?: InputOf<"review">): Promise<ReviewResult> {
     return this.#run("review", options ?? {});
   }
 
@@ -294,6 +294,16 @@ export class Store {
 
   stats(): Promise<StatsResult> {
     return this.#run("stats", {});
+  }
+
+  /** Live against dead, how old the served memories are, what ends soon, and what was written lately. */
+  health(options?: InputOf<"health">): Promise<ResultOf<"health">> {
+    return this.#run("health", options ?? {});
+  }
+
+  /** The scopes that this handle sees, with how many memories each has. */
+  scopes(options?: InputOf<"scopes">): Promise<ResultOf<"scopes">> {
+    return this.#run("scopes", options ?? {});
   }
 
   /** Waits for calls that are under way, then closes the store for all of its handles. */

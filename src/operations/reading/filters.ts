@@ -1,12 +1,23 @@
 import * as z from "zod";
+import { type Scope, toScopeKey } from "../../model/scope.js";
 import type { Filter, View } from "../../storage/storage.js";
 import * as field from "../input/fields.js";
 import { type Call, timeZoneOf } from "../operation.js";
+
+export const scopeInput = field
+  .scope("shared")
+  .optional()
+  .describe("Gives only memories of exactly this scope, if the handle sees it.");
+
+export function scopeFilter(scope: Scope | undefined): Pick<Filter, "scope"> {
+  return scope === undefined ? {} : { scope: toScopeKey(scope) };
+}
 
 /** What `recall` and `list` can be narrowed by. */
 export const filterInput = z.strictObject({
   status: field.status.default("live"),
   asOf: field.when.optional().describe("Gives what was believed at this past time."),
+  scope: scopeInput,
   subject: field.label.optional(),
   key: field.key.optional(),
   keyPrefix: field.key.optional().describe("Gives only memories whose key starts so."),
@@ -16,11 +27,12 @@ export const filterInput = z.strictObject({
 });
 
 export async function readFilters(
-  { status, asOf, subject, key, keyPrefix, kind, tier, pinned }: z.output<typeof filterInput>,
+  { status, asOf, scope, subject, key, keyPrefix, kind, tier, pinned }: z.output<typeof filterInput>,
   call: Call,
 ): Promise<{ view: View; filter: Filter }> {
   const filter = {
     status: status === "all" ? status : [status].flat(),
+    ...scopeFilter(scope),
     subject,
     key,
     keyPrefix,

@@ -1,7 +1,7 @@
 import { type Findings, withFindings } from "../../model/attached-checks.js";
 import type { MemoryRecord } from "../../model/record.js";
 import { type Queued, reasonsToReview, reviewBounds } from "../../model/review.js";
-import type { Reader, View } from "../../storage/storage.js";
+import type { Filter, Reader, View } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
 import { liveLinks } from "./present.js";
 import { scan } from "./scan.js";
@@ -24,11 +24,17 @@ export function scanQueue(
   view: View,
   survey: ReadonlyMap<string, Findings>,
   visit: (batch: Queued[]) => void,
+  within: Pick<Filter, "scope"> = {},
 ): Work<void> {
-  return scan(db, view, { status: "all", mayNeedReview: reviewBounds(view.now) }, function* (page) {
-    const batch: Queued[] = [];
-    for (const record of page)
-      batch.push(yield* queueEntry(db, withFindings(record, survey.get(record.id)), view.now));
-    visit(batch.filter(({ reasons }) => reasons.length > 0));
-  });
+  return scan(
+    db,
+    view,
+    { ...within, status: "all", mayNeedReview: reviewBounds(view.now) },
+    function* (page) {
+      const batch: Queued[] = [];
+      for (const record of page)
+        batch.push(yield* queueEntry(db, withFindings(record, survey.get(record.id)), view.now));
+      visit(batch.filter(({ reasons }) => reasons.length > 0));
+    },
+  );
 }

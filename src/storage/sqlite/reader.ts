@@ -42,13 +42,43 @@ export function createReader(sql: Statements, index: TermIndex, vectors: VectorI
       return ready(sql.values<number>(`SELECT count(*) ${from}`, parameters)[0] ?? 0);
     },
 
-    countByStatus(view) {
-      const { sql: from, parameters } = selection(view, { status: "all" });
+    countByStatus(view, scope) {
+      const { sql: from, parameters } = selection(view, { status: "all", scope });
       const rows = sql.rows<{ status: Status; count: number }>(
         `SELECT ${STATUS} AS status, count(*) AS count ${from} GROUP BY 1`,
         parameters,
       );
       return ready(Object.fromEntries(rows.map(({ status, count }) => [status, count])));
+    },
+
+    countByScope(view, limit) {
+      const { sql: from, parameters } = selection(view, { status: "all" });
+      return ready(
+        sql.rows(
+          `SELECT m.scope, count(*) FILTER (WHERE ${STATUS} = 'live') AS live, count(*) AS total ${from}
+           GROUP BY 1 ORDER BY 3 DESC, 1 LIMIT :limit`,
+          { ...parameters, limit },
+        ),
+      );
+    },
+
+    countByAge(view, filter, since) {
+      const { sql: from, parameters } = selection(view, filter);
+      const column = since === "createdAt" ? "m.created_at" : "m.confirmed_at";
+      return ready(
+        sql.rows(
+          `SELECT max(0, CAST(julianday(:now) - julianday(${column}) AS INTEGER)) AS days, count(*) AS count
+           ${from} GROUP BY 1`,
+          parameters,
+        ),
+      );
+    },
+
+    soonestToExpire(view, filter, limit) {
+      const { sql: from, parameters } = selection(view, filter);
+      return ready(
+        records(`SELECT m.* ${from} ORDER BY m.expires_at, m.seq LIMIT :limit`, { ...parameters, limit }),
+      );
     },
 
     topics(view, limit) {

@@ -58,7 +58,8 @@ export function selection(view: View, filter: Filter): { sql: string; parameters
     });
   }
   for (const column of ["scope", "key", "subject", "kind", "tier"] as const) {
-    if (filter[column] !== undefined) where(`m.${column} = :${column}`, { [column]: filter[column] });
+    const plus = column === "scope" && filter.seqs ? "+" : "";
+    if (filter[column] !== undefined) where(`${plus}m.${column} = :${column}`, { [column]: filter[column] });
   }
   const { seqs, pinned, recheckOn, idPrefix, keyPrefix, mayNeedReview, changedSince } = filter;
   if (seqs) where("m.seq IN (SELECT value FROM json_each(:seqs))", { seqs: JSON.stringify(seqs) });
@@ -67,6 +68,10 @@ export function selection(view: View, filter: Filter): { sql: string; parameters
   if (filter.hasChecks) where("m.checks IS NOT NULL");
   if (changedSince !== undefined)
     where("m.seq IN (SELECT memory_seq FROM event WHERE at >= :since)", { since: toSqlTime(changedSince) });
+  if (filter.createdAfter !== undefined)
+    where("m.created_at > :createdAfter", { createdAfter: toSqlTime(filter.createdAfter) });
+  if (filter.expiresBy !== undefined)
+    where("m.expires_at <= :expiresBy", { expiresBy: toSqlTime(filter.expiresBy) });
   if (idPrefix) where("m.id >= :idPrefix AND m.id < :idPrefix || char(1114111)", { idPrefix });
   // A search has its few candidates already, and must not walk all keys.
   if (keyPrefix && seqs) where("substr(m.key, 1, length(:keyPrefix)) = :keyPrefix", { keyPrefix });
