@@ -1,4 +1,5 @@
 import { StilltrueError } from "../model/errors.js";
+import { readMarkdown } from "./formats/markdown/index.js";
 import { readMem0Store, refuseMem0Log } from "./formats/mem0/reader.js";
 import { readCsv } from "./formats/table/csv.js";
 import { readSqliteTable } from "./formats/table/sqlite.js";
@@ -6,7 +7,7 @@ import { lookAt } from "./look.js";
 import type { Look, Reader, ReadOptions, Source } from "./source.js";
 
 /** The first that knows a path takes it, so the particular come before the general. */
-const READERS: Reader[] = [readMem0Store, readSqliteTable, readCsv];
+const READERS: Reader[] = [readMem0Store, readSqliteTable, readMarkdown, readCsv];
 
 function whyUnknown({ kind, head, tables }: Look): string {
   if (kind === "folder") return "holds no memory files or store that stilltrue knows";

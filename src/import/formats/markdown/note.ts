@@ -1,0 +1,82 @@
+import { basename } from "node:path";
+import type { Kind } from "../../../model/memory.js";
+import { blanking } from "../../../notes/markup.js";
+import type { ImportItem, ImportRecord } from "../../../operations/input/import.js";
+import { blocksOf } from "./blocks.js";
+import { isOnlyDate } from "./dates.js";
+import { type DatedFile, datingOf } from "./dating.js";
+import { entriesOf } from "./entries.js";
+import { splitFrontMatter } from "./front-matter.js";
+import { factOf, subjectsOf } from "./headings.js";
+import { whyNoFact } from "./no-facts.js";
+import { clipped } from "./wording.js";
+
+/** One Markdown file. */
+export interface Note extends Pick<DatedFile, "text" | "lineTimes" | "dateOrder"> {
+  from: string;
+  isInVault: boolean;
+}
+
+/** Kinds that end by themselves are not taken from a type, which promises no such thing. */
+const KINDS_BY_TYPE = new Map<string | undefined, Kind>([
+  ["feedback", "preference"],
+  ["preference", "preference"],
+  ["procedure", "procedure"],
+  ["decision", "decision"],
+  ["lesson", "lesson"],
+]);
+
+/** Such a name tells which program reads the file, and not what it is about. */
+const NAMED_FOR_HOST = /^(?:(?:CLAUDE|AGENTS?|GEMINI|MEMORY)(?:\.\w+)?|copilot-instructions|)$/;
+const EXPORTED = / \(confirmed (\d{4}-\d\d-\d\d)(?:[,;] .{0,2500})?\)$/;
+
+const withoutVaultComments = blanking("%%", "%%");
+
+function withoutEmpty<Fields extends object>(fields: Fields): Partial<Fields> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) as Partial<Fields>;
+}
+
+/** The facts of a file, and what in it is none. */
+export function* itemsOf({ from, isInVault, ...file }: Note): Generator<ImportItem> {
+  const { fields, body } = splitFrontMatter(file.text);
+  const name = basename(from);
+  const stem = name.replace(/\.\w+$/, "");
+  const [type, description] = [fields.get("type"), fields.get("description")];
+  const entries = [...entriesOf(blocksOf(isInVault ? withoutVaultComments(body) : body))];
+  // Claude Code's description sums up the body, and is all that there is without one.
+  if (entries.length === 0 && type && description)
+    entries.push({ headings: [], leads: [], line: 1, end: 1, text: description });
+
+  const title =
+    fields.get("title") || fields.get("name") || (NAMED_FOR_HOST.test(stem) || isOnlyDate(stem) ? "" : stem);
+  const subjectOf = subjectsOf(entries, title, isInVault);
+  const dateOf = datingOf(entries, { ...file, stem, fields });
+  const metadata = withoutEmpty({
+    type,
+    appliesTo: fields.get("globs") || fields.get("paths") || fields.get("applyto"),
+  });
+
+  for (const entry of entries) {
+    const place = `${from}:${entry.line}`;
+    const exported = EXPORTED.exec(entry.text);
+    const skipped = exported ? undefined : whyNoFact(entry, name);
+    const fact = exported ? entry.text.slice(0, exported.index) : factOf(entry);
+    const dating = dateOf(entry, exported?.[1]);
+    if (skipped) yield { place, skipped };
+    else if (fact.includes("\uFFFD"))
+      yield { place, error: "It is not text in UTF-8. Save the file as that." };
+    else if ("error" in dating) yield { place, ...dating };
+    else {
+      const remark = entry.struck ? `: ${clipped(entry.struck, 500)}` : "";
+      const details: Partial<ImportRecord> = withoutEmpty({
+        subject: subjectOf(entry),
+        kind:
+          KINDS_BY_TYPE.get(type?.toLowerCase()) ?? (entry.isProcedure ? ("procedure" as const) : undefined),
+        createdAt: dating.date,
+        retired: entry.struck === undefined ? undefined : { reason: `struck through${remark}` },
+        metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
+      });
+      yield { place, from, fact, ...details };
+    }
+  }
+}
