@@ -1,14 +1,15 @@
 #!/usr/bin/env node
-import { isHookCall, refuseHookCall } from "./commands/hook.js";
+import { createHookProgram, isHookCall, refuseHookCall } from "./commands/hook.js";
 import { reportFailure } from "./failure.js";
-import { createProgram } from "./program.js";
 
 // A reader such as `head` may leave early, which is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-const program = createProgram();
+// Each prompt waits for the hook, so it does without the other commands.
+const program =
+  process.argv[2] === "hook" ? createHookProgram() : (await import("./program.js")).createProgram();
 try {
   await program.parseAsync();
 } catch (error) {

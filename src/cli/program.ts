@@ -1,5 +1,5 @@
-import { Command } from "commander";
-import { VERSION } from "../version.js";
+import type { Command } from "commander";
+import { createBareProgram } from "./bare-program.js";
 import { addAuditCommand } from "./commands/audit.js";
 import { addBackupCommand } from "./commands/backup.js";
 import { addCaptureCommand } from "./commands/capture.js";
@@ -16,28 +16,9 @@ import { addScheduleCommand } from "./commands/schedule.js";
 import { addSetupCommand } from "./commands/setup.js";
 import { addUpkeepCommands } from "./commands/upkeep.js";
 import { addWritingCommands } from "./commands/writing.js";
-import { addGlobalOptions } from "./global-options.js";
-
-const FOOTER = `
-Example:
-  stilltrue remember "We install with pnpm" --key package-manager
-  stilltrue recall "how do we install?"
-
-An id may be cut to its first three characters. Exit 0: done; 1: findings; 2: refused or failed.`;
 
 export function createProgram(): Command {
-  const program = new Command("stilltrue")
-    .description("Memory for AI agents that stays true.")
-    .version(VERSION)
-    .helpCommand(true)
-    .exitOverride()
-    // Usage errors quote what was typed, so they are screened and printed with all other errors.
-    .configureOutput({ outputError: () => {} })
-    .configureHelp({
-      subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
-    })
-    .addHelpText("after", FOOTER);
-  addGlobalOptions(program);
+  const program = createBareProgram();
   addAuditCommand(program.commandsGroup("Memory files:"));
   addImportCommand(program);
   addWritingCommands(program.commandsGroup("Write:"));

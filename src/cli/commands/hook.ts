@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { HookOptions, HookOutput } from "../../hook/answer.js";
 import type { HookEvent } from "../../hook/event.js";
 import { StilltrueError } from "../../model/errors.js";
+import { createBareProgram } from "../bare-program.js";
 import { addCommand, print } from "../define.js";
 import { reportFailure } from "../failure.js";
 import { toNumber } from "../values.js";
@@ -66,4 +67,10 @@ export function addHookCommand(program: Command): void {
         return (await loadAnswers()).answer(event, options, delegate);
       });
     });
+}
+
+export function createHookProgram(): Command {
+  const program = createBareProgram();
+  addHookCommand(program);
+  return program;
 }
