@@ -14,10 +14,10 @@ type Lines = AsyncGenerator<Line>;
 
 const FORMS = "Give a list of messages as JSON or JSON Lines, or a Claude Code transcript, saved as UTF-8.";
 
-const isEmpty = (text: string) => /^\s*(?:$|\/\/|#)/.test(text);
+export const isEmpty = (text: string) => /^\s*(?:$|\/\/|#)/.test(text);
 
 /** Takes comments and trailing commas too. */
-function parseLoosely(text: string): { value?: unknown; faultAt?: number | undefined } {
+export function parseLoosely(text: string): { value?: unknown; faultAt?: number | undefined } {
   const strict = tryJson(text);
   if (strict !== undefined) return { value: strict };
   const faults: ParseError[] = [];
@@ -30,7 +30,7 @@ function parseLoosely(text: string): { value?: unknown; faultAt?: number | undef
   }
 }
 
-function parseLine(text: string): unknown {
+export function parseLine(text: string): unknown {
   return parseLoosely(text.trimEnd().replace(/,$/, "")).value;
 }
 

@@ -8,7 +8,7 @@ export const LONGEST_VALUE = 64 * 1024 * 1024;
 export type Line = [text: string, number: number];
 
 export function tooLong(what: string): StilltrueError {
-  return new StilltrueError("invalid", `${what} is over 64 MB. Give JSON Lines, with one message to a line.`);
+  return new StilltrueError("invalid", `${what} is over 64 MB. Give JSON Lines, with one record to a line.`);
 }
 
 export async function* bytesOf(path: string): AsyncGenerator<Uint8Array> {

@@ -1,4 +1,3 @@
-import { validateNamespace } from "@langchain/langgraph-checkpoint";
 import { StilltrueError } from "../../model/errors.js";
 
 export interface Address {
@@ -34,7 +33,6 @@ function withinLimit(memoryKey: string): string {
 
 /** What the keys of all items in this namespace, and in those below it, start with. */
 export function keyPrefixOf(namespace: string[]): string {
-  validateNamespace(namespace, { allowEmpty: true, allowReservedRoot: true });
   return withinLimit(`langgraph:${namespace.map((label) => `${escapeText(label)}:`).join("")}`);
 }
 

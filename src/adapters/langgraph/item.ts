@@ -37,10 +37,14 @@ export function itemOf(slots: Slots, memory: Memory): StilltrueItem | undefined 
   const address = addressOf(memory.key);
   if (!address) return undefined;
   const { fact, metadata, warnings } = memory;
+  const isImported = memory.trigger === "import" && memory.verbatim && "value" in metadata;
   return {
     ...address,
     // A correction inherits the metadata, and with it the value that was wrong.
-    value: slots.isAsWritten(memory) ? (metadata.value as Item["value"]) : valueInText(fact, metadata.value),
+    value:
+      isImported || slots.isAsWritten(memory)
+        ? (metadata.value as Item["value"])
+        : valueInText(fact, metadata.value),
     createdAt: new Date(createdAtOf(memory)),
     updatedAt: new Date(memory.createdAt),
     ...(warnings.length > 0 && { warnings }),

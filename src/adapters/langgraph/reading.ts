@@ -9,6 +9,7 @@ import type { Slots } from "../slots.js";
 import { addressOf, keyPrefixOf } from "./address.js";
 import { compileFilter } from "./filter.js";
 import { itemOf, type StilltrueItem } from "./item.js";
+import { checked } from "./namespace.js";
 
 function checkCounts(counts: Record<string, number | undefined>): void {
   for (const [name, count = 0] of Object.entries(counts)) {
@@ -21,7 +22,7 @@ function checkCounts(counts: Record<string, number | undefined>): void {
 export async function search(slots: Slots, operation: SearchOperation): Promise<StilltrueItem[]> {
   const { namespacePrefix, filter, query, limit = 10, offset = 0 } = operation;
   checkCounts({ limit, offset });
-  const prefix = keyPrefixOf(namespacePrefix);
+  const prefix = keyPrefixOf(checked(namespacePrefix));
   const passes = compileFilter(filter);
   if (limit === 0) return [];
 
@@ -59,7 +60,7 @@ export async function listNamespaces(slots: Slots, operation: ListNamespacesOper
   const beforeWildcard = path.includes("*") ? path.slice(0, path.indexOf("*")) : path;
 
   const names = new Set<string>();
-  for await (const { key } of slots.under(keyPrefixOf(beforeWildcard))) {
+  for await (const { key } of slots.under(keyPrefixOf(checked(beforeWildcard)))) {
     const namespace = addressOf(key)?.namespace;
     if (namespace && matchConditions.every((condition) => meets(namespace, condition)))
       names.add(namespace.slice(0, maxDepth).join(":"));

@@ -12,6 +12,7 @@ import { retryingIfStale, Slots } from "../slots.js";
 import { memoryKeyOf } from "./address.js";
 import { type DefaultTtl, expiresOf, type Ttl } from "./expiry.js";
 import { asJson, entryOf, itemOf } from "./item.js";
+import { checked } from "./namespace.js";
 import { listNamespaces, search } from "./reading.js";
 
 export interface StilltrueStoreOptions {
@@ -56,6 +57,7 @@ export class StilltrueStore extends BaseStore {
     const results: unknown[] = [];
     const writes = new Map<string, Put>();
     for (const operation of operations) {
+      if ("namespace" in operation) checked(operation.namespace);
       if ("value" in operation) writes.set(memoryKeyOf(operation), operation);
       results.push("value" in operation ? null : await this.#read(operation));
     }

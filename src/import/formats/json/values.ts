@@ -1,0 +1,92 @@
+import { createReadStream } from "node:fs";
+import { extname } from "node:path";
+import { createScanner } from "jsonc-parser";
+import { isEmpty, parseLine, parseLoosely } from "../../../capture/conversation-file.js";
+import { linesOf } from "../../../capture/lines.js";
+import { StilltrueError } from "../../../model/errors.js";
+import { readText } from "../../files.js";
+import type { Look } from "../../source.js";
+
+/** A value at the top of a file. Of a line that is not JSON, the value is undefined. */
+export interface Value {
+  value: unknown;
+  /** Only in JSON Lines. */
+  line?: number;
+}
+
+export type Values = Iterable<Value> | AsyncIterable<Value>;
+
+const LINES_ENDINGS = [".jsonl", ".ndjson"];
+const ENDINGS = [".json", ".jsonc", ".af", ...LINES_ENDINGS];
+
+/** Narrow enough to leave out a Markdown link, a `{{template}}` and a quoted CSV header. */
+const OPENING = /^\s*(?:\{\s*["}]|\[\s*(?:[{[]\s*["{]|"[^"\n]*"\s*[,\]]|\]\s*$)|"\{(?:\\[nrt]|\s)*\\")/;
+
+/** Letta has written files whose whole content is one string of JSON. */
+const isEncoded = (value: unknown): value is string => typeof value === "string" && /^\s*[[{]/.test(value);
+
+export function isJsonFile({ kind, path, head }: Look): boolean {
+  if (kind !== "text" || head.trim() === "" || head.includes("\0")) return false;
+  return ENDINGS.includes(extname(path).toLowerCase()) || OPENING.test(head);
+}
+
+/** By its content more than its name: the MCP memory server kept lines in `memory.json`. */
+function isJsonLines({ path, head }: Look): boolean {
+  const [first = "", second] = head.split("\n").filter((text) => !isEmpty(text));
+  if (/^\s*\[|[[{]\s*$/.test(first) && parseLine(first) === undefined) return false;
+  if (LINES_ENDINGS.includes(extname(path).toLowerCase())) return true;
+  if (second === undefined) return false;
+  return parseLine(first) !== undefined || (second.startsWith("{") && parseLine(second) !== undefined);
+}
+
+export async function* valuesOfLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Value> {
+  for await (const [text, line] of linesOf(bytes)) {
+    if (isEmpty(text)) continue;
+    const value = parseLine(text);
+    yield { value: (isEncoded(value) && parseLoosely(value).value) || value, line };
+  }
+}
+
+/** Where each value at the top ends. Pages that were appended to one file follow each other with nothing between. */
+function* endsIn(text: string): Generator<number> {
+  const scanner = createScanner(text, true);
+  let depth = 0;
+  let end: number | undefined;
+  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
+    const mark = text.charAt(scanner.getTokenOffset());
+    if ("[{".includes(mark) && depth++ === 0 && end !== undefined) yield end;
+    if ("]}".includes(mark) && --depth === 0) end = scanner.getPosition();
+  }
+  yield text.length;
+}
+
+function refusal(name: string, text: string, faultAt: number): StilltrueError {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at !== -1 && at < faultAt; at = text.indexOf("\n", at + 1)) line++;
+  const advice = /^[\s[]*\{\s*'/.test(text.slice(0, 100))
+    ? "It looks printed by Python: write it with json.dump."
+    : "Mend it there, or export it again.";
+  return new StilltrueError("invalid", `${name} breaks off or is not JSON on line ${line}. ${advice}`);
+}
+
+/** The values of a whole text. No message quotes it, as that of `JSON.parse` would. */
+export function parseDocument(text: string, name: string): unknown[] {
+  const whole = parseLoosely(text);
+  const { value } = whole;
+  if (isEncoded(value)) return parseDocument(value, `The JSON inside ${name}`);
+  if (whole.faultAt === undefined) return [value];
+  let start = 0;
+  return Array.from(endsIn(text), (end) => {
+    const part = parseLoosely(text.slice(start, end));
+    if (part.faultAt !== undefined) throw refusal(name, text, start + part.faultAt);
+    start = end;
+    return part.value;
+  });
+}
+
+/** Can be gone through again and again. A document is parsed once and held, while lines are streamed each time. */
+export function openValues(look: Look, name: string): () => Values {
+  if (isJsonLines(look)) return () => valuesOfLines(createReadStream(look.path));
+  const values = parseDocument(readText(look.path), name).map((value) => ({ value }));
+  return () => values;
+}
