@@ -28,6 +28,7 @@ export type { VerifyBackupResult } from "./operations/backups/verifying.js";
 export type { CaptureResult } from "./operations/capture.js";
 export type { ConsolidateResult } from "./operations/consolidate.js";
 export type { ContextResult, Question } from "./operations/context.js";
+export type { CurveResult } from "./operations/curve.js";
 export type { DigestResult } from "./operations/digest.js";
 export type { EmbedResult } from "./operations/embed.js";
 export type { EraseResult } from "./operations/erasing/perform.js";

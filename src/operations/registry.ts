@@ -26,6 +26,7 @@ const MODULES = {
   resolveId: () => import("./resolve-id.js"),
   list: () => import("./list.js"),
   history: () => import("./history.js"),
+  curve: () => import("./curve.js"),
   recall: () => import("./recall.js"),
   context: () => import("./context.js"),
   answer: () => import("./answer.js"),

@@ -147,6 +147,11 @@ export class Store {
     return this.#run("history", { id });
   }
 
+  /** A memory's confidence over time: through its last 100 events, and on to where it ends or reaches zero. */
+  curve(id: string): Promise<ResultOf<"curve">> {
+    return this.#run("curve", { id });
+  }
+
   /** Supersedes a memory. The new one inherits its scope, tier, key, kind, subject, events and metadata, but no checks. */
   correct(id: string, input: CorrectInput): Promise<WriteResult> {
     return this.#run("correct", { ...input, id });

@@ -5,8 +5,8 @@ import type { ListBackupsResult, ListedBackup } from "../../operations/backups/l
 import type { RestoreBackupResult } from "../../operations/backups/restoring.js";
 import type { VerifyBackupResult } from "../../operations/backups/verifying.js";
 import type { ScrubBackupsResult } from "../../operations/scrub-backups.js";
+import { localTime } from "../../wording/times.js";
 import { counted, memories, oneLine, paint, wrap } from "./text.js";
-import { localTime } from "./times.js";
 
 const KINDS = { backup: "", replaced: "kept by a restore", damaged: "damaged store, kept by a restore" };
 

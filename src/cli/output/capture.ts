@@ -1,6 +1,6 @@
 import type { CaptureResult } from "../../operations/capture.js";
+import { dated } from "../../wording/times.js";
 import { counted, memories, oneLine, paint, wrap } from "./text.js";
-import { dated } from "./times.js";
 
 const INDENT = 12;
 

@@ -1,6 +1,6 @@
 import type { DoctorFinding, DoctorResult } from "../../store/doctor.js";
+import { dated } from "../../wording/times.js";
 import { counted, oneLine, paint, shortened, table, wrap } from "./text.js";
-import { dated } from "./times.js";
 
 const INDENT = 9;
 const MOST_IDS = 10;

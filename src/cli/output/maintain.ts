@@ -1,8 +1,8 @@
 import type { MaintainResult } from "../../operations/maintain.js";
 import type { MaintainStep } from "../../operations/maintaining/step.js";
+import { localTime } from "../../wording/times.js";
 import { showDigest } from "./digest.js";
 import { oneLine, paint } from "./text.js";
-import { localTime } from "./times.js";
 
 const STYLES = { done: "green", skipped: "dim", failed: "red" } as const;
 

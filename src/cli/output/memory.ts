@@ -1,8 +1,8 @@
 import type { Memory } from "../../model/memory.js";
 import type { HandleScope } from "../../model/scope.js";
+import { dated, localTime } from "../../wording/times.js";
 import { describeCheck } from "./checks.js";
 import { inert, oneLine, paint, shortened, table, wrap } from "./text.js";
-import { dated, localTime } from "./times.js";
 
 const INDENT = 12;
 const LONGEST_FACT = 600;

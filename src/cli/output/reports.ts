@@ -2,9 +2,9 @@ import type { HandleScope } from "../../model/scope.js";
 import type { HistoryResult } from "../../operations/history.js";
 import type { PruneResult } from "../../operations/prune.js";
 import type { StatsResult } from "../../operations/stats.js";
+import { localTime } from "../../wording/times.js";
 import { scopeInWords, showMemories } from "./memory.js";
 import { memories, oneLine, paint, shortened, table } from "./text.js";
-import { localTime } from "./times.js";
 
 const MOST_LISTED = 20;
 

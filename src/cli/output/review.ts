@@ -1,42 +1,21 @@
 import type { HandleScope } from "../../model/scope.js";
 import type { ReviewItem, ReviewResult } from "../../operations/review.js";
+import { reasonInWords, relationInWords, requestInWords } from "../../wording/review.js";
 import { showChecks } from "./checks.js";
 import { showMemory } from "./memory.js";
-import { oneLine, paint, wrap } from "./text.js";
-import { dated } from "./times.js";
-
-const WHY: Record<string, string> = {
-  "check-failed": "A check fails",
-  pending: "Held for your approval",
-  conflict: "Conflicts with another memory",
-  "agent-change": "An agent changed what you said",
-  recheck: "An event calls for a recheck",
-  "low-confidence": "Low confidence",
-  unconfirmed: "Not confirmed for over 90 days",
-  duplicate: "Much like another memory",
-  unused: "Not used for 180 days",
-};
-
-const RELATED: Record<string, string> = {
-  pending: "It would replace:",
-  conflict: "The other:",
-  "agent-change": "In its place:",
-};
-
-function requestInWords({ verb, reason, expiresAt }: NonNullable<ReviewItem["request"]>): string {
-  const end = expiresAt === undefined ? "" : `, to end ${expiresAt === null ? "never" : dated(expiresAt)}`;
-  return oneLine(`An agent asks to ${verb} it${end}${reason === null ? "." : `: ${reason}`}`);
-}
+import { paint, wrap } from "./text.js";
 
 /** A held memory is shown whole: nobody should approve words or checks that they have not seen. */
-export function showItem({ memory, reasons, related, request }: ReviewItem, scope: HandleScope): string {
-  const relation = request ? "Related:" : (RELATED[reasons[0] ?? ""] ?? "Related:");
+export function showItem(item: ReviewItem, scope: HandleScope): string {
+  const { memory, reasons, related, request } = item;
   return [
-    paint("bold", reasons.map((reason) => WHY[reason] ?? reason).join(" · ")),
+    paint("bold", reasons.map(reasonInWords).join(" · ")),
     showMemory(memory, { withScope: scope === "all", whole: memory.status === "pending" }),
     ...showChecks(memory),
     ...(request ? wrap(requestInWords(request), 0) : []),
-    ...(related.length > 0 ? [relation, ...related.map((other) => showMemory(other))] : []),
+    ...(related.length > 0
+      ? [`${relationInWords(item)}:`, ...related.map((other) => showMemory(other))]
+      : []),
   ].join("\n");
 }
 

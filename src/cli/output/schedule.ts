@@ -2,8 +2,8 @@ import type { Notice } from "../../model/memory.js";
 import type { InstallResult } from "../../schedule/install.js";
 import type { RemoveResult } from "../../schedule/remove.js";
 import type { InstalledJob, StatusResult } from "../../schedule/status.js";
+import { localTime } from "../../wording/times.js";
 import { inert, paint, table } from "./text.js";
-import { localTime } from "./times.js";
 
 type Row = [label: string, value: string];
 

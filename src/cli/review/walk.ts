@@ -2,11 +2,11 @@ import { StilltrueError } from "../../model/errors.js";
 import type { Memory } from "../../model/memory.js";
 import type { ReviewItem } from "../../operations/review.js";
 import type { Store } from "../../store/store.js";
+import { type Choice, choicesFor, EDIT, EDITED, isEditable, SKIP, UNDO } from "../../wording/choices.js";
 import { print } from "../define.js";
 import { Keyboard } from "../keyboard.js";
 import { showItem } from "../output/review.js";
 import { counted, oneLine, paint } from "../output/text.js";
-import { choicesFor } from "./choices.js";
 
 /** One sitting at the terminal: a card at a time, and one key for each decision. */
 class Sitting {
@@ -22,10 +22,19 @@ class Sitting {
     print(paint("green", `✓ ${label}`));
   }
 
+  async #decide({ label, steps }: Choice): Promise<void> {
+    for (const { verb, id, ...options } of steps)
+      await (verb === "forget" ? this.store.forget(id, options) : this.store[verb](id));
+    this.#settled(
+      label,
+      steps.map(({ id }) => id),
+    );
+  }
+
   async #correct({ id, fact }: Memory): Promise<void> {
     const edited = await this.#keyboard.edit("Now true: ", oneLine(fact));
     if (!edited?.trim()) return;
-    await this.store.correct(id, { fact: edited, source: "review", origin: "user" });
+    await this.store.correct(id, { fact: edited, ...EDITED });
     this.#settled("corrected", [id]);
   }
 
@@ -36,22 +45,21 @@ class Sitting {
 
   /** Gives false to end the sitting. */
   async #ask(item: ReviewItem): Promise<boolean> {
-    const choices = choicesFor(this.store, item);
-    const editable = item.memory.status === "live" || item.memory.status === "pending";
+    const choices = choicesFor(item);
     const offered = [
       ...choices,
-      ...(editable ? [{ key: "e", label: "edit" }] : []),
-      ...(this.#decisions.length > 0 ? [{ key: "u", label: "undo" }] : []),
-      { key: "s", label: "skip" },
+      ...(isEditable(item.memory) ? [EDIT] : []),
+      ...(this.#decisions.length > 0 ? [UNDO] : []),
+      SKIP,
       { key: "q", label: "quit" },
     ];
     print(offered.map(({ key, label }) => `${paint("bold", `[${key}]`)} ${label}`).join("  "));
     const pressed = await this.#keyboard.next(offered.map(({ key }) => key));
     const choice = choices.find(({ key }) => key === pressed);
-    if (choice) this.#settled(choice.label, await choice.decide());
-    else if (pressed === "e") await this.#correct(item.memory);
-    else if (pressed === "u") await this.#undo();
-    else if (pressed === "s") this.#skipped.add(item.memory.id);
+    if (choice) await this.#decide(choice);
+    else if (pressed === EDIT.key) await this.#correct(item.memory);
+    else if (pressed === UNDO.key) await this.#undo();
+    else if (pressed === SKIP.key) this.#skipped.add(item.memory.id);
     return pressed !== "q";
   }
 

@@ -1,4 +1,4 @@
-import { DAY, HOUR } from "../../model/durations.js";
+import { DAY, HOUR } from "../model/durations.js";
 import { counted } from "./text.js";
 
 /** `YYYY-MM-DD HH:MM` on the local clock. */

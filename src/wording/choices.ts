@@ -1,34 +1,49 @@
-import type { Memory } from "../../model/memory.js";
-import type { ReviewItem } from "../../operations/review.js";
-import type { Store } from "../../store/store.js";
+import type { Memory } from "../model/memory.js";
+import type { ReviewItem } from "../operations/review.js";
+
+/** One call on the store. `undo(id)` takes it back. */
+export type Step =
+  | { verb: "approve" | "reject" | "confirm" | "dismiss"; id: string }
+  | { verb: "forget"; id: string; reason: string; supersededBy?: string | undefined };
 
 export interface Choice {
   key: string;
   label: string;
-  /** Gives the ids that it decided on, in order. */
-  decide(): Promise<string[]>;
+  /** In order. */
+  steps: Step[];
+}
+
+export const EDIT = { key: "e", label: "edit" };
+export const UNDO = { key: "u", label: "undo" };
+export const SKIP = { key: "s", label: "skip" };
+
+/** What a person's edit gives to `correct`, beside the fact. */
+export const EDITED = { source: "review", origin: "user" } as const;
+
+export function isEditable({ status }: Memory): boolean {
+  return status === "live" || status === "pending";
 }
 
 /** The answers that fit an item. `y` always agrees with the card, and `n` never does. */
-export function choicesFor(store: Store, { memory, reasons, related }: ReviewItem): Choice[] {
+export function choicesFor({ memory, reasons, related }: ReviewItem): Choice[] {
   const { id } = memory;
   const final = (key: string, label: string, verb: "approve" | "reject" | "confirm" | "dismiss"): Choice => ({
     key,
     label,
-    decide: () => store[verb](id).then(() => [id]),
+    steps: [{ verb, id }],
+  });
+  const forget = ({ id }: Memory, successor?: Memory): Step => ({
+    verb: "forget",
+    id,
+    reason: "in review",
+    supersededBy: successor?.id,
   });
   const forgetting = (label: string, successor?: Memory): Choice => ({
     key: "n",
     label,
-    decide: () => store.forget(id, { reason: "in review", supersededBy: successor?.id }).then(() => [id]),
+    steps: [forget(memory, successor)],
   });
   const rivals = related.filter(({ warnings }) => warnings.some(({ code }) => code === "conflict"));
-
-  async function overruleRivals(): Promise<string[]> {
-    for (const rival of rivals) await store.forget(rival.id, { reason: "in review" });
-    await store.confirm(id);
-    return [...rivals.map((rival) => rival.id), id];
-  }
 
   switch (reasons[0]) {
     case "check-failed":
@@ -43,7 +58,11 @@ export function choicesFor(store: Store, { memory, reasons, related }: ReviewIte
       return [final("y", "keep the change", "approve"), final("n", "bring mine back", "reject")];
     case "conflict":
       return [
-        { key: "y", label: "the first is true", decide: overruleRivals },
+        {
+          key: "y",
+          label: "the first is true",
+          steps: [...rivals.map((rival) => forget(rival)), { verb: "confirm", id }],
+        },
         forgetting("the other is true"),
         final("b", "both are true", "dismiss"),
       ];

@@ -1,0 +1,35 @@
+import type { ReviewItem } from "../operations/review.js";
+import { oneLine } from "./text.js";
+import { dated } from "./times.js";
+
+const WHY: Record<string, string> = {
+  "check-failed": "A check fails",
+  pending: "Held for your approval",
+  conflict: "Conflicts with another memory",
+  "agent-change": "An agent changed what you said",
+  recheck: "An event calls for a recheck",
+  "low-confidence": "Low confidence",
+  unconfirmed: "Not confirmed for over 90 days",
+  duplicate: "Much like another memory",
+  unused: "Not used for 180 days",
+};
+
+const RELATED: Record<string, string> = {
+  pending: "It would replace",
+  conflict: "The other",
+  "agent-change": "In its place",
+};
+
+export function requestInWords({ verb, reason, expiresAt }: NonNullable<ReviewItem["request"]>): string {
+  const end = expiresAt === undefined ? "" : `, to end ${expiresAt === null ? "never" : dated(expiresAt)}`;
+  return oneLine(`An agent asks to ${verb} it${end}${reason === null ? "." : `: ${reason}`}`);
+}
+
+export function reasonInWords(reason: string): string {
+  return WHY[reason] ?? reason;
+}
+
+/** What an item's related memories are to it. */
+export function relationInWords({ reasons, request }: ReviewItem): string {
+  return (!request && RELATED[reasons[0] ?? ""]) || "Related";
+}
