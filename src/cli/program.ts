@@ -7,6 +7,7 @@ import { addDecidingCommands } from "./commands/deciding.js";
 import { addDigestCommand } from "./commands/digest.js";
 import { addDoctorCommand } from "./commands/doctor.js";
 import { addErasingCommands } from "./commands/erasing.js";
+import { addExportCommand } from "./commands/export.js";
 import { addHookCommand } from "./commands/hook.js";
 import { addImportCommand } from "./commands/import.js";
 import { addMaintainCommand } from "./commands/maintain.js";
@@ -21,6 +22,7 @@ export function createProgram(): Command {
   const program = createBareProgram();
   addAuditCommand(program.commandsGroup("Memory files:"));
   addImportCommand(program);
+  addExportCommand(program);
   addWritingCommands(program.commandsGroup("Write:"));
   addCaptureCommand(program);
   addReadingCommands(program.commandsGroup("Read:"));

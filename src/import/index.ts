@@ -19,16 +19,25 @@ export interface ImportFromResult extends ImportResult {
   files: string[];
 }
 
+const OWNERS_STAY =
+  "An export comes back into the scopes that it names. To move memories into another, export them as CSV.";
+
 async function read(store: Store, path: string, options: ImportFromOptions): Promise<ImportFromResult> {
   const { root = workspaceOf(".").root, dateOrder, history, onProgress, ...placing } = options;
   const source = await openSource(path, { root: resolve(root), dateOrder, history });
+  const { format, files, notices, whole } = source;
+  if (whole) {
+    const { dryRun, onError, ignoreOwners } = placing;
+    if (ignoreOwners) throw new StilltrueError("invalid", OWNERS_STAY);
+    const loaded = await store.load(whole.lines(), { name: whole.name, dryRun, onProgress, onError });
+    return { format, files, ...loaded };
+  }
   const result = await store.import(source.items(), {
     ...placing,
     mirrors: source.mirrors?.bind(source),
     complete: source.complete,
     onProgress: (progress) => onProgress?.({ ...progress, total: source.total }),
   });
-  const { format, files, notices } = source;
   return { format, files, ...result, notices: [...notices, ...result.notices] };
 }
 

@@ -3,13 +3,22 @@ import { readCogx } from "./formats/cogx/reader.js";
 import { readJson } from "./formats/json/reader.js";
 import { readMarkdown } from "./formats/markdown/index.js";
 import { readMem0Store, refuseMem0Log } from "./formats/mem0/reader.js";
+import { readExport } from "./formats/stilltrue/index.js";
 import { readCsv } from "./formats/table/csv.js";
 import { readSqliteTable } from "./formats/table/sqlite.js";
 import { lookAt } from "./look.js";
 import type { Look, Reader, ReadOptions, Source } from "./source.js";
 
 /** The first that knows a path takes it, so the particular come before the general. */
-const READERS: Reader[] = [readMem0Store, readSqliteTable, readCogx, readJson, readMarkdown, readCsv];
+const READERS: Reader[] = [
+  readExport,
+  readMem0Store,
+  readSqliteTable,
+  readCogx,
+  readJson,
+  readMarkdown,
+  readCsv,
+];
 
 function whyUnknown({ kind, head, tables }: Look): string {
   if (kind === "folder") return "holds no memory files or store that stilltrue knows";

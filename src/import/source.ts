@@ -30,6 +30,8 @@ export interface Source {
   files: string[];
   /** In the order of their writing, where the format tells it. A fault of the whole file throws. */
   items(): Iterable<ImportItem> | AsyncIterable<ImportItem>;
+  /** Of stilltrue's own export, which holds more than items can, and is imported from its lines. */
+  whole?: { name: string; lines(): AsyncIterable<string> };
   /** Whether the items are all that this `from` holds now, so that what has left it is forgotten. */
   mirrors?(from: string): boolean;
   /** As `mirrors`, for a store that streams: each `from` whose every record comes, with its `ref` even if passed over. */

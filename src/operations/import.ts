@@ -15,12 +15,9 @@ const MOST_CHARACTERS = 250_000;
 
 type Items = Iterable<ImportItem> | AsyncIterable<ImportItem>;
 
-const isIterable = (items: unknown) =>
-  typeof items === "object" && items !== null && (Symbol.iterator in items || Symbol.asyncIterator in items);
-
 export const importItems = defineOperation({
   input: z.strictObject({
-    items: z.custom<Items>(isIterable, "must be a list or a stream of records"),
+    items: field.iterable<Items>("must be a list or a stream of records"),
     scope: field
       .scope("shared")
       .optional()

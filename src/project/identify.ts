@@ -23,6 +23,10 @@ const SIGNS: ((known: ProjectMarks, here: ProjectMarks) => boolean)[] = [
     !existsSync(known.root),
 ];
 
+export function isSameProject(known: ProjectMarks, here: ProjectMarks): boolean {
+  return agree(known.gitFolder, here.gitFolder) || SIGNS.some((sign) => sign(known, here));
+}
+
 /** Processes that meet a project at the same moment, and clones of one remote, arrive at the same id. */
 function newId(marks: ProjectMarks, known: readonly ProjectRecord[]): string {
   const origin = marks.remote ?? marks.root;

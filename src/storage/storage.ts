@@ -1,4 +1,5 @@
 import type { KeyedShape } from "../erasure/spans.js";
+import type { Dossier, Extent } from "../model/dossier.js";
 import type { Erasure } from "../model/erasure.js";
 import type { ImportTie } from "../model/import-tie.js";
 import type { Kind, Status, Tier } from "../model/memory.js";
@@ -131,6 +132,14 @@ export interface Reader {
   importOrigins(scope: ScopeKey): Work<string[]>;
   /** Ties whose successor has been imported, each with that memory's id. */
   importSuccessions(limit: number): Work<(ImportTie & { successorId: string })[]>;
+  extent(): Work<Extent>;
+  /** In any status, oldest first from after a `seq`, and each as it stood when the store had come as far as `until`. */
+  dossiers(
+    scope: HandleScope,
+    until: Extent,
+    after: number,
+    limit: number,
+  ): Work<(Dossier & { record: MemoryRecord })[]>;
   projects(): Work<ProjectRecord[]>;
   /** Every scope that has a memory. */
   scopes(): Work<ScopeKey[]>;
@@ -150,6 +159,8 @@ export type Occasion = Omit<EventRecord, "memoryId">;
 /** Reads see the transaction's own writes, except in `postings`. */
 export interface Writer extends Reader {
   insert(record: NewRecord, entry: IndexEntry, occasion: Occasion): Work<MemoryRecord>;
+  /** Adds no event of its own. A link or a tie that the store has already stays as it is. */
+  insertDossier(dossier: Dossier, entry: IndexEntry): Work<MemoryRecord>;
   /** Keeps `before` with the event, which is what lets a past view be read. */
   update(before: MemoryRecord, after: MemoryRecord, occasion: Occasion): Work<void>;
   /** With no event: for verdicts that change nothing about the memory. */
@@ -175,6 +186,7 @@ export interface Writer extends Reader {
   /** Names the successor of a memory that was superseded without one. It is no event. */
   pointTo(record: MemoryRecord, successorId: string): Work<void>;
   saveProject(project: ProjectRecord): Work<void>;
+  deleteProject(id: string): Work<void>;
   saveNote<Name extends keyof UpkeepNotes>(name: Name, value: UpkeepNotes[Name]): Work<void>;
 }
 

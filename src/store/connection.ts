@@ -39,9 +39,13 @@ export class Connection {
     throw new StilltrueError("invalid", "now must be a function that returns a valid Date.");
   }
 
-  async run<Name extends Verb>(verb: Name, input: unknown, identity: Identity): Promise<ResultOf<Name>> {
+  refuseIfClosed(): void {
     if (this.#closing)
       throw new StilltrueError("closed", "This store is closed. Open it again with openStore.");
+  }
+
+  async run<Name extends Verb>(verb: Name, input: unknown, identity: Identity): Promise<ResultOf<Name>> {
+    this.refuseIfClosed();
     const call = {
       ...this.settings,
       ...identity,

@@ -41,6 +41,8 @@ export type ContextOptions = Omit<InputOf<"context">, "query">;
 export type VerifyOptions = InputOf<"verify">;
 export type EraseOptions = Omit<InputOf<"erase">, "id">;
 export type ImportOptions = Omit<InputOf<"importItems">, "items">;
+export type ExportOptions = InputOf<"export">;
+export type LoadOptions = Omit<InputOf<"load">, "lines">;
 export type ListOptions = InputOf<"list">;
 
 /** A handle on a store: one scope and one actor. Every method rejects with a `StilltrueError`. */
@@ -106,6 +108,24 @@ export class Store {
   /** Brings in what another tool kept, with its owners, dates and replacements. For a person only. */
   import(items: InputOf<"importItems">["items"], options?: ImportOptions): Promise<ResultOf<"importItems">> {
     return this.#run("importItems", { ...options, items });
+  }
+
+  /**
+   * All that this handle sees, as text: by default lossless JSON Lines, one line at a time.
+   *
+   * @example
+   * await writeFile("memory.jsonl", store.export(), { mode: 0o600 });
+   */
+  async *export(options?: ExportOptions): AsyncIterable<string> {
+    for await (const text of await this.#run("export", options ?? {})) {
+      yield text;
+      this.#connection.refuseIfClosed();
+    }
+  }
+
+  /** Takes back the lines of an export unchanged, into the scopes that they name. For a person only. */
+  load(lines: InputOf<"load">["lines"], options?: LoadOptions): Promise<ResultOf<"load">> {
+    return this.#run("load", { ...options, lines });
   }
 
   /** The served memories that best match a question. */

@@ -1,6 +1,7 @@
 import { STATUSES } from "../../model/memory.js";
 import type { DigestChange, DigestResult, DigestSection } from "../../operations/digest.js";
 import type { DigestMemory } from "../../operations/digesting/summary.js";
+import { codeSpan } from "../../wording/code-span.js";
 import { localTime } from "../../wording/times.js";
 import { scopeInWords } from "./memory.js";
 import { memories, oneLine, shortened } from "./text.js";
@@ -16,13 +17,6 @@ interface Format {
   quote(text: string): string;
   /** No line may start with stored text: `mail` reads `~` there as a command, and a lone dot as the end. */
   item(first: string, details: string[]): string;
-}
-
-/** Backslashes would not do: renderers make links of bare addresses, and mentions of @names, everywhere else. */
-function codeSpan(text: string): string {
-  const longestRun = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = "`".repeat(longestRun + 1);
-  return longestRun > 0 ? `${fence} ${text} ${fence}` : `${fence}${text || " "}${fence}`;
 }
 
 const FORMATS = {

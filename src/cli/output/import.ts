@@ -36,7 +36,9 @@ function preview({ preview: shown, stored, pending, dead }: ImportFromResult): s
 }
 
 /** A memory that went to its owner is not seen from here, which would look like a loss. */
-function elsewhere({ scopes }: ImportFromResult, here: HandleScope): string[] {
+function elsewhere({ scopes, notices }: ImportFromResult, here: HandleScope): string[] {
+  // This folder has just taken the id that the file gives it.
+  if (notices.some(({ code }) => code === "project-found")) return [];
   const isUnseen = (scope: Scope) => !sees(here, toScopeKey(scope));
   const unseen = scopes.filter(({ scope }) => isUnseen(scope));
   if (unseen.length === 0) return [];

@@ -1,5 +1,5 @@
 import { StilltrueError } from "../../model/errors.js";
-import type { MemoryRecord } from "../../model/record.js";
+import type { NewRecord } from "../../model/record.js";
 import { fromScopeKey } from "../../model/scope.js";
 import { screenFields, screenScope } from "../../screen/fields.js";
 import { isInstructionLike } from "../../screen/instructions.js";
@@ -22,8 +22,8 @@ function refusalBy(screen: () => void): Refusal | undefined {
   }
 }
 
-/** Why the screen would refuse this memory as a write, if it would. */
-export function refusalOf(record: MemoryRecord, allowContactDetails: boolean): Refusal | undefined {
+/** Throws if the screen would refuse this memory as a write. */
+export function screenRecord(record: NewRecord, allowContactDetails: boolean): void {
   const { fact, source, subject, key, recheck, recheckOn, metadata } = record;
   const checks = record.checks.flatMap(({ check, verified, dismissed }) => [
     check,
@@ -31,17 +31,20 @@ export function refusalOf(record: MemoryRecord, allowContactDetails: boolean): R
     dismissed,
   ]);
   const reason = [record.proposal?.reason, record.request?.reason];
-  return refusalBy(() => {
-    const fields = { fact, source, subject, key, recheck, recheckOn, metadata, checks, reason };
-    screenFields(fields, { allowContactDetails });
-    screenScope(fromScopeKey(record.scope));
-  });
+  const fields = { fact, source, subject, key, recheck, recheckOn, metadata, checks, reason };
+  screenFields(fields, { allowContactDetails });
+  screenScope(fromScopeKey(record.scope));
+}
+
+/** Why it would, if it would. */
+export function refusalOf(record: NewRecord, allowContactDetails: boolean): Refusal | undefined {
+  return refusalBy(() => screenRecord(record, allowContactDetails));
 }
 
 export function refusalOfHistory(history: readonly string[]): Refusal | undefined {
   return refusalBy(() => screenFields({ history }, { allowContactDetails: true }));
 }
 
-export function readsLikeCommand(record: MemoryRecord): boolean {
+export function readsLikeCommand(record: NewRecord): boolean {
   return promptTextsOf(record).some(isInstructionLike);
 }

@@ -25,7 +25,7 @@ export interface Removal {
 const NEVER = Number.NEGATIVE_INFINITY;
 
 /** Knows the memories and the spans that some erasures took, by their fingerprints. */
-class Recogniser {
+export class Recogniser {
   /** When each fingerprint was last erased. */
   readonly #known: Map<string, number>;
   readonly #keys: string[];

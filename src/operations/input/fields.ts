@@ -81,3 +81,11 @@ export const metadata = z
 export function callback<Callback>() {
   return z.custom<Callback>((value) => typeof value === "function", "must be a function");
 }
+
+export function iterable<Items>(problem: string) {
+  const isIterable = (items: unknown) =>
+    typeof items === "object" &&
+    items !== null &&
+    (Symbol.iterator in items || Symbol.asyncIterator in items);
+  return z.custom<Items>(isIterable, problem);
+}

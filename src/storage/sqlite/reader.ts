@@ -4,6 +4,7 @@ import type { EventRecord, Link } from "../../model/record.js";
 import { scopesSeenFrom } from "../../model/scope.js";
 import type { Reader } from "../storage.js";
 import { ready } from "../work.js";
+import { dossiersOf, extentOf } from "./dossiers.js";
 import { erasureReader } from "./erasures.js";
 import { importTieReader } from "./import-ties.js";
 import { neighboursOf } from "./neighbours.js";
@@ -113,7 +114,7 @@ export function createReader(sql: Statements, index: TermIndex, vectors: VectorI
     events(of) {
       const rows = sql.rows<Omit<EventRecord, "at"> & { at: string }>(
         `SELECT memory.id AS memoryId, type, at, event.actor, reason FROM event JOIN memory ON memory.seq = memory_seq
-         WHERE memory_seq IN (SELECT value FROM json_each(?)) ORDER BY event.seq`,
+         WHERE memory_seq IN (SELECT value FROM json_each(?)) ORDER BY coalesce(position, event.seq), event.seq`,
         [JSON.stringify(of.map(({ seq }) => seq))],
       );
       return ready(rows.map((row) => ({ ...row, at: fromSqlTime(row.at) })));
@@ -154,6 +155,9 @@ export function createReader(sql: Statements, index: TermIndex, vectors: VectorI
     unembedded: (...query) => ready(vectors.unembedded(...query)),
 
     ...importTieReader(sql),
+
+    extent: () => ready(extentOf(sql)),
+    dossiers: (...query) => ready(dossiersOf(sql, ...query)),
 
     projects: () =>
       ready(

@@ -20,7 +20,7 @@ export function fromSqlTime(text: string): number {
   return Date.parse(`${text.slice(0, 10)}T${text.slice(11)}Z`);
 }
 
-const timeOrNull = (instant: number | null) => (instant === null ? null : toSqlTime(instant));
+export const timeOrNull = (instant: number | null) => (instant === null ? null : toSqlTime(instant));
 const instantOrNull = (text: string | null) => (text === null ? null : fromSqlTime(text));
 const jsonOrNull = (value: object | null) =>
   value && Object.keys(value).length > 0 ? JSON.stringify(value) : null;

@@ -58,7 +58,8 @@ CREATE TABLE event (
   at TEXT NOT NULL,
   actor TEXT NOT NULL,
   reason TEXT,
-  before TEXT
+  before TEXT,
+  position INTEGER
 );
 CREATE INDEX event_by_memory ON event (memory_seq);
 

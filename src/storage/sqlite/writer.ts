@@ -1,9 +1,11 @@
-import type { Occasion, Writer } from "../storage.js";
+import type { MemoryRecord, NewRecord } from "../../model/record.js";
+import type { IndexEntry, Occasion, Writer } from "../storage.js";
 import { ready } from "../work.js";
 import { toChecksColumn } from "./checks-column.js";
+import { attachDossier } from "./dossiers.js";
 import { addErasure } from "./erasures.js";
 import { importTieWriter } from "./import-ties.js";
-import { snapshotOf } from "./past.js";
+import { toSnapshotColumn } from "./past.js";
 import { createReader } from "./reader.js";
 import { toRow, toSqlTime, toStandingRow } from "./rows.js";
 import type { Statements } from "./statements.js";
@@ -40,19 +42,30 @@ export function createWriter(sql: Statements, index: TermIndex, vectors: VectorI
     );
   }
 
+  function insertRecord(record: NewRecord, { terms, textHash, frames, vector }: IndexEntry): MemoryRecord {
+    const row = toRow(record);
+    insertSql ??= insertInto([...Object.keys(row), "text_hash", "opening", "closing"]);
+    const values: unknown[] = Object.values(row);
+    values.push(textHash, frames.opening.key, frames.closing.key);
+    const stored = Object.assign({ seq: 0 }, record);
+    stored.seq = sql.run(insertSql, values);
+    index.add(stored, terms);
+    if (vector) vectors.add(stored, vector);
+    return stored;
+  }
+
   return {
     ...createReader(sql, index, vectors),
 
-    insert(record, { terms, textHash, frames, vector }, occasion) {
-      const row = toRow(record);
-      insertSql ??= insertInto([...Object.keys(row), "text_hash", "opening", "closing"]);
-      const values: unknown[] = Object.values(row);
-      values.push(textHash, frames.opening.key, frames.closing.key);
-      const stored = Object.assign({ seq: 0 }, record);
-      stored.seq = sql.run(insertSql, values);
+    insert(record, entry, occasion) {
+      const stored = insertRecord(record, entry);
       addEvent(stored.seq, occasion, null);
-      index.add(stored, terms);
-      if (vector) vectors.add(stored, vector);
+      return ready(stored);
+    },
+
+    insertDossier(dossier, entry) {
+      const stored = insertRecord(dossier.record, entry);
+      attachDossier(sql, stored, dossier);
       return ready(stored);
     },
 
@@ -63,7 +76,11 @@ export function createWriter(sql: Statements, index: TermIndex, vectors: VectorI
       const written = after.supersededBy === before.supersededBy ? rest : row;
       const assignments = Object.keys(written).map((column) => `${column} = ?`);
       sql.run(`UPDATE memory SET ${assignments} WHERE seq = ?`, [...Object.values(written), after.seq]);
-      addEvent(after.seq, occasion, snapshotOf(before));
+      addEvent(
+        after.seq,
+        occasion,
+        toSnapshotColumn({ ...before, confirmedAt: before.undated ? null : before.confirmedAt }),
+      );
       return ready(DONE);
     },
 
@@ -142,6 +159,11 @@ export function createWriter(sql: Statements, index: TermIndex, vectors: VectorI
          DO UPDATE SET root = :root, git_folder = :gitFolder, remote = :remote, first_commit = :firstCommit`,
         { ...project },
       );
+      return ready(DONE);
+    },
+
+    deleteProject(id) {
+      sql.run("DELETE FROM project WHERE id = ?", [id]);
       return ready(DONE);
     },
 

@@ -1,0 +1,43 @@
+import { randomUUID } from "node:crypto";
+import { createWriteStream, existsSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { StilltrueError } from "../model/errors.js";
+import { expandPath } from "./config.js";
+import { exitOnSignals } from "./signals.js";
+
+/** A link is followed, since a rename would replace the link and leave its file as it was. */
+function targetOf(output: string, db: string): string {
+  const named = expandPath(output, ".");
+  const path = existsSync(named) ? realpathSync(named) : named;
+  const refuse = (why: string) => new StilltrueError("invalid", `${named} ${why}. Name another file.`);
+  if (existsSync(path) && !statSync(path).isFile()) throw refuse("is a folder, a pipe or a device");
+  if (!existsSync(dirname(path))) throw refuse("lies in a folder that does not exist");
+  const store = existsSync(db) ? realpathSync(db) : db;
+  if (["", "-wal", "-shm"].some((ending) => path === store + ending)) throw refuse("is the store itself");
+  return path;
+}
+
+/** Whatever happens, the name has either the whole export or what it had before. */
+export async function saveExport(
+  text: AsyncIterable<string>,
+  output: string,
+  db: string,
+): Promise<{ path: string; bytes: number }> {
+  const path = targetOf(output, db);
+  const partial = join(dirname(path), `.${basename(path).slice(0, 50)}.${randomUUID()}.partial`);
+  const removePartial = () => rmSync(partial, { force: true });
+  exitOnSignals();
+  process.once("exit", removePartial);
+  try {
+    const file = createWriteStream(partial, { flags: "wx", mode: 0o600, flush: true });
+    await pipeline(Readable.from(text), file);
+    renameSync(partial, path);
+    return { path, bytes: file.bytesWritten };
+  } catch (error) {
+    if (!(error instanceof Error && "syscall" in error)) throw error;
+    const cause = error.message.replace(/, \w+(?: '.*)?$/s, "");
+    throw new StilltrueError("storage", `${path} cannot be written: ${cause}.`, { cause: error });
+  }
+}

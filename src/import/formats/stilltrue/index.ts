@@ -1,0 +1,46 @@
+import type { NewRecord } from "../../../model/record.js";
+import { fromScopeKey } from "../../../model/scope.js";
+import type { ImportItem } from "../../../operations/input/import.js";
+import { entriesOf } from "../../../operations/loading/entries.js";
+import { linesOf, MOST_STREAMED, placeOf, refuseOver } from "../../files.js";
+import type { Reader } from "../../source.js";
+
+/** Also with its fields sorted, which some tools do on the way. */
+const FIRST_LINE = /^\s*\{(?:[^\n]*,)?\s*"stilltrue"\s*:\s*\d/;
+
+const dateOf = (instant: number | null) => (instant === null ? undefined : new Date(instant));
+
+/** As much of a memory as any other store would tell. */
+function itemOf(record: NewRecord, place: string, from: string): ImportItem {
+  const { id, fact, subject, key, kind, source, verbatim, metadata, state, supersededBy } = record;
+  const scope = fromScopeKey(record.scope);
+  const { session: _session, ...owner } = scope === "shared" ? {} : scope;
+  const isRetired = !["live", "pending", "expired"].includes(state);
+  return {
+    ...{ place, from, ref: id, fact, kind, source, verbatim, metadata, owner },
+    subject: subject ?? undefined,
+    key: key ?? undefined,
+    createdAt: dateOf(record.undated ? null : record.createdAt),
+    confirmedAt: dateOf(record.undated ? null : record.confirmedAt),
+    expires: dateOf(record.expiresAt) ?? "never",
+    retired: isRetired ? { at: dateOf(record.retiredAt), replacedBy: supersededBy ?? undefined } : undefined,
+  };
+}
+
+/** What `stilltrue export` wrote. */
+export const readExport: Reader = ({ kind, head, path }, { root }) => {
+  if (kind !== "text" || !FIRST_LINE.test(head)) return undefined;
+  refuseOver(MOST_STREAMED, path);
+  const name = placeOf(path, root);
+  async function* lines() {
+    for await (const { text } of linesOf(path)) yield text;
+  }
+  async function* items(): AsyncGenerator<ImportItem> {
+    for await (const entry of entriesOf(lines())) {
+      const place = `${name}:${entry.line}`;
+      if (entry.type === "memory") yield itemOf(entry.dossier.record, place, name);
+      else if (entry.type === "error") yield { place, error: entry.error.message };
+    }
+  }
+  return { format: "stilltrue", files: [path], items, whole: { name, lines }, notices: [] };
+};
