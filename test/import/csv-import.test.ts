@@ -79,6 +79,14 @@ describe("importing a table", () => {
     expect((await store.list()).memories).toMatchObject([{ fact: "Room 7 is live" }]);
   });
 
+  it("refuses only the row that holds a NUL", async () => {
+    const { importCsv } = await setUp();
+    expect(await importCsv("id,fact\n1,Tea\0\n2,Cake\n")).toMatchObject({
+      stored: 1,
+      errors: [{ place: "notes.csv:2", message: expect.stringContaining("NUL") }],
+    });
+  });
+
   it("starts and ends a day in the store's time zone", async () => {
     const { all, importCsv } = await setUp();
     await importCsv("fact,date,expires\nTea is free,18/05/2025,31 Dec 2049\n");

@@ -74,6 +74,7 @@ describe("a row's fields", () => {
     [{ Pinned: "maybe" }, "Pinned must be true or false, yes or no, or 1 or 0."],
     [{ date: "yesterday" }, "date is not a date with a year: use a form such as 2026-05-08."],
     [{ date: "03/04/2026" }, "date could have day and month either way round: give --date-order dmy or mdy."],
+    [{ date: "1.78E+09" }, expect.stringContaining("date is not a date with a year")],
     [{ expires: 30 }, expect.stringContaining("expires is a number that is no Unix time")],
     [{ status: "wontfix" }, expect.stringContaining("status must be one of live, pending")],
   ])("spoil the row if %j", (fields, error) => {

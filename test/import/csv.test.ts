@@ -50,6 +50,7 @@ describe("a CSV file as people save it", () => {
     ["with empty rows", `\n,,\n${clean.replace("0.8\n", "0.8\n\n , ,\n")},,,,,\n`],
     ["with empty columns", ',id,,fact,confidence,\n,1,,"Tea, not coffee",0.8,\n,2,,"Two\nlines",,\n'],
     ["with a comma after each row", 'id,fact,confidence\n1,"Tea, not coffee",0.8,\n2,"Two\nlines",,\n'],
+    ["with an exponent", clean.replace("0.8", "8E-01")],
     ["with short rows", clean.replace('lines",', 'lines"')],
     ["with a title", `Notes, of the "shop" team\n"Memory\nExported,2026-01-05\n\n${clean}`],
     ["with the header again", clean.replace("0.8\n", "0.8\n\uFEFFID,Fact,Confidence\n")],

@@ -5,7 +5,8 @@ export class CellFault extends Error {}
 const NOTHING = /^(?:null|nil|none|undefined|#?n\/a|na|nan|nat|\\n|[-–—])?$/i;
 const YES = /^(?:true|t|yes|y|x|-?1(?:\.0)?)$/i;
 const NO = /^(?:false|f|no|n|0(?:\.0)?)$/i;
-const DECIMAL = /^(?:\d+(?:[.,]\d*)?|[.,]\d+)$/;
+/** With a large exponent, as in 1.78E+09, a spreadsheet has rounded a time by weeks. */
+const DECIMAL = /^(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e-\d+|e\+?0+)?$/i;
 
 export function isBlank(cell: unknown): boolean {
   return cell === null || cell === undefined || (typeof cell === "string" && cell.trim() === "");

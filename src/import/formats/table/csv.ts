@@ -39,7 +39,8 @@ export const readCsv: Reader = async ({ path, kind, head }, { root, dateOrder })
   const isNamedCsv = CSV_ENDINGS.includes(ending);
   if (kind !== "text" || !(isNamedCsv || PLAIN_ENDINGS.includes(ending))) return undefined;
   const from = placeOf(path, root);
-  if (isNamedCsv && head.includes("\0")) throw notUtf8(from);
+  // A NUL further down spoils only its row.
+  if (isNamedCsv && /^.*\0/.test(head)) throw notUtf8(from);
   const header = findHeader(head, from);
   if (!isNamedCsv && !(header && header.known > 1)) return undefined;
   if (!header)
