@@ -1,5 +1,6 @@
 import { measureAgreement } from "./agreement.js";
 import { fillForComparison, measureSystem } from "./comparison.js";
+import { writeImportSources } from "./import-sources.js";
 import { fillForScale, fillSmallStore, measureScope } from "./scale.js";
 import { measureUpkeep, writeMeanwhile } from "./upkeep.js";
 
@@ -12,4 +13,5 @@ export const jobs = {
   measureScope,
   measureUpkeep,
   writeMeanwhile,
+  writeImportSources,
 };
