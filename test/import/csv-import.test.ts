@@ -118,6 +118,12 @@ describe("importing a table", () => {
     expect(await all()).toEqual([]);
   });
 
+  it("tells an empty file from one with no rows", async () => {
+    const { importCsv } = await setUp();
+    await expect(importCsv("\r\n")).rejects.toThrow("is empty");
+    expect(await importCsv("id,fact\r\n")).toMatchObject({ format: "csv", read: 0 });
+  });
+
   it("refuses a stilltrue store, and says how to copy one", async () => {
     const { store, db } = await setUp();
     await expect(importFrom(store, db)).rejects.toThrow(/is a stilltrue store.*export.*backup restore/);

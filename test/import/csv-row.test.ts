@@ -72,9 +72,10 @@ describe("a row's fields", () => {
     [{ fact: ["a"] }, "fact holds a list, where text or a number is expected."],
     [{ confidence: "80" }, "confidence must be a number from 0 to 1, or a percentage such as 80%."],
     [{ Pinned: "maybe" }, "Pinned must be true or false, yes or no, or 1 or 0."],
-    [{ date: "yesterday" }, "date is not a date with a year: use a form such as 2026-05-08."],
+    [{ date: "yesterday" }, "date cannot be read as a date with a year: use a form such as 2026-05-08."],
     [{ date: "03/04/2026" }, "date could have day and month either way round: give --date-order dmy or mdy."],
-    [{ date: "1.78E+09" }, expect.stringContaining("date is not a date with a year")],
+    [{ date: "1.78E+09" }, expect.stringContaining("date cannot be read as a date with a year")],
+    [{ date: "30/02/2026" }, "date names a date that does not exist: use a form such as 2026-05-08."],
     [{ expires: 30 }, expect.stringContaining("expires is a number that is no Unix time")],
     [{ status: "wontfix" }, expect.stringContaining("status must be one of live, pending")],
   ])("spoil the row if %j", (fields, error) => {
@@ -94,6 +95,11 @@ describe("a row's dates", () => {
     "5/18/26 2:30 PM",
     "18-May-26 14:30",
     "Mon, 18 May 2026 14:30:00 GMT",
+    "May 18, 26 14:30",
+    "Mon May 18 14:30:00 UTC 2026",
+    "Mon May 18 2026 16:30:00 GMT+0200 (Central European Summer Time)",
+    "May 18, 2026 8:00 PM (GMT+5:30)",
+    "May 18, 2026 10:30 AM (GMT-4)",
     "20260518T143000Z",
     "20260518143000",
     1779114600,
@@ -114,6 +120,10 @@ describe("a row's dates", () => {
 
   it.each(["18/5/2026", "05-18-2026", "18. 5. 2026", "20260518", 46160])("stay a day as %s", (cell) => {
     expect(read({ expires: cell })).toStrictEqual({ ...plain, expires: "2026-05-18" });
+  });
+
+  it.each([0, "0000-00-00 00:00:00", "infinity"])("are missing as %s", (cell) => {
+    expect(read({ expires: cell })).toStrictEqual(plain);
   });
 
   it("follow the given order only where they could be either", () => {

@@ -37,7 +37,7 @@ interface Survey {
 export const readCsv: Reader = async ({ path, kind, head }, { root, dateOrder }) => {
   const ending = extname(path).toLowerCase();
   const isNamedCsv = CSV_ENDINGS.includes(ending);
-  if (kind !== "text" || !(isNamedCsv || PLAIN_ENDINGS.includes(ending))) return undefined;
+  if (kind !== "text" || !(isNamedCsv || PLAIN_ENDINGS.includes(ending)) || isBlank(head)) return undefined;
   const from = placeOf(path, root);
   // A NUL further down spoils only its row.
   if (isNamedCsv && /^.*\0/.test(head)) throw notUtf8(from);
@@ -105,7 +105,8 @@ function misfitOf(cells: string[], { names }: Header, { width }: Survey): string
   if (cells.length > width || !cells.slice(names.length).every(isBlank))
     return `It has ${cells.length} cells, and the header has ${names.length}. Put a cell that holds the delimiter in quotes.`;
   // A footer or a comment must not pass for a fact.
-  if (cells.length === 1 && names.length > 1) return `It has one cell, and the header has ${names.length}.`;
+  if (cells.length === 1 && names.length > 1)
+    return `It has one cell, and the header has ${names.length}. Check its delimiters.`;
   return undefined;
 }
 

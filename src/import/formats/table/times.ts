@@ -9,11 +9,16 @@ export type DateOrder = NonNullable<ReadOptions["dateOrder"]>;
 
 const EITHER_ORDER = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|(?<!-)\d\d)(?=$|[ ,T])/;
 const COMPACT = /^((?:19|20)\d\d)([01]\d)([0-3]\d)(?:T?(\d\d)(\d\d)(\d\d)(Z|[+-]\d{4})?)?$/;
-const SHORT_YEAR = new RegExp(String.raw`^(\d\d?[-/ ]${MONTH}[-/ ])(\d\d)(?=$| )`, "i");
-const UNSET = /^(?:0|0000-00-00(?: 00:00:00)?)$/;
+const SHORT_YEAR = new RegExp(String.raw`^(\d\d?[-/ ]${MONTH}[-/ ]|${MONTH} \d\d?, )(\d\d)(?=$| )`, "i");
+/** As `date` and C's `ctime` write it. */
+const YEAR_LAST = /^(\D+ \d\d?) (\d\d:\d\d:\d\d(?: UTC| GMT)?) (\d{4})$/;
+/** Such as JavaScript's `GMT+0100 (Central European Time)`, or `(GMT+1)`. */
+const NAMED_OFFSET = / \(?(?:GMT|UTC)([+-])(\d\d?):?(\d\d)?\)?(?: \([^()]*\))?$/;
+const UNSET = /^(?:0|0000-00-00(?: 00:00:00)?|infinity)$/;
 const HAS_YEAR = /\d{4}/;
 const HAS_CLOCK = /\d:\d\d|\d ?[ap]m/i;
 
+const LONGEST_DATE = 100;
 const SERIAL_OF_1970 = 25_569;
 const JULIAN_DAY_OF_1970 = 2_440_587.5;
 
@@ -37,11 +42,12 @@ export function orderShownBy(text: string): DateOrder | "either" | undefined {
 
 /**
  * A time of day is an instant, in UTC unless it names an offset. A day stays text, since the store knows the
- * zone in which it starts and ends. So does what cannot be read, which the store refuses with its cause.
+ * zone in which it starts and ends. So does anything else, such as an expiry of `7d`, for the store to judge.
  */
 export function timeOf(cell: unknown, order: DateOrder | undefined): string | Date | undefined {
   if (cell instanceof Date) return cell;
   const written = textOf(cell);
+  if (written.length > LONGEST_DATE) throw new CellFault("is too long for a date");
   if (UNSET.test(written)) return undefined;
   const text = respell(written, order);
   const count = decimalOf(text);
@@ -54,8 +60,12 @@ export function timeOf(cell: unknown, order: DateOrder | undefined): string | Da
 /** Nothing tells on which day "yesterday" or "5 May" was typed. */
 export function pastTimeOf(cell: unknown, order: DateOrder | undefined): string | Date | undefined {
   const time = timeOf(cell, order);
-  if (typeof time !== "string" || HAS_YEAR.test(time)) return time;
-  throw new CellFault("is not a date with a year: use a form such as 2026-05-08");
+  if (typeof time !== "string") return time;
+  const reading = HAS_YEAR.test(time) ? readInUtc(time) : "unreadable";
+  if (typeof reading !== "string") return time;
+  const cause =
+    reading === "unreadable" ? "cannot be read as a date with a year" : "names a date that does not exist";
+  throw new CellFault(`${cause}: use a form such as 2026-05-08`);
 }
 
 /** Whether it is over in every time zone. */
@@ -84,7 +94,12 @@ function respell(text: string, order: DateOrder | undefined): string {
     .replace(COMPACT, (_, year, month, day, hour, minute, second, zone = "") =>
       hour ? `${year}-${month}-${day}T${hour}:${minute}:${second}${zone}` : `${year}-${month}-${day}`,
     )
-    .replace(SHORT_YEAR, (_, start: string, year: string) => start + fullYear(year));
+    .replace(SHORT_YEAR, (_, start: string, year: string) => start + fullYear(year))
+    .replace(YEAR_LAST, "$1 $3 $2")
+    .replace(
+      NAMED_OFFSET,
+      (_, sign, hours: string, minutes = "00") => `${sign}${hours.padStart(2, "0")}:${minutes}`,
+    );
 }
 
 /** As POSIX reads two digits. */
