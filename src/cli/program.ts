@@ -14,7 +14,9 @@ import { addMaintainCommand } from "./commands/maintain.js";
 import { addMcpCommand } from "./commands/mcp.js";
 import { addReadingCommands } from "./commands/reading.js";
 import { addScheduleCommand } from "./commands/schedule.js";
+import { addServeCommands } from "./commands/serve.js";
 import { addSetupCommand } from "./commands/setup.js";
+import { addTokenCommand } from "./commands/token.js";
 import { addUpkeepCommands } from "./commands/upkeep.js";
 import { addWritingCommands } from "./commands/writing.js";
 
@@ -37,5 +39,7 @@ export function createProgram(): Command {
   addSetupCommand(program.commandsGroup("Agents:"));
   addMcpCommand(program);
   addHookCommand(program);
+  addServeCommands(program.commandsGroup("Page and server:"));
+  addTokenCommand(program);
   return program;
 }

@@ -28,14 +28,16 @@ function advertise(schema: z.ZodObject): StandardSchemaWithJSON<Record<string, u
 
 /**
  * An MCP server on a store's scope, for any transport. It acts as an agent, whatever the handle's actor.
+ * With `readOnly` it has only the tools that change nothing.
  *
  * @example
  * serveStdio(() => createMcpServer(store));
  */
-export function createMcpServer(store: Store): McpServer {
+export function createMcpServer(store: Store, { readOnly = false }: { readOnly?: boolean } = {}): McpServer {
   const agent = store.with({ actor: "agent" });
   const server = new McpServer({ name: "stilltrue", version: VERSION }, { instructions: INSTRUCTIONS });
   for (const [name, { advertised, call, ...described }] of Object.entries(TOOLS)) {
+    if (readOnly && !described.annotations.readOnlyHint) continue;
     server.registerTool(name, { ...described, inputSchema: advertise(advertised) }, async (input) => {
       try {
         return answer(await call(agent, input));

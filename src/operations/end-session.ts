@@ -15,7 +15,13 @@ export interface EndSessionResult {
 
 export const endSession = defineOperation({
   input: z.strictObject({
-    before: z.date().optional().describe("Spares later notes, which another conversation may own."),
+    before: z
+      .union(
+        [z.date(), z.iso.datetime({ offset: true })],
+        "must be a Date, or a time such as 2027-03-31T12:00:00Z",
+      )
+      .optional()
+      .describe("Spares later notes, which another conversation may own."),
   }),
   access: "anyone",
   run({ before }, call): Promise<EndSessionResult> {
@@ -33,7 +39,7 @@ export const endSession = defineOperation({
           note.scope === own &&
           (note.state === "live" || note.state === "pending") &&
           endOf(note) > call.now &&
-          (!before || note.createdAt < before.getTime()),
+          (!before || note.createdAt < new Date(before).getTime()),
       );
       const ended = yield* mapInOrder(running, (note) =>
         ledger.change(note, { expiresAt: call.now }, "ended"),

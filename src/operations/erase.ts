@@ -8,6 +8,7 @@ import { ready, type Work } from "../storage/work.js";
 import { type Blank, blankErasure, erasureOf, erasuresOfText } from "./erasing/erasures.js";
 import { erasingInput, type Plan, performErasure } from "./erasing/perform.js";
 import { removalFor } from "./erasing/removal.js";
+import { isFencedOff, refuseIfFencedOff } from "./fence.js";
 import * as field from "./input/fields.js";
 import { type Call, defineOperation } from "./operation.js";
 import { find } from "./reading/find.js";
@@ -55,8 +56,11 @@ function* quotedElsewhere(
 
 function* decide(db: Reader, call: Call, id: string): Work<Plan> {
   const record = yield* find(db, call, id);
+  refuseIfFencedOff(call, record.scope);
   // A pointer set by hand may lead into another scope.
-  const versions = (yield* db.versions(record)).filter(({ scope }) => sees(call.scope, scope));
+  const versions = (yield* db.versions(record)).filter(
+    ({ scope }) => sees(call.scope, scope) && !isFencedOff(call, scope),
+  );
   const copies = yield* copiesOf(db, call, versions, homeOf(record.scope));
   const deletes = [...versions, ...copies].sort((a, b) => a.seq - b.seq);
   const blank = yield* blankErasure(db, call.now);

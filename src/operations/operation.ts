@@ -25,6 +25,8 @@ export interface Call extends Settings {
   actor: Actor;
   root: Root | undefined;
   attest: Attestor | undefined;
+  /** Set for a call over HTTP, which changes only its own scope and runs no command or request. */
+  remote?: { readOnly: boolean };
   /** Set once a quote is found to support what this call writes. */
   attested?: boolean;
   /** Where this machine keeps the key that signs what a person has allowed to run. */

@@ -7,6 +7,7 @@ import type { Reader } from "../storage/storage.js";
 import { mapInOrder, ready, type Work } from "../storage/work.js";
 import { inBatches } from "./batches.js";
 import { finishErasing } from "./erasing/finish.js";
+import { isFencedOff } from "./fence.js";
 import { type Call, defineOperation } from "./operation.js";
 import { scan } from "./reading/scan.js";
 import { type Ledger, transact } from "./writing/ledger.js";
@@ -24,7 +25,7 @@ function* findDue(db: Reader, call: Call, purge: boolean): Work<MemoryRecord[]> 
   yield* scan(db, call, { status: "all" }, (page) =>
     ready(due.push(...page.filter((record) => fateInPrune(record, purge, call, call.now) !== "keep"))),
   );
-  return due.reverse();
+  return due.filter(({ scope }) => !isFencedOff(call, scope)).reverse();
 }
 
 /** Judges the memory again, as it may have been confirmed or restored since it was found. */

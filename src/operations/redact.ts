@@ -6,19 +6,22 @@ import type { Work } from "../storage/work.js";
 import { blankErasure, erasureOf, erasuresOfText } from "./erasing/erasures.js";
 import { erasingInput, type Plan, performErasure } from "./erasing/perform.js";
 import { removalFor } from "./erasing/removal.js";
+import { isFencedOff, refuseIfFencedOff } from "./fence.js";
 import * as field from "./input/fields.js";
 import { type Call, defineOperation } from "./operation.js";
 import { find } from "./reading/find.js";
 
 function* decide(db: Reader, call: Call, text: string, id: string | undefined): Work<Plan> {
   const blank = yield* blankErasure(db, call.now);
+  const mayChange = (scope: string) => sees(call.scope, scope) && !isFencedOff(call, scope);
   if (id === undefined) {
-    const erasures = erasuresOfText(blank, text, call.scope === "all" ? ["all"] : scopesSeenFrom(call.scope));
+    const reach = call.scope === "all" ? ["all"] : scopesSeenFrom(call.scope).filter(mayChange);
+    const erasures = erasuresOfText(blank, text, reach);
     return { ...(yield* removalFor(db, erasures, call.scope)), erasures, texts: [text] };
   }
-  const versions = (yield* db.versions(yield* find(db, call, id))).filter(({ scope }) =>
-    sees(call.scope, scope),
-  );
+  const record = yield* find(db, call, id);
+  refuseIfFencedOff(call, record.scope);
+  const versions = (yield* db.versions(record)).filter(({ scope }) => mayChange(scope));
   const erasures = erasuresOfText(blank, text, versions.map(reachOfMemory));
   const removal = yield* removalFor(db, erasures, call.scope);
   // An import would bring the old wording back under a new id, which these erasures do not reach.

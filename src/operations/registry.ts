@@ -46,6 +46,11 @@ const MODULES = {
   listBackups: () => import("./list-backups.js"),
   scrubBackups: () => import("./scrub-backups.js"),
   digest: () => import("./digest.js"),
+  identity: () => import("./identity.js"),
+  createToken: () => import("./create-token.js"),
+  listTokens: () => import("./tokens.js"),
+  findToken: () => import("./tokens.js"),
+  revokeToken: () => import("./tokens.js"),
   maintain: () => import("./maintain.js"),
 };
 

@@ -3,6 +3,7 @@ import type { Memory } from "../model/memory.js";
 import { isLive } from "../model/status.js";
 import { mapInOrder } from "../storage/work.js";
 import { withCurrentChecks } from "./checking/inspect.js";
+import { isFencedOff } from "./fence.js";
 import * as field from "./input/fields.js";
 import { defineOperation } from "./operation.js";
 import { presentAll } from "./reading/present.js";
@@ -22,7 +23,7 @@ export const signal = defineOperation({
       // Also those that an override hides for now, since they will be served again.
       const naming = yield* selectAll(ledger.db, call, { status: "all", recheckOn: event });
       const flagged = yield* mapInOrder(
-        naming.filter((record) => isLive(record, call.now)),
+        naming.filter((record) => isLive(record, call.now) && !isFencedOff(call, record.scope)),
         (record) => ledger.change(record, { recheck: event }, "signalled", event),
       );
       return yield* presentAll(ledger.db, call, flagged);

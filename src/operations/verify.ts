@@ -55,7 +55,7 @@ async function runAll(
   const findings = new Map(inspector.findingsOf(record));
   for (const { check } of record.checks) {
     const identity = identityOf(check);
-    if (isFileCheck(check) || !findings.get(identity)?.allowed) continue;
+    if (call.remote || isFileCheck(check) || !findings.get(identity)?.allowed) continue;
     // Earlier checks took their time, in which a person may have withdrawn this one.
     const latest = await call.storage.read((db) => db.get(record.id));
     const stands = latest && isLive(latest, call.now) && inspector.findingsOf(latest).get(identity)?.allowed;

@@ -6,6 +6,7 @@ import type { Kind, Status, Tier } from "../model/memory.js";
 import type { ProjectRecord } from "../model/project.js";
 import type { EventRecord, Link, MemoryRecord, NewRecord } from "../model/record.js";
 import type { HandleScope, ScopeKey } from "../model/scope.js";
+import type { TokenRecord } from "../model/token.js";
 import type { UpkeepNotes } from "../model/upkeep.js";
 import type { IndexSize, Postings } from "../search/bm25.js";
 import type { FrameKeys } from "../search/frame-keys.js";
@@ -151,6 +152,9 @@ export interface Reader {
   erasedAs(fingerprints: readonly string[]): Work<Erasure["kind"][]>;
   /** The ids of the erasures whose bytes may still lie in the database's files. */
   unscrubbedErasures(): Work<string[]>;
+  /** Oldest first. */
+  tokens(): Work<TokenRecord[]>;
+  tokenWithHash(hash: string): Work<TokenRecord | undefined>;
   note<Name extends keyof UpkeepNotes>(name: Name): Work<UpkeepNotes[Name] | undefined>;
 }
 
@@ -187,6 +191,8 @@ export interface Writer extends Reader {
   pointTo(record: MemoryRecord, successorId: string): Work<void>;
   saveProject(project: ProjectRecord): Work<void>;
   deleteProject(id: string): Work<void>;
+  addToken(token: TokenRecord): Work<void>;
+  deleteToken(id: string): Work<void>;
   saveNote<Name extends keyof UpkeepNotes>(name: Name, value: UpkeepNotes[Name]): Work<void>;
 }
 

@@ -16,7 +16,11 @@ export interface Identity {
   actor: Actor;
   root: Root | undefined;
   attest: Attestor | undefined;
+  remote?: { readOnly: boolean };
 }
+
+/** What a handle needs of its store. */
+export type Runner = Pick<Connection, "run" | "refuseIfClosed" | "close">;
 
 /** One open database, which all the handles made from it share. */
 export class Connection {

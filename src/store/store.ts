@@ -26,7 +26,7 @@ import type { VerifyResult } from "../operations/verify.js";
 import type { WriteResult } from "../operations/writing/commit.js";
 import type { Changed } from "../operations/writing/ledger.js";
 import type { RestoreResult } from "../operations/writing/restoring.js";
-import type { Connection, Identity } from "./connection.js";
+import type { Identity, Runner } from "./connection.js";
 import { readIdentity } from "./identity.js";
 
 export type RememberInput = InputOf<"remember">;
@@ -47,13 +47,18 @@ export type ListOptions = InputOf<"list">;
 
 /** A handle on a store: one scope and one actor. Every method rejects with a `StilltrueError`. */
 export class Store {
-  readonly #connection: Connection;
+  readonly #connection: Runner;
   readonly #identity: Identity;
 
   /** @internal Use `openStore`. */
-  constructor(connection: Connection, identity: Identity) {
+  constructor(connection: Runner, identity: Identity) {
     this.#connection = connection;
     this.#identity = identity;
+  }
+
+  /** @internal For the server, which calls verbs by name. */
+  static partsOf(store: Store): { connection: Runner; identity: Identity } {
+    return { connection: store.#connection, identity: store.#identity };
   }
 
   get scope(): HandleScope {
@@ -329,6 +334,26 @@ export class Store {
   /** The scopes that this handle sees, with how many memories each has. */
   scopes(options?: InputOf<"scopes">): Promise<ResultOf<"scopes">> {
     return this.#run("scopes", options ?? {});
+  }
+
+  /**
+   * Makes a token for the HTTP server, which fixes its holder's scope and rights. For a person only.
+   *
+   * @example
+   * const { token } = await store.createToken({ scope: { project: "shop" }, actor: "agent", expires: "90d" });
+   */
+  createToken(input: InputOf<"createToken">): Promise<ResultOf<"createToken">> {
+    return this.#run("createToken", input);
+  }
+
+  /** The tokens of the whole store, oldest first. For a person only. */
+  listTokens(): Promise<ResultOf<"listTokens">> {
+    return this.#run("listTokens", {});
+  }
+
+  /** Ends a token, named by its id or in full, from the next request on. For a person only. */
+  revokeToken(id: string): Promise<ResultOf<"revokeToken">> {
+    return this.#run("revokeToken", { id });
   }
 
   /** Waits for calls that are under way, then closes the store for all of its handles. */

@@ -139,7 +139,7 @@ export const TOOLS = {
     title: "List what needs review",
     description:
       "List memories that fail a check, or are old, in conflict or held. Ask the user about them, then confirm, correct or forget. Held ones are untrusted: only a person can approve them, with `stilltrue review`.",
-    advertised: review.input,
+    advertised: review.input.pick({ limit: true }),
     annotations: READS,
     call: (store, options) => store.review(options),
   }),

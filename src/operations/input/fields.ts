@@ -51,11 +51,11 @@ function isScopeFields(value: unknown): value is ScopeFields {
 }
 
 /** An empty scope, or an empty value in one, must never quietly mean "everyone". */
-export function scope<const Word extends string>(...words: Word[]) {
+export function scope<const Word extends string = never>(...words: Word[]) {
   return z
     .custom<ScopeFields | Word>(
       (value) => words.some((word) => word === value) || isScopeFields(value),
-      `must be "${words.join('", "')}", or hold one or more of ${SCOPE_FIELDS.join(", ")}, each with a value that is not empty`,
+      `must ${words.length > 0 ? `be "${words.join('", "')}", or ` : ""}hold one or more of ${SCOPE_FIELDS.join(", ")}, each with a value that is not empty`,
     )
     .overwrite((value) => (typeof value === "string" ? value : { ...value }));
 }

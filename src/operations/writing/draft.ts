@@ -14,6 +14,7 @@ import { screenFields, screenScope } from "../../screen/fields.js";
 import { isInstructionLike } from "../../screen/instructions.js";
 import type { Vector } from "../../search/vectors/vector.js";
 import type { IndexEntry } from "../../storage/storage.js";
+import { refuseIfFencedOff } from "../fence.js";
 import type { WriteInput } from "../input/write.js";
 import type { Rulings } from "../meaning/judging.js";
 import { type Call, requirePerson, timeZoneOf } from "../operation.js";
@@ -77,6 +78,7 @@ export function draftOf(input: WriteInput, call: Call, inherited: AttachedCheck[
   screenFields({ fact, source, subject, key, reason, recheckOn, metadata, checks: checked }, call);
   if (input.pinned) requirePerson(call, "pin a memory");
   const scope = scopeOfWrite(call.scope, input.scope, input.tier);
+  if (call.actor === "person") refuseIfFencedOff(call, scope);
   screenScope(fromScopeKey(scope));
   const confirmedAt = whenSaid(input.at, call);
   const expiry = resolveExpiry(

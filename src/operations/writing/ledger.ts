@@ -4,6 +4,7 @@ import type { MemoryRecord, Standing } from "../../model/record.js";
 import type { Occasion, Writer } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
 import { inspected } from "../checking/inspect.js";
+import { fenced } from "../fence.js";
 import type { Call } from "../operation.js";
 import { find } from "../reading/find.js";
 import { present } from "../reading/present.js";
@@ -69,11 +70,13 @@ export async function transactOnOne<Result extends { memory: Memory }>(
 
 export async function transact<Result>(call: Call, work: (ledger: Ledger) => Work<Result>): Promise<Result> {
   const { storage, decidesOn } = call;
-  if (decidesOn === undefined) return storage.write((db) => work(new Ledger(db, call)));
+  // An agent's change to a wider scope is held instead.
+  const guarded = (db: Writer) => (call.remote && call.actor === "person" ? fenced(db, call) : db);
+  if (decidesOn === undefined) return storage.write((db) => work(new Ledger(guarded(db), call)));
   let steps: Step[] = [];
   const result = await storage.write((db) => {
     steps = [];
-    return work(new Ledger(journalling(db, steps), call));
+    return work(new Ledger(journalling(guarded(db), steps), call));
   });
   call.journal.add(decidesOn, steps);
   return result;

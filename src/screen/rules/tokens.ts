@@ -3,6 +3,7 @@ import { isFiller } from "../values.js";
 
 /** Shapes that their issuer's prefix gives away. Lengths are lower bounds, as issuers lengthen their tokens. */
 const SHAPES: readonly (readonly [label: string, shape: RegExp])[] = [
+  ["a stilltrue token", /stilltrue_[a-f\d]{40,}/],
   ["an AWS access key", /(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}\b/],
   ["an AWS Bedrock key", /(?:ABSK|bedrock-api-key-)[A-Za-z\d+/=]{60,}/],
   ["a GitHub token", /gh[pousr]_[A-Za-z\d]{20,}|github_pat_\w{30,}/],

@@ -12,6 +12,7 @@ import { fromRow, fromSqlTime, type MemoryRow } from "./rows.js";
 import { STATUS, selection } from "./selection.js";
 import type { Statements } from "./statements.js";
 import type { TermIndex } from "./term-index.js";
+import { tokenReader } from "./tokens.js";
 import type { VectorIndex } from "./vector-index.js";
 
 const VERSIONS = `
@@ -155,6 +156,7 @@ export function createReader(sql: Statements, index: TermIndex, vectors: VectorI
     unembedded: (...query) => ready(vectors.unembedded(...query)),
 
     ...importTieReader(sql),
+    ...tokenReader(sql),
 
     extent: () => ready(extentOf(sql)),
     dossiers: (...query) => ready(dossiersOf(sql, ...query)),

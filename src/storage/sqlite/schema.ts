@@ -112,6 +112,17 @@ CREATE TABLE fingerprint (
 ) WITHOUT ROWID;
 CREATE INDEX fingerprint_by_digest ON fingerprint (digest);
 
+CREATE TABLE token (
+  id TEXT PRIMARY KEY NOT NULL,
+  hash TEXT NOT NULL UNIQUE,
+  name TEXT,
+  scope TEXT NOT NULL,
+  actor TEXT NOT NULL,
+  read_only INTEGER NOT NULL,
+  created_at TEXT NOT NULL,
+  expires_at TEXT
+);
+
 CREATE TABLE upkeep (name TEXT PRIMARY KEY NOT NULL, value TEXT NOT NULL);
 
 CREATE TABLE indexed_scope (

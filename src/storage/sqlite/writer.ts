@@ -10,6 +10,7 @@ import { createReader } from "./reader.js";
 import { toRow, toSqlTime, toStandingRow } from "./rows.js";
 import type { Statements } from "./statements.js";
 import type { TermIndex } from "./term-index.js";
+import { tokenWriter } from "./tokens.js";
 import type { VectorIndex } from "./vector-index.js";
 
 const DONE = undefined;
@@ -147,6 +148,7 @@ export function createWriter(sql: Statements, index: TermIndex, vectors: VectorI
     dropOtherVectors: (...query) => ready(vectors.dropOthers(...query)),
 
     ...importTieWriter(sql),
+    ...tokenWriter(sql),
 
     pointTo({ seq }, successorId) {
       sql.run("UPDATE memory SET superseded_by = ? WHERE seq = ?", [successorId, seq]);

@@ -1,0 +1,125 @@
+import { randomBytes } from "node:crypto";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { normalHost } from "../../http/hosts.js";
+import type { ListenOptions } from "../../http/listen.js";
+import type { LogEntry } from "../../http/log.js";
+import { StilltrueError } from "../../model/errors.js";
+import { openInBrowser } from "../browser.js";
+import { addCommand, flagsOf, print } from "../define.js";
+import { toList } from "../values.js";
+
+const DEFAULT_PORT = 7878;
+const LOOPBACK = "127.0.0.1";
+
+function toWholeNumber(least: number, most: number) {
+  return (value: string): number => {
+    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+
+function toHosts(value: string, earlier: string[]): string[] {
+  const hosts = toList(value, earlier);
+  if (hosts.every(normalHost)) return hosts;
+  throw new InvalidArgumentError(
+    "Give a name such as memory.example.com, perhaps with a port, and no scheme.",
+  );
+}
+
+const writeLog = (entry: LogEntry) => process.stderr.write(`${JSON.stringify(entry)}\n`);
+
+/** A second signal finds no listener, and ends the process at once. */
+function firstSignal(): Promise<void> {
+  const signals = ["SIGINT", "SIGTERM"];
+  return new Promise((resolve) => {
+    const stop = () => {
+      for (const signal of signals) process.off(signal, stop);
+      resolve();
+    };
+    for (const signal of signals) process.on(signal, stop);
+  });
+}
+
+async function runServer(
+  command: Command,
+  options: ListenOptions,
+  announce: (url: string) => void,
+): Promise<void> {
+  const flags = flagsOf(command);
+  if (flags.actor === "agent")
+    throw new StilltrueError("forbidden", "Only a person may start the server. Ask the user to do it.");
+  const [{ openFromFlags }, { listen }] = await Promise.all([
+    import("../open.js"),
+    import("../../http/listen.js"),
+  ]);
+  const { store } = await openFromFlags({ ...flags, all: true });
+  try {
+    const server = await listen(store, options);
+    const stopped = firstSignal();
+    // Whoever reads the log may leave, which must not end the server.
+    process.stderr.on("error", () => {});
+    announce(server.url);
+    await stopped;
+    await server.close();
+  } finally {
+    await store.close();
+  }
+  // A download of the model would keep the process.
+  process.stderr.write("", () => process.exit());
+}
+
+function serve(this: Command): Promise<void> {
+  const { allowHost = [], ...options } = this.opts<
+    Omit<ListenOptions, "allowHosts"> & { allowHost?: string[] }
+  >();
+  return runServer(this, { ...options, allowHosts: allowHost, log: writeLog }, (url) =>
+    print(
+      flagsOf(this).json
+        ? JSON.stringify({ url })
+        : `Serving the page, REST (/v1) and MCP (/mcp) at ${url}\nCallers need a token: see "stilltrue token create --help".`,
+    ),
+  );
+}
+
+function ui(this: Command): Promise<void> {
+  const { port, open } = this.opts<{ port: number; open: boolean }>();
+  const signInCode = randomBytes(24).toString("base64url");
+  const log = (entry: LogEntry) => entry.status >= 500 && writeLog(entry);
+  return runServer(this, { port, host: LOOPBACK, allowHosts: [], signInCode, log }, (base) => {
+    const url = `${base}/#code=${signInCode}`;
+    print(
+      flagsOf(this).json
+        ? JSON.stringify({ url })
+        : `${url}\nThis link signs you in, once. Ctrl-C stops the server.`,
+    );
+    if (open) openInBrowser(url);
+  });
+}
+
+const portOption = (port: number) =>
+  new Option("--port <number>", "0 takes any free one").argParser(toWholeNumber(0, 65_535)).default(port);
+
+export function addServeCommands(program: Command): void {
+  const toRate = toWholeNumber(1, 1_000_000_000);
+  addCommand(program, "ui", "Open the review page in a browser, signed in.", "ui", "ui --no-open --port 8080")
+    .addOption(portOption(0))
+    .option("--no-open", "only print the link")
+    .action(ui);
+  addCommand(
+    program,
+    "serve",
+    "Serve the page, REST and MCP over HTTP, to holders of tokens.",
+    "serve --port 8080",
+    "serve --host 0.0.0.0 --allow-host memory.example.com",
+  )
+    .addOption(portOption(DEFAULT_PORT))
+    .option("--host <address>", "where to listen", LOOPBACK)
+    .option("--allow-host <name>", "a name by which others reach it; may be repeated", toHosts)
+    .option("--rate-limit <number>", "requests a minute for each token (default: 60000)", toRate)
+    .option(
+      "--address-rate-limit <number>",
+      "the same for an address with no valid token (default: 600)",
+      toRate,
+    )
+    .action(serve);
+}

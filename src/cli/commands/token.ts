@@ -1,0 +1,87 @@
+import type { Command } from "commander";
+import { StilltrueError } from "../../model/errors.js";
+import { SCOPE_FIELDS, type ScopeFields } from "../../model/scope.js";
+import type { Store } from "../../store/store.js";
+import { addCommand, flagsOf, printResult } from "../define.js";
+import { showNewToken, showRevoked, showTokens } from "../output/tokens.js";
+
+/** Tokens belong to the whole store, so the folder in which this runs plays no part. */
+async function onTokens<Result>(
+  command: Command,
+  call: (store: Store) => Promise<Result>,
+  show: (result: Result) => string,
+  actor = flagsOf(command).actor,
+): Promise<void> {
+  if (actor === "agent")
+    throw new StilltrueError("forbidden", "Only a person may manage tokens. Ask the user to do it.");
+  const flags = flagsOf(command);
+  const { store } = await (await import("../open.js")).openFromFlags({ ...flags, actor, all: true });
+  try {
+    printResult(flags, await call(store), show);
+  } finally {
+    await store.close();
+  }
+}
+
+/** Not the current project, nor a user from the environment: a token must hold no right that nobody asked for. */
+function typedScope(command: Command): ScopeFields {
+  const flags = flagsOf(command);
+  const typed = SCOPE_FIELDS.filter(
+    (name) => command.getOptionValueSourceWithGlobals(name) === "cli" && flags[name] !== false,
+  );
+  if (typed.length > 0 && !flags.all) return Object.fromEntries(typed.map((name) => [name, flags[name]]));
+  throw new StilltrueError(
+    "invalid",
+    "A token is for one scope, never for all. Name it with one or more of --user, --project, --agent and --session.",
+  );
+}
+
+function create(this: Command): Promise<void> {
+  const scope = typedScope(this);
+  const { actor } = flagsOf(this);
+  if (!actor)
+    throw new StilltrueError("invalid", "Say whose rights the token has: --actor agent or --actor person.");
+  // Here --actor speaks of the token's holder.
+  return onTokens(
+    this,
+    (store) => store.createToken({ ...this.opts(), scope, actor }),
+    showNewToken,
+    "person",
+  );
+}
+
+export function addTokenCommand(program: Command): void {
+  const example = "token create --project shop --actor agent --expires 90d";
+  const token = addCommand(
+    program,
+    "token",
+    "Create, list and revoke the server's tokens.",
+    example,
+    "token list",
+  );
+  token.usage("create|list|revoke");
+  addCommand(
+    token,
+    "create",
+    "Make a token for the scope that --user, --project, --agent and --session name, with the rights of --actor.",
+    example,
+    "token create --user ana --actor person --read-only --name dashboard",
+  )
+    .option("--expires <when>", "such as 30d or 2027-03-31 (default: never)")
+    .option("--read-only", "it may change nothing")
+    .option("--name <text>", "what it is for")
+    .action(create);
+  addCommand(token, "list", "Show every token's id, scope and rights.", "token list").action(function (
+    this: Command,
+  ) {
+    return onTokens(this, (store) => store.listTokens(), showTokens);
+  });
+  addCommand(
+    token,
+    "revoke <id>",
+    "End a token, named by its id or in full.",
+    "token revoke k3f9q2m7xw",
+  ).action(function (this: Command, id: string) {
+    return onTokens(this, (store) => store.revokeToken(id), showRevoked);
+  });
+}

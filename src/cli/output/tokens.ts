@@ -1,0 +1,24 @@
+import type { CreateTokenResult } from "../../operations/create-token.js";
+import type { TokenInfo } from "../../operations/tokens/describe.js";
+import { dated } from "../../wording/times.js";
+import { scopeInWords } from "./memory.js";
+import { oneLine, paint } from "./text.js";
+
+function showToken({ id, name, scope, actor, readOnly, expiresAt, expired }: TokenInfo): string {
+  const details = [
+    name !== null && oneLine(name),
+    `${readOnly ? "read-only " : ""}${actor} on ${scopeInWords(scope)}`,
+    expiresAt === null ? "never ends" : `${expired ? "ended" : "ends"} ${dated(expiresAt)}`,
+  ];
+  return `${paint("cyan", id)}  ${details.filter(Boolean).join(" · ")}`;
+}
+
+export function showNewToken({ token, ...info }: CreateTokenResult): string {
+  return `${showToken(info)}\n\n${paint("bold", token)}\n\nCopy it now: it is stored hashed, and cannot be shown again.`;
+}
+
+export function showTokens({ tokens }: { tokens: TokenInfo[] }): string {
+  return tokens.map(showToken).join("\n") || 'No tokens. "stilltrue token create" makes one.';
+}
+
+export const showRevoked = ({ revoked }: { revoked: TokenInfo }) => `Revoked ${showToken(revoked)}`;

@@ -1,0 +1,48 @@
+import { StilltrueError } from "../model/errors.js";
+import { hashOf, newSecret } from "../operations/tokens/secret.js";
+import type { Identity, Runner } from "../store/connection.js";
+
+export interface Caller {
+  /** Of its token, for the log and the rate limit. */
+  id: string;
+  identity: Identity & Required<Pick<Identity, "remote">>;
+}
+
+const unauthorized = (message: string) => new StilltrueError("unauthorized", message);
+
+/** Tells who sends a request: the holder of a stored token, or the local person who signed in with a code. */
+export class Callers {
+  #codeHash: string | undefined;
+  #sessionHash: string | undefined;
+
+  constructor(
+    private readonly store: Runner,
+    private readonly owner: Identity,
+    signInCode: string | undefined,
+  ) {
+    this.#codeHash = signInCode && hashOf(signInCode);
+  }
+
+  /** A code works once, since it stays in the browser's history and in the list of processes. */
+  signIn(code: string): { token: string } {
+    if (hashOf(code) !== this.#codeHash)
+      throw unauthorized('This link was used already, or is wrong. Run "stilltrue ui" again.');
+    const token = newSecret();
+    [this.#codeHash, this.#sessionHash] = [undefined, hashOf(token)];
+    return { token };
+  }
+
+  /** Asks the store each time, so that a token revoked by any process is refused at once. */
+  async identify(authorization: string | undefined): Promise<Caller> {
+    const token = /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
+    if (!token)
+      throw unauthorized('Send "Authorization: Bearer TOKEN". "stilltrue token create" makes a token.');
+    if (hashOf(token) === this.#sessionHash)
+      return { id: "local", identity: { ...this.owner, attest: undefined, remote: { readOnly: false } } };
+    const found = await this.store.run("findToken", { token }, this.owner);
+    if (!found) throw unauthorized("This token is unknown, or was revoked. Ask for a new one.");
+    const { id, scope, actor, readOnly, expired, expiresAt } = found;
+    if (expired) throw unauthorized(`This token expired at ${expiresAt}. Ask for a new one.`);
+    return { id, identity: { scope, actor, root: undefined, attest: undefined, remote: { readOnly } } };
+  }
+}

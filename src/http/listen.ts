@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { StilltrueError } from "../model/errors.js";
+import type { Store } from "../store/store.js";
+import { createHandler, type HandlerOptions } from "./handler.js";
+
+const LOOPBACK_NAMES = ["127.0.0.1", "localhost", "[::1]"];
+
+const TIMEOUTS = {
+  headersTimeout: 10_000,
+  requestTimeout: 30_000,
+  connectionsCheckingInterval: 1000,
+  // Longer than a proxy's usual minute, so that it never reuses a connection just as we close it.
+  keepAliveTimeout: 65_000,
+};
+
+/** Less than the 30 seconds after which orchestrators usually kill. */
+const GRACE = 25_000;
+
+export interface ListenOptions extends Omit<HandlerOptions, "hosts"> {
+  host: string;
+  port: number;
+  /** The names by which others reach it. */
+  allowHosts: string[];
+}
+
+export interface Listening {
+  url: string;
+  /** Takes no more connections, and finishes the requests that have begun. */
+  close(): Promise<void>;
+}
+
+const isLoopback = (host: string) => /^(?:localhost|::1|127(?:\.\d+){3})$/i.test(host);
+
+async function bind(server: Server, host: string, port: number): Promise<number> {
+  try {
+    await once(server.listen(port, host), "listening");
+    return (server.address() as AddressInfo).port;
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    const remedy = "Give another with --port, or --port 0 for any free one.";
+    if (code === "EADDRINUSE") throw new StilltrueError("port-in-use", `Port ${port} is in use. ${remedy}`);
+    if (code === "EACCES") throw new StilltrueError("forbidden", `Port ${port} needs privileges. ${remedy}`);
+    throw new StilltrueError("invalid", `--host is not an address of this machine (${code}).`, { cause });
+  }
+}
+
+export async function listen(
+  store: Store,
+  { host, port, allowHosts, ...options }: ListenOptions,
+): Promise<Listening> {
+  if (!isLoopback(host) && allowHosts.length === 0) {
+    throw new StilltrueError(
+      "invalid",
+      "Off loopback, say by which name others reach this server, as in --allow-host memory.example.com.",
+    );
+  }
+  const server = createServer(TIMEOUTS);
+  const bound = await bind(server, host, port);
+  const name = isIPv6(host) ? `[${host}]` : host;
+  const isEverywhere = host === "0.0.0.0" || host === "::";
+  const own = `${isEverywhere ? LOOPBACK_NAMES[0] : name}:${bound}`;
+  const names = [...LOOPBACK_NAMES, ...allowHosts.filter((one) => !/:\d+$/.test(one))];
+  try {
+    const hosts = [own, ...allowHosts, ...names.map((one) => `${one}:${bound}`)];
+    const handle = createHandler(store, { ...options, hosts });
+    const listener = getRequestListener(async (request, { incoming }) => {
+      const response = await handle(request, incoming.socket.remoteAddress);
+      if (!server.listening) response.headers.set("Connection", "close");
+      return response;
+    });
+    server.on("request", listener);
+  } catch (error) {
+    server.close();
+    throw error;
+  }
+  return {
+    url: `http://${own}`,
+    async close() {
+      const cutOff = setTimeout(() => server.closeAllConnections(), GRACE);
+      await once(server.close(), "close");
+      clearTimeout(cutOff);
+    },
+  };
+}

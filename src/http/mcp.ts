@@ -1,0 +1,18 @@
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import { createMcpServer } from "../mcp/server.js";
+import type { Runner } from "../store/connection.js";
+import { Store } from "../store/store.js";
+import { readJson } from "./body.js";
+import type { Caller } from "./callers.js";
+
+/** Each request gets its own server, so nothing of one caller is left for the next. */
+export async function answerMcp(request: Request, gate: Runner, { identity }: Caller): Promise<Response> {
+  const { scope, remote } = identity;
+  const agent = new Store(gate, identity).with({ scope, actor: "agent" });
+  const parsedBody = await readJson(request);
+  // The tools never change, and an open stream would outlast its token and hold up a shutdown.
+  const handler = createMcpHandler(() => createMcpServer(agent, remote), { maxSubscriptions: 0 });
+  const response = await handler.fetch(request, { parsedBody });
+  // The older protocol streams its one answer, which would come after the request is logged.
+  return new Response(response.body && (await response.arrayBuffer()), response);
+}

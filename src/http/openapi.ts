@@ -1,0 +1,66 @@
+import * as z from "zod";
+import { writeInput } from "../operations/input/write.js";
+import { loadOperation, type Verb } from "../operations/registry.js";
+import { VERSION } from "../version.js";
+import { type Exposure, REMOTE_VERBS } from "./verbs.js";
+
+/** Where the operation checks each item by itself, so that its own schema says less than a client needs. */
+const RICHER: Partial<Record<Verb, z.ZodRawShape>> = { rememberMany: { inputs: z.array(writeInput) } };
+
+const json = (schema: object) => ({ "application/json": { schema } });
+
+function schemaOf(schema: z.ZodType): object {
+  const { $schema: _dialect, ...described } = z.toJSONSchema(schema, {
+    io: "input",
+    unrepresentable: "any",
+    override({ zodSchema, jsonSchema }) {
+      // JSON carries a time as text.
+      if (zodSchema instanceof z.ZodDate) Object.assign(jsonSchema, { type: "string", format: "date-time" });
+    },
+  });
+  return described;
+}
+
+async function pathOf(verb: Verb, { summary, effect, withholds }: Exposure) {
+  const { input, access } = await loadOperation(verb);
+  const fields = Object.entries({ ...input.shape, ...RICHER[verb] }).filter(
+    ([name]) => !withholds.includes(name),
+  );
+  const needs = [access === "person" && "is a person's", effect === "writes" && "is not read-only"].filter(
+    Boolean,
+  );
+  const post = {
+    operationId: verb,
+    summary,
+    description: needs.length > 0 ? `Needs a token that ${needs.join(" and ")}.` : "Any token may call it.",
+    tags: [effect],
+    requestBody: { content: json(schemaOf(z.strictObject(Object.fromEntries(fields)))) },
+    responses: {
+      200: {
+        description: "The library's answer.",
+        content: json({ type: verb === "resolveId" ? "string" : "object" }),
+      },
+      default: { $ref: "#/components/responses/Failure" },
+    },
+  };
+  return [`/v1/${verb}`, { post }] as const;
+}
+
+export async function describeApi(): Promise<object> {
+  const failure = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+  const health = { operationId: "serverHealth", summary: "Whether the store can be read.", security: [] };
+  const failed = { $ref: "#/components/responses/Failure" };
+  return {
+    openapi: "3.1.0",
+    info: { title: "stilltrue", version: VERSION, description: "Memory for AI agents that stays true." },
+    security: [{ token: [] }],
+    paths: {
+      ...Object.fromEntries(await Promise.all([...REMOTE_VERBS].map((entry) => pathOf(...entry)))),
+      "/health": { get: { ...health, responses: { 200: { description: "It can." }, default: failed } } },
+    },
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      responses: { Failure: { description: "A refusal or a failure.", content: json(schemaOf(failure)) } },
+    },
+  };
+}

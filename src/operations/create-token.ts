@@ -1,0 +1,41 @@
+import * as z from "zod";
+import { StilltrueError } from "../model/errors.js";
+import { ACTORS } from "../model/memory.js";
+import { toScopeKey } from "../model/scope.js";
+import { parseExpiry } from "../model/time/expiry.js";
+import { screenFields, screenScope } from "../screen/fields.js";
+import * as field from "./input/fields.js";
+import { defineOperation, timeZoneOf } from "./operation.js";
+import { describeToken, type TokenInfo } from "./tokens/describe.js";
+import { hashOf, newSecret } from "./tokens/secret.js";
+import { unusedId } from "./writing/ids.js";
+
+export interface CreateTokenResult extends TokenInfo {
+  /** Given this once. The store keeps only its hash. */
+  token: string;
+}
+
+export const createToken = defineOperation({
+  input: z.strictObject({
+    scope: field.scope(),
+    actor: z.enum(ACTORS).describe("Whose rights its holder has."),
+    readOnly: z.boolean().default(false),
+    expires: field.when.optional().describe("When it ends: 30d, 2027-03-31 or never."),
+    name: field.label.optional().describe("What it is for."),
+  }),
+  access: "person",
+  async run({ scope, actor, readOnly, expires = "never", name = null }, call): Promise<CreateTokenResult> {
+    screenFields({ name }, call);
+    screenScope(scope);
+    const expiresAt = parseExpiry(expires, call.now, timeZoneOf(call));
+    if (expiresAt !== null && expiresAt <= call.now)
+      throw new StilltrueError("invalid", "expires lies in the past. Give a later time, or leave it out.");
+    const token = newSecret();
+    const rights = { name, scope: toScopeKey(scope), actor, readOnly, createdAt: call.now, expiresAt };
+    return call.storage.write(function* (db) {
+      const record = { id: yield* unusedId(db), hash: hashOf(token), ...rights };
+      yield* db.addToken(record);
+      return { token, ...describeToken(record, call.now) };
+    });
+  },
+});
