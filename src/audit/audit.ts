@@ -1,12 +1,14 @@
+import { resolve } from "node:path";
 import type { Files } from "../checks/files.js";
 import { canonicalName, rivalsOf } from "../checks/names.js";
 import { surveyOf } from "../checks/survey.js";
 import { treeAt } from "../checks/working-tree.js";
 import type { FileCheck } from "../model/check.js";
 import { timeZoneOf } from "../operations/operation.js";
+import { workspaceOf } from "../project/current.js";
 import { maskSecrets } from "../screen/secrets.js";
 import { type Document, readDocuments } from "./document.js";
-import type { AuditReport, Finding, Remark } from "./finding.js";
+import type { AuditedStore, AuditReport, Finding, Remark } from "./finding.js";
 import { readHistory } from "./history/history.js";
 import { memoised } from "./history/log.js";
 import { judgeManifests } from "./judges/manifests.js";
@@ -18,17 +20,21 @@ import { passedDates } from "./notes/dates.js";
 import { pastLoadLimit } from "./notes/load-limits.js";
 import { screenDocument } from "./notes/secrets.js";
 import { silencedLines } from "./silence.js";
-import { findTargets } from "./targets.js";
+import { findTargets, mayBeStore } from "./targets.js";
 
-export type { AuditReport, Finding };
+export type { AuditedStore, AuditReport, Finding };
 
 export interface AuditOptions {
-  /** Memory files, or folders to find them in. By default the whole project. */
+  /** Memory files, folders to find them in, or other tools' stores. By default the whole project. */
   paths?: readonly string[];
   /** By default the working folder. */
   cwd?: string;
   now?: () => Date;
   timeZone?: string;
+  /** The path of mem0's change log, if it does not lie beside the store. */
+  history?: string;
+  /** How to read a date such as 01/02/2026 in a store. */
+  dateOrder?: "dmy" | "mdy";
 }
 
 function ofType<Type extends FileCheck["type"]>(statements: readonly Statement[], ...types: Type[]) {
@@ -68,18 +74,12 @@ function findingsIn(document: Document, remarks: readonly Remark[]): Finding[] {
     });
 }
 
-/**
- * Checks a project's memory files against its code and its git history. It needs no store, and runs none of the code.
- *
- * @example
- * const { findings } = await audit({ paths: ["CLAUDE.md"] });
- */
-export async function audit({
+async function auditNotes({
   paths = [],
   cwd = ".",
   now = () => new Date(),
   timeZone,
-}: AuditOptions = {}): Promise<AuditReport> {
+}: AuditOptions): Promise<AuditReport> {
   const { workspace, targets } = findTargets(paths, cwd);
   const { root } = workspace;
   const unchecked: string[] = [];
@@ -123,4 +123,36 @@ export async function audit({
     ),
     unchecked: [...unchecked, ...history.gaps()],
   };
+}
+
+/**
+ * Checks a project's memory files against its code and its git history, and other tools' stores against themselves.
+ * It only reads, needs no store of its own, and runs none of the code.
+ *
+ * @example
+ * const { findings } = await audit({ paths: ["CLAUDE.md"] });
+ */
+export async function audit(options: AuditOptions = {}): Promise<AuditReport> {
+  const { paths = [], cwd = ".", now = () => new Date(), timeZone, history, dateOrder } = options;
+  const candidates = paths.filter((path) => mayBeStore(resolve(cwd, path)));
+  if (candidates.length === 0) return auditNotes(options);
+
+  const { storesAmong, withStores } = await import("./stores/stores.js");
+  const { root } = workspaceOf(cwd);
+  const stores = await storesAmong(candidates, cwd, {
+    root,
+    history: history && resolve(cwd, history),
+    dateOrder,
+  });
+  const notes = paths.filter((path) => !stores.has(path));
+  const report =
+    notes.length > 0
+      ? await auditNotes({ ...options, paths: notes })
+      : { root, files: [], claims: 0, findings: [], unchecked: [] };
+  if (stores.size === 0) return report;
+  return withStores(report, [...stores.values()], {
+    root,
+    now: now().getTime(),
+    timeZone: timeZoneOf({ timeZone }),
+  });
 }

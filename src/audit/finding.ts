@@ -1,8 +1,11 @@
-/** One thing that is wrong, or may be, on one line of a memory file. */
+/** One thing that is wrong, or may be, on one line of a memory file or in one record of a store. */
 export interface Finding {
   /** Relative to the root. */
   file: string;
+  /** 0 in a store that has no lines. */
   line: number;
+  /** In a store, what to look for, such as `vector_store.db, id 3f2a`. */
+  place?: string;
   /** Later releases may add kinds. */
   kind:
     | "path"
@@ -14,15 +17,31 @@ export interface Finding {
     | "date"
     | "contradiction"
     | "load-limit"
+    | "expired"
+    | "old"
+    | "duplicate"
+    | "deleted"
+    | "tmpfs"
     | (string & {});
   token: string;
   /** `stale` is proved, `suspect` was never found, and a `note` is about the file and not the repository. */
   level: "stale" | "suspect" | "note";
   evidence: string;
-  /** The line, with secrets masked. */
+  /** The line, or the start of the memory, with secrets masked. */
   text: string;
   /** What the token should be now, after a proved rename. */
   replacement?: string;
+}
+
+/** Another tool's store, as a whole. */
+export interface AuditedStore {
+  format: string;
+  /** Relative to the root. */
+  files: string[];
+  /** How many records were read, earlier versions and deleted ones included. */
+  records: number;
+  /** How many findings there are of each kind. The report lists the first 100 of each. */
+  counts: Record<string, number>;
 }
 
 export interface AuditReport {
@@ -35,6 +54,8 @@ export interface AuditReport {
   findings: Finding[];
   /** What could not be checked, and why. */
   unchecked: string[];
+  /** Present if a path was another tool's store. */
+  stores?: AuditedStore[];
 }
 
 export type Judgement = Pick<Finding, "level" | "evidence" | "replacement">;

@@ -24,7 +24,7 @@ export function toSarif({ findings, unchecked }: AuditReport): object {
         results: findings.map((finding) => ({
           ruleId: finding.kind,
           level: failsAudit(finding) ? "error" : finding.level === "suspect" ? "warning" : "note",
-          message: plain(`${finding.token}: ${finding.evidence}`),
+          message: plain(`${finding.place ?? finding.token}: ${finding.evidence}`),
           locations: [
             {
               physicalLocation: {
@@ -32,7 +32,8 @@ export function toSarif({ findings, unchecked }: AuditReport): object {
                   uri: finding.file.split("/").map(encodeURIComponent).join("/"),
                   uriBaseId: "%SRCROOT%",
                 },
-                region: { startLine: finding.line },
+                // Code scanning wants a line, even of a database.
+                region: { startLine: Math.max(1, finding.line) },
               },
             },
           ],

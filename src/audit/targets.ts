@@ -41,6 +41,15 @@ function targetsAt(path: string, { root, repository }: Workspace): Target[] {
   ];
 }
 
+const NOTES = /\.(?:md|mdc|markdown|txt)$|rules$/i;
+
+/** Whether a path may be another tool's store. It is cheap, since the readers that can tell are slow to load. */
+export function mayBeStore(path: string): boolean {
+  const kind = kindOnDisk(path);
+  if (kind !== "folder") return kind === "file" && !NOTES.test(path);
+  return !kindOnDisk(join(path, ".git")) && findTargets([path], path).targets.length === 0;
+}
+
 /** The project to check against, and the files that the paths name or hold. No path means the whole project. */
 export function findTargets(
   paths: readonly string[],

@@ -29,16 +29,34 @@ function whyUnknown({ kind, head, tables }: Look): string {
   return head.trim() ? "is in no format that stilltrue knows" : "is empty";
 }
 
-export async function openSource(path: string, options: ReadOptions): Promise<Source> {
-  const look = lookAt(path);
-  for (const read of READERS) {
+async function sourceAt(look: Look, options: ReadOptions, readers: Reader[]): Promise<Source | undefined> {
+  for (const read of readers) {
     const source = await read(look, options);
     if (source) return source;
   }
   // Only now, since the TypeScript library leaves its log in a project's folder, among the notes.
-  refuseMem0Log(look);
+  return refuseMem0Log(look);
+}
+
+function unknown(path: string, look: Look): never {
   throw new StilltrueError(
     "invalid",
     `${path} ${whyUnknown(look)}. "stilltrue import --help" lists the formats.`,
   );
+}
+
+export async function openSource(path: string, options: ReadOptions): Promise<Source> {
+  const look = lookAt(path);
+  return (await sourceAt(look, options, READERS)) ?? unknown(path, look);
+}
+
+/** Another tool's store. It gives nothing for other text or another folder, which may hold notes. */
+export async function findStore(path: string, options: ReadOptions): Promise<Source | undefined> {
+  const look = lookAt(path);
+  const source = await sourceAt(
+    look,
+    options,
+    READERS.filter((read) => read !== readMarkdown),
+  );
+  return source || look.kind === "text" || look.kind === "folder" ? source : unknown(path, look);
 }

@@ -22,7 +22,7 @@ type KnownReason = (typeof REVIEW_REASONS)[number];
 /** Why a memory waits for a person. Later releases may add reasons. */
 export type ReviewReason = KnownReason | (string & {});
 
-const UNCONFIRMED_AFTER = 90 * DAY;
+export const UNCONFIRMED_AFTER = 90 * DAY;
 const UNUSED_AFTER = 180 * DAY;
 
 export interface Queued {

@@ -43,6 +43,24 @@ function slotValue({ key, fact }: Record<string, unknown>): FieldText[] {
   return [{ field: "fact", text: fact, named: withName(key, fact) }];
 }
 
+function textsOf(fields: Record<string, unknown>): FieldText[] {
+  return [
+    ...Object.entries(fields).flatMap(([field, value]) => fieldTexts(field, value)),
+    ...slotValue(fields),
+  ];
+}
+
+/** The first field that holds a credential at any depth, and what kind it is. */
+export function findSecretField(
+  fields: Record<string, unknown>,
+): { field: string; label: string } | undefined {
+  for (const text of textsOf(fields)) {
+    const label = SECRETS.find(text)?.label;
+    if (label) return { field: text.field, label };
+  }
+  return undefined;
+}
+
 /** A scope holds ids, which may be e-mail addresses or long numbers, and which its field names say nothing about. */
 export function screenScope(scope: Scope): void {
   if (scope !== "shared") refuse(fieldTexts("scope", Object.values(scope)), SECRETS);
@@ -56,10 +74,7 @@ export function screenFields(
   fields: Record<string, unknown>,
   options: { allowContactDetails: boolean },
 ): void {
-  const texts = [
-    ...Object.entries(fields).flatMap(([field, value]) => fieldTexts(field, value)),
-    ...slotValue(fields),
-  ];
+  const texts = textsOf(fields);
   refuse(texts, SECRETS);
   refuse(texts, PERSONAL_NUMBERS);
   if (!options.allowContactDetails) refuse(texts, CONTACT_DETAILS);

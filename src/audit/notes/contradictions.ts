@@ -23,7 +23,7 @@ function ownerOf({ file }: Document): string {
 }
 
 /** A rule without its numbers and well-known values, so that "Use npm" and "Use pnpm" have one outline. */
-function outlineOf({ frame, clause }: Statement): string {
+export function outlineOf({ frame, clause }: Statement): string {
   return clause?.words.map((word) => (isNumber(word) || word.kind ? "#" : word.stem)).join(" ") ?? frame;
 }
 

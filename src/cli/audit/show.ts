@@ -1,8 +1,9 @@
 import type { AuditReport, Finding } from "../../audit/finding.js";
 import type { Fix } from "../../audit/fix.js";
 import { counted, inert, oneLine, paint, shortened } from "../output/text.js";
+import { showLevel } from "./level.js";
+import { showStore } from "./show-store.js";
 
-const COLOURS = { stale: "red", suspect: "yellow", note: "cyan" } as const;
 const INDENT = " ".repeat(16);
 
 /** As much of the line as fits, around the token. */
@@ -19,7 +20,7 @@ function showLine(findings: readonly Finding[]): string[] {
     const subject = ["secret", "contradiction", "load-limit"].includes(kind)
       ? ""
       : `${paint("bold", oneLine(token))}: `;
-    const heading = `${String(line).padStart(5)}  ${paint(COLOURS[level], level.padEnd(7))}  ${subject}${oneLine(evidence)}`;
+    const heading = `${String(line).padStart(5)}  ${showLevel(level)}  ${subject}${oneLine(evidence)}`;
     return findings[at + 1]?.line === line ? [heading] : [heading, INDENT + paint("dim", excerpt(finding))];
   });
 }
@@ -33,7 +34,7 @@ function summary({ files, claims, findings }: AuditReport): string {
   return `${count("stale")} stale, ${count("suspect")} suspect and ${counted(count("note"), "note")}, among ${checked}.${remedy}`;
 }
 
-export function showAudit(report: AuditReport): string {
+function showNotes(report: AuditReport): string[] {
   const sections = report.files.flatMap((file) => {
     const findings = report.findings.filter((finding) => finding.file === file);
     return findings.length > 0 ? [[paint("bold", oneLine(file)), ...showLine(findings)].join("\n")] : [];
@@ -42,10 +43,18 @@ export function showAudit(report: AuditReport): string {
     report.files.length > 0
       ? summary(report)
       : "No memory files were found. It looks for CLAUDE.md, AGENTS.md, Cursor rules and the like; name any other file.";
-  return [
-    ...sections,
-    [end, ...report.unchecked.map((gap) => paint("yellow", oneLine(gap)))].join("\n"),
-  ].join("\n\n");
+  return [...sections, end];
+}
+
+export function showAudit(report: AuditReport): string {
+  const { stores = [], findings, unchecked } = report;
+  const files = report.files.filter((file) => !stores.some((store) => store.files.includes(file)));
+  const notes = { ...report, files, findings: findings.filter(({ place }) => place === undefined) };
+  const sections = [
+    ...(files.length > 0 || stores.length === 0 ? showNotes(notes) : []),
+    ...stores.flatMap((store) => showStore(store, report)),
+  ];
+  return [sections.join("\n\n"), ...unchecked.map((gap) => paint("yellow", oneLine(gap)))].join("\n");
 }
 
 export function showDiff(fixes: readonly Fix[]): string {

@@ -1,4 +1,5 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import type { AuditOptions } from "../../audit/audit.js";
 import { failsAudit } from "../../audit/finding.js";
 import { applyFixes, type Fix, planFixes } from "../../audit/fix.js";
 import { toSarif } from "../../audit/sarif.js";
@@ -29,9 +30,9 @@ async function mayFix(fixes: readonly Fix[], flags: GlobalOptions, isText: boole
 
 async function run(this: Command): Promise<void> {
   const flags = flagsOf(this);
-  const { fix, sarif } = this.opts<{ fix?: boolean; sarif?: boolean }>();
+  const { fix, sarif, history, dateOrder } = this.opts<{ fix?: boolean; sarif?: boolean } & AuditOptions>();
   const { audit } = await import("../../audit/audit.js");
-  const options = { paths: this.args, cwd: flags.root, timeZone: flags.timeZone };
+  const options = { paths: this.args, cwd: flags.root, timeZone: flags.timeZone, history, dateOrder };
   let report = await audit(options);
   const fixes = fix ? planFixes(report) : [];
   const fixed = await mayFix(fixes, flags, !flags.json && !sarif);
@@ -49,12 +50,20 @@ export function addAuditCommand(program: Command): void {
   addCommand(
     program,
     "audit [path...]",
-    "Find stale lines in CLAUDE.md, AGENTS.md and the like.",
+    "Find stale lines in CLAUDE.md, AGENTS.md and the like, or in another tool's store.",
     "audit",
     "audit CLAUDE.md --fix",
+    "audit ~/.mem0 --history memory.db",
     "audit --sarif > audit.sarif",
   )
     .option("--fix", "mend proved renames, after showing a diff")
     .option("--sarif", "print SARIF, for code scanning")
+    .option("--history <path>", "mem0's change log, if it does not lie beside the store")
+    .addOption(
+      new Option("--date-order <order>", "how to read a date such as 01/02/2026 in a store").choices([
+        "dmy",
+        "mdy",
+      ]),
+    )
     .action(run);
 }
