@@ -32,7 +32,12 @@ function whyUnknown({ kind, head, tables }: Look): string {
 async function sourceAt(look: Look, options: ReadOptions, readers: Reader[]): Promise<Source | undefined> {
   for (const read of readers) {
     const source = await read(look, options);
-    if (source) return source;
+    if (!source) continue;
+    if (options.history !== undefined && read !== readMem0Store) {
+      const message = `${options.history} was not read: a change log goes only with mem0's stores on disk.`;
+      source.notices.push({ code: "history-not-read", message });
+    }
+    return source;
   }
   // Only now, since the TypeScript library leaves its log in a project's folder, among the notes.
   return refuseMem0Log(look);

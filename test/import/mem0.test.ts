@@ -221,6 +221,12 @@ describe("the change log", () => {
     }
   });
 
+  it("is said to be unread with a source that takes none", async () => {
+    const { folder, run } = await start("typescript");
+    const { notices } = await run("getAll.json", { history: join(folder, "memory.db") });
+    expect(notices).toContainEqual(expect.objectContaining({ code: "history-not-read" }));
+  });
+
   it("can be named on the command line", () => {
     const box = new Sandbox();
     copied(box, "typescript/vector_store.db", "data/vector_store.db");
