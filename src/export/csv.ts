@@ -20,7 +20,8 @@ const COLUMNS: Record<string, (row: Row) => Cell> = {
   user: (row) => row.user,
   project: (row) => row.project,
   agent: (row) => row.agent,
-  created_at: (row) => toIso(row.createdAt),
+  // A reader would take the day of its import for the date of an undated fact.
+  created_at: (row) => (row.undated ? null : toIso(row.createdAt)),
   confirmed_at: (row) => (row.undated ? null : toIso(row.confirmedAt)),
   expires_at: (row) => toIso(row.expiresAt),
   superseded_by: (row) => row.supersededBy,

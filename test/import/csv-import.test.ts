@@ -3,7 +3,8 @@ import { fileURLToPath } from "node:url";
 import Database from "better-sqlite3";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { importFrom } from "../../src/import/index.js";
-import { openStore } from "../../src/index.js";
+import { type Memory, openStore } from "../../src/index.js";
+import { exported } from "../export/support.js";
 import { Sandbox } from "../support/sandbox.js";
 
 const fixture = (name: string) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
@@ -116,6 +117,28 @@ describe("importing a table", () => {
       "notes.csv:602",
     );
     expect(await all()).toEqual([]);
+  });
+
+  it("reads back what export wrote: text, dates, replacements, and the lack of a date", async () => {
+    const [first, second] = [await setUp(), await setUp()];
+    await importFrom(first.store, fixture("sqlite/memory.db"));
+    for (const text of ["=1+1", "-rf is banned", "'Tis so", "N/A", '@team;\r\nsay "hi"'])
+      await first.store.remember({
+        fact: text,
+        subject: text,
+        key: text,
+        source: text,
+        trigger: "user-affirmed",
+      });
+    await second.importCsv((await exported(first.store, { format: "csv" })).join(""));
+    const essence = (memories: Memory[]) =>
+      memories.map(({ fact, subject, key, source, status, scope, confirmedAt, expiresAt, supersededBy }) => {
+        const successor = memories.find(({ id }) => id === supersededBy)?.fact;
+        return { fact, subject, key, source, status, scope, confirmedAt, expiresAt, successor };
+      });
+    const before = essence(await first.all());
+    expect(before).toHaveLength(11);
+    expect(essence(await second.all())).toEqual(before);
   });
 
   it("tells an empty file from one with no rows", async () => {

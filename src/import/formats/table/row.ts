@@ -12,6 +12,9 @@ export interface RowContext {
   literal?: boolean;
 }
 
+/** A pointer that dangles, so that the row counts as replaced and not as deleted. */
+const UNNAMED_SUCCESSOR = "(a successor that is not named)";
+
 const STATUS_WORDS: Record<Status, string[]> = {
   live: ["active", "current", "valid", "approved", "confirmed", "verified"],
   pending: ["draft", "proposed", "held"],
@@ -82,7 +85,8 @@ class Row {
   }
 
   private retirement(status: Status): ImportRecord["retired"] {
-    const replacedBy = this.read(this.layout.fields.supersededBy, idOf);
+    const named = this.read(this.layout.fields.supersededBy, idOf);
+    const replacedBy = named ?? (status === "superseded" ? UNNAMED_SUCCESSOR : undefined);
     let at: string | Date | undefined;
     let reason = status === "live" ? undefined : `It was ${status} in its source.`;
     for (const column of this.layout.endings) {
