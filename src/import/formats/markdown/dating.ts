@@ -74,14 +74,13 @@ export function datingOf(entries: readonly Entry[], { stem, text, fields, lineTi
     return undefined;
   }
 
-  return (entry: Entry, stated?: string): Dating => {
+  return (entry: Entry): Dating => {
     const times = lines
       .slice(entry.line - 1, entry.end)
       .filter(Boolean)
       .map((line) => lineTimes.get(line) ?? Number.NaN);
     const committed = times.reduce((latest, time) => Math.max(latest, time), 0) || undefined;
     return (
-      firstBefore(now, [stated]) ??
       // A date that had not come when the line was committed was a plan.
       firstBefore(Math.min(now, (committed ?? now) + DAY), writtenAround(entry)) ??
       firstBefore(now, [stampOf(entry), ...ofFile]) ?? {

@@ -5,7 +5,8 @@ import type { ImportItem, ImportRecord } from "../../../operations/input/import.
 import { blocksOf } from "./blocks.js";
 import { isOnlyDate } from "./dates.js";
 import { type DatedFile, datingOf } from "./dating.js";
-import { entriesOf } from "./entries.js";
+import { type Entry, entriesOf } from "./entries.js";
+import { exportedIn } from "./exported.js";
 import { splitFrontMatter } from "./front-matter.js";
 import { factOf, subjectsOf } from "./headings.js";
 import { whyNoFact } from "./no-facts.js";
@@ -28,7 +29,6 @@ const KINDS_BY_TYPE = new Map<string | undefined, Kind>([
 
 /** Such a name tells which program reads the file, and not what it is about. */
 const NAMED_FOR_HOST = /^(?:(?:CLAUDE|AGENTS?|GEMINI|MEMORY)(?:\.\w+)?|copilot-instructions|)$/;
-const EXPORTED = / \(confirmed (\d{4}-\d\d-\d\d)(?:[,;] .{0,2500})?\)$/;
 
 const withoutVaultComments = blanking("%%", "%%");
 
@@ -56,27 +56,33 @@ export function* itemsOf({ from, isInVault, ...file }: Note): Generator<ImportIt
     appliesTo: fields.get("globs") || fields.get("paths") || fields.get("applyto"),
   });
 
+  function read(
+    entry: Entry,
+  ):
+    | Pick<ImportRecord, "fact" | "subject" | "kind" | "createdAt" | "metadata">
+    | { error: string }
+    | { skipped: string } {
+    const skipped = whyNoFact(entry, name);
+    if (skipped) return { skipped };
+    const dating = dateOf(entry);
+    if ("error" in dating) return dating;
+    return {
+      fact: factOf(entry),
+      subject: subjectOf(entry),
+      kind: KINDS_BY_TYPE.get(type?.toLowerCase()) ?? (entry.isProcedure ? "procedure" : undefined),
+      createdAt: dating.date,
+      metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
+    };
+  }
+
   for (const entry of entries) {
     const place = `${from}:${entry.line}`;
-    const exported = EXPORTED.exec(entry.text);
-    const skipped = exported ? undefined : whyNoFact(entry, name);
-    const fact = exported ? entry.text.slice(0, exported.index) : factOf(entry);
-    const dating = dateOf(entry, exported?.[1]);
-    if (skipped) yield { place, skipped };
-    else if (fact.includes("\uFFFD"))
+    const said = exportedIn(entry) ?? read(entry);
+    const remark = entry.struck ? `: ${clipped(entry.struck, 500)}` : "";
+    const retired = entry.struck === undefined ? undefined : { reason: `struck through${remark}` };
+    if (!("fact" in said)) yield { place, ...said };
+    else if (said.fact.includes("\uFFFD"))
       yield { place, error: "It is not text in UTF-8. Save the file as that." };
-    else if ("error" in dating) yield { place, ...dating };
-    else {
-      const remark = entry.struck ? `: ${clipped(entry.struck, 500)}` : "";
-      const details: Partial<ImportRecord> = withoutEmpty({
-        subject: subjectOf(entry),
-        kind:
-          KINDS_BY_TYPE.get(type?.toLowerCase()) ?? (entry.isProcedure ? ("procedure" as const) : undefined),
-        createdAt: dating.date,
-        retired: entry.struck === undefined ? undefined : { reason: `struck through${remark}` },
-        metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
-      });
-      yield { place, from, fact, ...details };
-    }
+    else yield { place, from, ...withoutEmpty({ ...said, retired }), fact: said.fact };
   }
 }
