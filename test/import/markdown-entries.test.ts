@@ -23,7 +23,7 @@ describe("an entry is", () => {
     [
       "a row with its headers",
       "| Service | Port |\n|---|---|\n| api | 80 |\n| db | |\n| | |",
-      ["Service: api; Port: 80", "Service: db"],
+      ["api (Service) — Port: 80", "db (Service)"],
     ],
     [
       "each line of fields",
@@ -63,7 +63,7 @@ describe("an entry is", () => {
     [
       "a name with its heading",
       "## Database\n- Postgres 15\n- Use migrations",
-      ["Database: Postgres 15", "Use migrations"],
+      ["Database — Postgres 15", "Use migrations"],
     ],
     [
       "a rule written as a heading",
@@ -89,12 +89,12 @@ describe("an entry is", () => {
     [
       "a command with its comment",
       `## Commands\n${fence("", "# Run the tests", "npm test", "", "npm run lint  # check the style", "$ npm start")}`,
-      ["Run the tests: `npm test`", "check the style: `npm run lint`", "Commands: `npm start`"],
+      ["Run the tests: `npm test`", "check the style: `npm run lint`", "Commands — `npm start`"],
     ],
     [
       "a whole script",
       `## Setup\n${fence("sh", "cd api", "# Build", "make")}`,
-      [`Setup:\n${fence("sh", "cd api", "# Build", "make")}`],
+      [`Setup —\n${fence("sh", "cd api", "# Build", "make")}`],
     ],
   ])("%s", async (_, text, facts) => expect((await readText(text)).facts).toEqual(facts));
 
@@ -115,6 +115,7 @@ describe("a denial stays with its items", () => {
   it.each([
     ["Never:\n", "Never:"],
     ["**Never**\n\n", "Never:"],
+    ["We should never use\n", "We should never use:"],
     ["You must not\n", "You must not:"],
     ["Never do the following.\n", "Never do the following."],
     ["## Things to avoid\n", "Things to avoid:"],
@@ -124,7 +125,7 @@ describe("a denial stays with its items", () => {
     ["<never>\n", "never:"],
     ["Always:\n- write a test first\nNever:\n", "Never:"],
     ["We care about history.\nNever:\n", "Never:"],
-    ["Never:\n\nIn git:\n", "Never: In git:"],
+    ["Never:\n\nIn git:\n", "Never: In git —"],
   ])("after %j", async (above, lead) => {
     const { facts } = await readText(above + items);
     expect(facts.slice(-2)).toEqual([`${lead} push straight to main`, `${lead} commit the build folder`]);
@@ -147,13 +148,13 @@ describe("what is struck through", () => {
     ["- ~~We use npm~~ → We use pnpm", ["We use pnpm"]],
     [
       "- Hosts:\n  - <del>the old box</del>\n  - the new box",
-      ["Hosts: the old box (struck through)", "Hosts: the new box"],
+      ["Hosts — the old box (struck through)", "Hosts — the new box"],
     ],
     [
       "## ~~Jenkins~~\n- It builds at night\n## CI\n- It builds each push",
       ["It builds at night (struck through)", "It builds each push"],
     ],
-    ["| Host | Port |\n|-|-|\n| ~~old~~ | 80 |", ["Host: old; Port: 80 (struck through)"]],
+    ["| Host | Port |\n|-|-|\n| ~~old~~ | 80 |", ["old (Host) — Port: 80 (struck through)"]],
     ["- Write `~~a~~` to strike", ["Write `~~a~~` to strike"]],
   ])("in %j", async (text, expected) => {
     const { records } = await readText(text);
@@ -218,6 +219,6 @@ it("reads a Cursor rule whose front matter is not YAML, however it was saved", a
 it("gives out no more than a few times what it reads, however long a lead is", async () => {
   const text = `Never ${"very ".repeat(10_000)}do this:\n${"- push straight to main\n".repeat(1000)}`;
   const { facts } = await readText(text);
-  expect(facts.at(-1)).toMatch(/^Never very .* do this: push straight to main$/);
+  expect(facts.at(-1)).toMatch(/^Never very .* do this — push straight to main$/);
   expect(facts.join("").length).toBeLessThan(text.length * 5);
 });

@@ -147,6 +147,17 @@ describe("importing again", () => {
     ]);
   });
 
+  it("finds no conflict among the items of a list, or the rows of a table", async () => {
+    const { store } = await imported({
+      "a.md":
+        "Key packages:\n- `core/` owns the server\n- `agent/` tracks each connection\n\n| Service | Port |\n|-|-|\n| api | 80 |\n| db | 5432 |",
+    });
+    const { memories } = await store.list();
+    expect(memories.flatMap(({ warnings }) => warnings.map(({ code }) => code))).toEqual(
+      Array(4).fill("undated"),
+    );
+  });
+
   it("follows an edit, a removal, a strike and a deleted file, and leaves other sources alone", async () => {
     const { box, folder, again, served } = await imported({
       "a.md": "- The cache holds 50 entries\n- Builds run at night\n- Ada reviews the schema",

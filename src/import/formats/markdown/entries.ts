@@ -9,6 +9,8 @@ interface Frame {
   /** Outermost first. */
   headings: readonly Heading[];
   leads: readonly string[];
+  /** How many of the leads, from the first, it shares with other entries. */
+  shared?: number;
   /** Set if it was struck out, to any remark on that. */
   struck?: string | undefined;
 }
@@ -81,13 +83,15 @@ function* rowsOf({ rows: [header, ...rows] }: Table, frame: Frame): Generator<En
   const names = header?.cells.map(({ text }) => clipped(text, LONGEST_LEAD)) ?? [];
   for (const { cells, line, end } of rows) {
     const struck = cells[0]?.struck;
-    const fields = cells.flatMap(({ text, struck: own }, at) =>
-      /^[-–—]?$/.test(text) || (own !== undefined && struck === undefined)
-        ? []
-        : [names[at] ? `${names[at]}: ${text}` : text],
-    );
-    if (fields.length > 0)
-      yield { ...frame, line, end, text: fields.join("; "), struck: struck ?? frame.struck };
+    const [first, ...others] = cells
+      .map((cell, at) => ({ ...cell, name: names[at] }))
+      .filter((cell) => !/^[-–—]?$/.test(cell.text) && (cell.struck === undefined || struck !== undefined));
+    if (!first) continue;
+    // The first cell is what the row is about.
+    const about = first.name ? `${first.text} (${first.name})` : first.text;
+    const fields = others.map(({ name, text }) => (name ? `${name}: ${text}` : text)).join("; ");
+    const text = fields ? `${about} — ${fields}` : about;
+    yield { ...frame, shared: frame.leads.length, line, end, text, struck: struck ?? frame.struck };
   }
 }
 
@@ -99,7 +103,15 @@ function* codeOf(code: Code, frame: Frame): Generator<Entry> {
   for (const { comment, ...command } of commands) {
     const { text, line, end } = command;
     const leads = comment ? [...frame.leads, clipped(comment, LONGEST_LEAD)] : frame.leads;
-    yield { ...frame, leads, text, line, end, isProcedure: true };
+    yield {
+      ...frame,
+      leads,
+      shared: commands.length > 1 ? frame.leads.length : frame.shared,
+      text,
+      line,
+      end,
+      isProcedure: true,
+    };
   }
   if (commands.length > 0) return;
   const isLong = code.text.length > SHORT_CODE;
@@ -133,7 +145,8 @@ function* listOf(list: List, frame: Frame, isNested: boolean): Generator<Entry> 
     yield { ...whole([list], frame), isProcedure: isSteps };
     return;
   }
-  let above = frame;
+  const shared = { ...frame, shared: frame.leads.length };
+  let above: Frame = shared;
   for (const item of list.items) {
     const [first, ...rest] = item;
     if (!first) continue;
@@ -145,9 +158,9 @@ function* listOf(list: List, frame: Frame, isNested: boolean): Generator<Entry> 
     if (first.type === "paragraph" && rest.length === 0 && endsOpen(first.text)) {
       // Its items were not indented.
       above = turnsSense(first.text)
-        ? { ...frame, leads: [...frame.leads, clipped(first.text, LONGEST_LEAD)] }
-        : frame;
-      if (above !== frame) continue;
+        ? { ...shared, leads: [...frame.leads, clipped(first.text, LONGEST_LEAD)] }
+        : shared;
+      if (above !== shared) continue;
     }
     if (first.type === "paragraph" && isWhole) yield whole(item, above);
     else

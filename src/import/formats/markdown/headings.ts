@@ -1,6 +1,6 @@
 import { isOnlyDate } from "./dates.js";
 import type { Entry } from "./entries.js";
-import { endsOpen, isFragment, joined, turnsSense } from "./leads.js";
+import { beforeOneOfMany, endsOpen, isFragment, joined, turnsSense } from "./leads.js";
 import { clipped } from "./wording.js";
 
 const LONGEST_SUBJECT = 200;
@@ -9,7 +9,7 @@ const ORNAMENT =
 const SHORT_STATEMENT = /: |^(?:use|no|never|always|avoid|prefer|like)s? /i;
 
 /** An entry's words after its leads, and after each heading without which it would say something else, or nothing. */
-export function factOf({ text, leads, headings }: Entry): string {
+export function factOf({ text, leads, shared = 0, headings }: Entry): string {
   const isBare =
     leads.length === 0 && (text.startsWith("```") || (isFragment(text, 2) && !SHORT_STATEMENT.test(text)));
   const needed = headings.filter(({ text: title, level }, at) => {
@@ -18,7 +18,9 @@ export function factOf({ text, leads, headings }: Entry): string {
     if (endsOpen(title) || (turnsSense(title) && (level > 1 || isNearest))) return true;
     return isBare && isNearest && level > 1 && title !== "" && !isOnlyDate(title);
   });
-  return joined([...needed.map((heading) => heading.text), ...leads, text]);
+  const above = [...needed.map((heading) => heading.text), ...leads];
+  const isShared = (at: number) => at < needed.length + shared;
+  return joined([...above.map((lead, at) => (isShared(at) ? beforeOneOfMany(lead) : lead)), text]);
 }
 
 function topicsOf({ headings }: Entry): string[] {

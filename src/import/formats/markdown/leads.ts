@@ -23,6 +23,8 @@ export function turnsSense(heading: string): boolean {
 const ENDS_OPEN = /[:：]$/;
 const ENDS_SENTENCE = /[.!?。！]$/;
 const SENTENCE_BREAK = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc)\.) (?=[^\p{Ll}])|(?<=。)(?!$)|\n/u;
+const RUNS_ON =
+  /(?:\b(?:never|not|avoid)|n['’]t)\b(?: \S+){0,2}[:：]?$|\b(?:always|must|should|do)[:：]?$|^\P{L}*$/iu;
 const POINTS_ON = /\b(?:following|follows|these|below)\b|以下|次の/i;
 
 export function endsOpen(text: string): boolean {
@@ -63,7 +65,15 @@ export function leadOf({ text, markdown }: Paragraph, next: Block, isItem: boole
 /** Leads and what they lead into, as one sentence. */
 export function joined(parts: readonly string[]): string {
   const mark = (part: string, next: string) =>
-    (ENDS_OPEN.test(part) || ENDS_SENTENCE.test(part) ? "" : ":") +
+    (/[:：—]$/.test(part) || ENDS_SENTENCE.test(part) ? "" : ":") +
     (/^(?:`{3}|- |1\. ).*\n/.test(next) ? "\n" : " ");
   return parts.map((part, at) => (at === 0 ? "" : mark(parts[at - 1] ?? "", part)) + part).join("");
+}
+
+/**
+ * A lead as it stands before one of several items. After a colon each would read as the one value of a setting,
+ * and so contradict the others. But a dash would cut "Never" off from what it denies.
+ */
+export function beforeOneOfMany(lead: string): string {
+  return ENDS_SENTENCE.test(lead) || RUNS_ON.test(lead) ? lead : `${lead.replace(ENDS_OPEN, "")} —`;
 }
