@@ -203,7 +203,12 @@ it("takes no fact from comments, imports, contents, decoration or stilltrue's ow
 it("reads a Cursor rule whose front matter is not YAML, however it was saved", async () => {
   const text =
     "---\ndescription: Style: the basics\nglobs: *.ts\n---\n- See [the guide](mdc:docs/a.md) first\n";
-  for (const saved of [text, `\uFEFF${text.replaceAll("\n", "\r\n")}`, text.replaceAll("\n", "\r")]) {
+  for (const saved of [
+    text,
+    `\uFEFF${text.replaceAll("\n", "\r\n")}`,
+    text.replaceAll("\n", "\r"),
+    text.replaceAll(" ", "\u00A0"),
+  ]) {
     expect((await readText(saved, "style.mdc")).items).toEqual([
       {
         from: "style.mdc",

@@ -40,7 +40,11 @@ describe("a folder", () => {
   });
 
   it("of code with no memory file gives nothing, and says so", async () => {
-    const { items, source } = await folderWith({ "package.json": "{}", "README.md": "It is a shop." }).read();
+    const { items, source } = await folderWith({
+      "package.json": "{}",
+      ".obsidian/app.json": "{}",
+      "README.md": "It is a shop.",
+    }).read();
     expect([items, source.notices[0]?.message]).toEqual([[], expect.stringContaining("no memory file")]);
   });
 

@@ -1,5 +1,6 @@
 import type { ImportRecord } from "../../../operations/input/import.js";
 import type { Entry } from "./entries.js";
+import { wordingOf } from "./wording.js";
 
 const DAY = String.raw`\d{4}-\d\d-\d\d`;
 const BRACKET = new RegExp(
@@ -23,8 +24,10 @@ export function exportedIn(entry: Entry): (Partial<ImportRecord> & { fact: strin
   // The headings above a subject's name the export and a scope.
   const isScope =
     heading !== undefined && heading.level < 3 && /^(?:Shared$|For |Memory as of )/.test(heading.text);
+  // People write such brackets too, but with no id.
+  const words = line.slice(0, bracket.index);
   return {
-    fact: unquoted(line.slice(0, bracket.index)),
+    fact: line.includes(", id ", bracket.index) ? unquoted(words) : wordingOf(words).text,
     subject: heading && !isScope ? unquoted(heading.markdown).slice(0, 200) : undefined,
     kind: guess ? "hypothesis" : undefined,
     createdAt: confirmed,

@@ -42,6 +42,10 @@ export interface Selection {
   notices: Notice[];
 }
 
+function holdsCode(folder: string): boolean {
+  return MARKS_OF_CODE.some((name) => existsSync(join(folder, name)));
+}
+
 export function vaultOf(folder: string): string | undefined {
   if (kindOnDisk(join(folder, ".obsidian")) === "folder") return folder;
   return dirname(folder) === folder ? undefined : vaultOf(dirname(folder));
@@ -98,7 +102,7 @@ function projectOf(folder: string): Selection | undefined {
   const listed = treeAt(root).list();
   const inner = placeOf(folder, root);
   const own = memoryFilesIn(root, listed, inner);
-  if (own.length === 0 && !MARKS_OF_CODE.some((name) => existsSync(join(folder, name)))) return undefined;
+  if (own.length === 0 && !holdsCode(folder)) return undefined;
   const auto = folder === root ? autoMemoryOf(repository?.mainTree ?? root) : [];
   const others = listed.filter(
     (file) =>
@@ -138,7 +142,8 @@ export function selectIn(folder: string): Selection | undefined {
   if (isLetta(folder)) return notesOf(folder, "letta-memory", [join(folder, "skills")]);
   if (isAutoMemory(folder)) return notesOf(folder, "claude-code-memory");
   const vault = vaultOf(folder);
-  if (vault) return notesOf(folder, "obsidian", templatesOf(vault));
+  // A project that was once opened in Obsidian is still a project.
+  if (vault && !holdsCode(folder)) return notesOf(folder, "obsidian", templatesOf(vault));
   const selection = projectOf(folder) ?? notesOf(folder, "markdown");
   return selection.files.length + selection.notices.length > 0 ? selection : undefined;
 }

@@ -38,7 +38,8 @@ function withoutEmpty<Fields extends object>(fields: Fields): Partial<Fields> {
 
 /** The facts of a file, and what in it is none. */
 export function* itemsOf({ from, isInVault, ...file }: Note): Generator<ImportItem> {
-  const { fields, body } = splitFrontMatter(file.text);
+  // Pasted text has no-break spaces, after which a dash would start no item.
+  const { fields, body } = splitFrontMatter(file.text.replaceAll("\u00A0", " "));
   const name = basename(from);
   const stem = name.replace(/\.\w+$/, "");
   const [type, description] = [fields.get("type"), fields.get("description")];
