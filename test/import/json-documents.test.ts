@@ -1,4 +1,4 @@
-import { readFileSync, truncateSync } from "node:fs";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { readJson } from "../../src/import/formats/json/reader.js";
 import { lookAt } from "../../src/import/look.js";
@@ -18,6 +18,7 @@ describe("the JSON around the records", () => {
   test.each([
     ["an array", json([a, b, c])],
     ["an envelope", json({ results: [a, b, c] }, 2)],
+    ["an envelope with a remark", json({ note: "saved in May", results: [a, b, c] })],
     ["a list of pages", json(pages)],
     ["a list of lists", json([[a, b], [c]])],
     ["pages appended to one line", pages.map((page) => json(page)).join("")],
@@ -82,6 +83,15 @@ describe("the JSON around the records", () => {
     );
     expect(result).toMatchObject({ read: 5, stored: 2, failed: 2, skipped: 1 });
     expect(result.errors.map(({ place }) => place)).toEqual(["a.json, item 2", "a.json, item 3"]);
+  });
+
+  test("text in another encoding is refused, and not stored garbled", async () => {
+    const box = new Sandbox();
+    writeFileSync(`${box.project}/a.json`, json(["Zoë likes tea", "Bob uses Zed"]), "latin1");
+    expect((await read(`${box.project}/a.json`)).items).toMatchObject([
+      { error: expect.stringContaining("UTF-8") },
+      { fact: "Bob uses Zed" },
+    ]);
   });
 
   test("a document past the limit is refused unread", async () => {

@@ -13,6 +13,7 @@ test.each([
   "graphiti.json",
   "zep-js.json",
   "zep-python.json",
+  "letta.af",
   "letta-listing.json",
   "anthropic.json",
   "langgraph-js.json",
@@ -166,22 +167,16 @@ describe("Letta", () => {
   const factsOf = async (value: string) =>
     (await readFile(agentFile(block(0, "human", value)), "a.af")).facts;
 
-  test("a file that Letta encoded twice gives the user's facts, and says what it lacks", async () => {
-    const { format, facts, items, notices } = await readFile(
-      JSON.stringify(
-        JSON.stringify(
-          agentFile(
-            block(0, "human", "First name: Ada\nAge: ?\nOccupation: Engineer"),
-            block(1, "persona", "I am cheerful."),
-          ),
-          null,
-          2,
-        ),
-      ),
-      "a.af",
-    );
+  test("a file gives the user's facts, also if it was encoded twice, and says what it lacks", async () => {
+    const text = readFileSync(fixture("json/letta.af"), "utf8");
+    const { format, items, notices } = await readFile(text, "a.af");
     expect(format).toBe("letta");
-    expect(facts).toEqual(["First name: Ada", "Occupation: Engineer"]);
+    expect(items.filter((item) => "fact" in item)).toMatchObject([
+      { fact: "First name: Ada", subject: "human", place: "a.af, block 1, line 3" },
+      { fact: "Occupation: Engineer" },
+      { fact: "Prefers short answers with one example", subject: "human: Preferences" },
+    ]);
+    expect((await readFile(JSON.stringify(text), "a.af")).items).toEqual(items);
     expect(items.at(-1)).toHaveProperty("skipped", expect.stringContaining("persona"));
     expect(notices).toEqual([{ code: "not-in-file", message: expect.stringContaining("archival passages") }]);
   });
@@ -196,6 +191,7 @@ describe("Letta", () => {
       "Never do this:\n- Push to the main branch on Fridays",
       ["Never do this: Push to the main branch on Fridays"],
     ],
+    ["[Open questions]\n- [none yet]\n[Habits]\n- Reviews code before lunch", ["Reviews code before lunch"]],
     ["- Name:\n- Role: [unknown]\n- [none yet]\n- Editor: Helix", ["Editor: Helix"]],
   ])("a block is cut into entries: %j", async (value, facts) => {
     expect(await factsOf(value)).toEqual(facts);

@@ -43,7 +43,7 @@ async function manifestOf(archive: Archive, from: string) {
 }
 
 /** Cognee's exchange format: a folder of JSON Lines with a manifest, or that folder as a .tar.gz. */
-export const readCogx: Reader = async ({ path, kind }, { root }) => {
+export const readCogx: Reader = async ({ path, kind }, { root, dateOrder }) => {
   const isMember = kind === "text" && [MANIFEST, ...NAMES].includes(basename(path));
   if (kind !== "folder" && kind !== "gzip" && !isMember) return undefined;
   const from = placeOf(isMember ? dirname(path) : path, root) || ".";
@@ -75,7 +75,7 @@ export const readCogx: Reader = async ({ path, kind }, { root }) => {
       if (typeof value.type === "string" && STRUCTURAL.test(value.type)) names.set(id, null);
       else if (typeof value.name === "string") names.set(id, value.name);
     }
-    return { names, exportedAt };
+    return { names, exportedAt, dateOrder };
   }
 
   async function* items(): AsyncGenerator<ImportItem> {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { KINDS } from "../../../model/memory.js";
 import type { ImportItem } from "../../../operations/input/import.js";
 import { parseInput } from "../../../operations/input/parse.js";
+import type { ReadOptions } from "../../source.js";
 import { itemsOfBlock } from "../json/block.js";
 import { bag, type Fields, filled, type Time, text, time } from "../json/fields.js";
 import { about, sentenceOf, subjectOf } from "../json/sentences.js";
@@ -9,7 +10,7 @@ import type { Whence } from "../json/tool.js";
 import { endOf } from "../json/validity.js";
 
 /** What a record needs to know of the rest of its archive. */
-export interface Graph {
+export interface Graph extends Pick<ReadOptions, "dateOrder"> {
   /** By id. A node that only holds the graph together, such as a chunk of a document, has null. */
   names: Map<unknown, string | null>;
   exportedAt: Time;
@@ -94,9 +95,12 @@ const readFact: ReadKind = (fields, at, graph) => {
 };
 
 const readBlock: ReadKind = (fields, at, graph) => {
-  const { label, value } = parseInput(block, fields);
   const { owner, expires, retired } = commonTo(fields, graph);
-  return itemsOfBlock(label, value, { ...at, ...filled({ owner, expires, retired }) });
+  return itemsOfBlock(
+    parseInput(block, fields),
+    { ...at, ...filled({ owner, expires, retired }) },
+    graph.dateOrder,
+  );
 };
 
 const skip =

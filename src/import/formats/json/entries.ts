@@ -12,9 +12,8 @@ export interface Entry {
   aside?: string | undefined;
 }
 
-const LISTS = "results data items memories facts edges entity_edges passages blocks notes records rows".split(
-  " ",
-);
+export const LISTS =
+  "results data items memories facts edges entity_edges passages blocks notes records rows".split(" ");
 const ASIDES = ["entities", "relations", "nodes", "episodes"];
 const NEXT = ["next", "next_page", "next_cursor", "has_more"];
 

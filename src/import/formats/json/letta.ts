@@ -4,7 +4,7 @@ import { parseInput } from "../../../operations/input/parse.js";
 import { MOST_WHOLE } from "../../files.js";
 import { itemsOfBlock } from "./block.js";
 import { bag, type Fields, filled, inSnakeCase, isFields, text, time } from "./fields.js";
-import { itemsOrError, type Tool, type Whence } from "./tool.js";
+import { itemsOrError, type Listing, type Tool, type Whence } from "./tool.js";
 
 const block = z.object({ label: text, value: z.string() });
 const passage = z.object({
@@ -28,9 +28,9 @@ const isBlock = (fields: Fields) =>
 /** Older files are one agent, with its blocks inside. */
 const inlineBlocks = (agent: Fields) => [...listed(agent.core_memory), ...listed(agent.memory_blocks)];
 
-function readBlock(fields: Fields, at: Whence, agent?: string): ImportItem[] {
+function readBlock(fields: Fields, at: Whence, { dateOrder }: Listing, agent?: string): ImportItem[] {
   const { label = "", value } = parseInput(block, fields);
-  return itemsOfBlock(label, value, { ...at, ...filled({ owner: filled({ agent }) }) });
+  return itemsOfBlock({ label, value }, { ...at, ...filled({ owner: filled({ agent }) }) }, dateOrder);
 }
 
 function readPassage(fields: Fields, at: Whence): ImportItem {
@@ -53,7 +53,7 @@ function readPassage(fields: Fields, at: Whence): ImportItem {
   };
 }
 
-function readAgentFile(file: Fields, at: Whence): ImportItem[] {
+function readAgentFile(file: Fields, at: Whence, listing: Listing): ImportItem[] {
   const agents = "agents" in file ? listed(file.agents) : [file];
   const holders = holdersOf(agents);
   const blocks = [...listed(file.blocks), ...agents.flatMap(inlineBlocks)];
@@ -62,7 +62,7 @@ function readAgentFile(file: Fields, at: Whence): ImportItem[] {
     // One agent's file is the memory of whoever imports it. Several agents' own blocks must stay apart.
     const agent = agents.length > 1 && !other && typeof sole?.name === "string" ? sole.name : undefined;
     const place = `${at.place}, block ${index + 1}`;
-    return itemsOrError(place, () => readBlock(fields, { ...at, place }, agent));
+    return itemsOrError(place, () => readBlock(fields, { ...at, place }, listing, agent));
   });
 }
 
@@ -83,13 +83,13 @@ export const agentFile: Tool = {
   knows: (fields) =>
     (Array.isArray(fields.agents) && Array.isArray(fields.blocks)) ||
     [fields, ...listed(fields.agents)].some((agent) => inlineBlocks(agent).length > 0),
-  start({ tell }) {
-    tell({
+  start(listing) {
+    listing.tell({
       code: "not-in-file",
       message:
         "An agent file holds core memory, but no archival passages. Save GET /v1/agents/{id}/archival-memory and import that too.",
     });
-    return readAgentFile;
+    return (fields, at) => readAgentFile(fields, at, listing);
   },
 };
 
@@ -97,5 +97,6 @@ export const lettaListing: Tool = {
   format: "letta",
   knows: (fields) =>
     isBlock(fields) || hasId(fields, "passage-") || ("text" in fields && "embedding_config" in fields),
-  start: () => (fields, at) => (isBlock(fields) ? readBlock : readPassage)(fields, at),
+  start: (listing) => (fields, at) =>
+    isBlock(fields) ? readBlock(fields, at, listing) : readPassage(fields, at),
 };

@@ -5,7 +5,7 @@ import type { ImportItem } from "../../../operations/input/import.js";
 import { placeOf } from "../../files.js";
 import type { Reader } from "../../source.js";
 import { anthropic } from "./anthropic.js";
-import { type Entry, entriesOf, Paging } from "./entries.js";
+import { type Entry, entriesOf, LISTS, Paging } from "./entries.js";
 import { type Fields, isFields } from "./fields.js";
 import { langgraph } from "./langgraph.js";
 import { agentFile, lettaListing } from "./letta.js";
@@ -24,7 +24,17 @@ const OWN_EXPORT = /^\s*\{\s*"stilltrue"\s*:/;
 /** How many entries are looked at to tell the tool. */
 const SAMPLE = 100;
 
-const isRecord = (fields: Fields) => TOOLS.some((tool) => tool.knows(fields));
+const knowerOf = (value: unknown) => TOOLS.find((tool) => isFields(value) && tool.knows(value));
+
+/** A remark beside a list of memories, such as a `note`, does not make their envelope a record. */
+function isRecord(fields: Fields): boolean {
+  const tool = knowerOf(fields);
+  if (tool !== plainList) return tool !== undefined;
+  return !LISTS.some((name) => {
+    const list = fields[name];
+    return Array.isArray(list) && (name === "memories" || name === "facts" || knowerOf(list[0]));
+  });
+}
 
 function recordFor(tool: Tool, { value, aside }: Entry): Fields | undefined {
   if (tool === plainList && aside) return undefined;

@@ -27,9 +27,14 @@ export interface Tool {
   defaultLimit?: { count: number; advice: string };
 }
 
+function unlessGarbled(item: ImportItem): ImportItem {
+  if (!("fact" in item) || item.verbatim || !item.fact.includes("\uFFFD")) return item;
+  return { place: item.place, error: "It is not text in UTF-8. Save the file as that." };
+}
+
 export function itemsOrError(place: string, read: () => ImportItem | ImportItem[]): ImportItem[] {
   try {
-    return [read()].flat();
+    return [read()].flat().map(unlessGarbled);
   } catch (error) {
     if (!(error instanceof StilltrueError)) throw error;
     return [{ place, error: error.message }];
