@@ -61,6 +61,8 @@ describe("the JSON around the records", () => {
     });
     await expect(readFile(`${text}\n${text.slice(0, -3)}`)).rejects.toMatchObject({ message: message(27) });
     await expect(readFile("{'results': []}")).rejects.toThrow("json.dump");
+    await expect(readFile('[{"score": NaN}]')).rejects.toThrow("no NaN");
+    await expect(readFile("```json\n[]\n```")).rejects.toThrow("Markdown fence");
   });
 
   test.each([0, 1, 2])("a bad line at %i costs only itself", async (at) => {
