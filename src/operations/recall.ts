@@ -23,9 +23,10 @@ export const recall = defineOperation({
     query: field.query,
     limit: z.int().min(1).max(1000).default(10),
     by: z.enum(["both", "keywords", "meaning"]).default("both"),
+    markUsed: z.boolean().default(true).describe("Counts what it gives as used."),
   }),
   access: "anyone",
-  async run({ query, limit, by, ...filters }, call): Promise<RecallResult> {
+  async run({ query, limit, by, markUsed, ...filters }, call): Promise<RecallResult> {
     const { view, filter } = await readFilters(filters, call);
     const terms = queryTerms(query);
     const { vector, notices = [] } =
@@ -40,7 +41,7 @@ export const recall = defineOperation({
     });
     const hits = groups.flat().slice(0, limit);
     const used = hits.map(({ record }) => record).filter((record) => !view.past && isLive(record, view.now));
-    call.usage.record(used, call.now);
+    if (markUsed) call.usage.record(used, call.now);
     const inspect = await inspecting(
       call,
       hits.map(({ record }) => record),

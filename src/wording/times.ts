@@ -17,11 +17,15 @@ function spanOf(days: number): string {
   return days < 700 ? counted(Math.round(days / 30.4), "month") : counted(Math.round(days / 365), "year");
 }
 
+/** How far off a time is: `4 months ago`. */
+export function distance(iso: string): string {
+  const days = (Date.parse(localDay(iso)) - Date.parse(localDay(new Date().toISOString()))) / DAY;
+  if (days !== 0) return days < 0 ? `${spanOf(-days)} ago` : `in ${spanOf(days)}`;
+  const hoursLeft = Math.round((Date.parse(iso) - Date.now()) / HOUR);
+  return hoursLeft > 0 ? `in ${counted(hoursLeft, "hour")}` : "today";
+}
+
 /** The day, and how far off it is: `2026-08-27 (4 months ago)`. */
 export function dated(iso: string): string {
-  const day = localDay(iso);
-  const days = (Date.parse(day) - Date.parse(localDay(new Date().toISOString()))) / DAY;
-  if (days !== 0) return `${day} (${days < 0 ? `${spanOf(-days)} ago` : `in ${spanOf(days)}`})`;
-  const hoursLeft = Math.round((Date.parse(iso) - Date.now()) / HOUR);
-  return `${day} (${hoursLeft > 0 ? `in ${counted(hoursLeft, "hour")}` : "today"})`;
+  return `${localDay(iso)} (${distance(iso)})`;
 }

@@ -1,0 +1,77 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Memory } from "../../model/memory.js";
+import { hasHidden, withoutHidden } from "../hidden.js";
+
+interface Props {
+  memory: Memory;
+  busy: boolean;
+  save(fact: string): void;
+  cancel(): void;
+}
+
+export function Editor({ memory, busy, save, cancel }: Props) {
+  const [text, setText] = useState(memory.fact);
+  const field = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => {
+    field.current?.focus();
+    field.current?.setSelectionRange(text.length, text.length);
+  }, []);
+  const waits = busy || text.trim() === "" || text.trim() === memory.fact;
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    if (!waits) save(text);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.isComposing) return;
+    if (event.key === "Escape") cancel();
+    if (event.key === "Enter" && !event.shiftKey && event.target === field.current) submit(event);
+  }
+
+  return (
+    <form class="editor" onSubmit={submit} onKeyDown={onKeyDown}>
+      <label for="new-fact" class="label">
+        Now true
+      </label>
+      <textarea
+        id="new-fact"
+        ref={field}
+        dir="auto"
+        rows={3}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
+      {hasHidden(text) && (
+        <p class="note warn">
+          This text holds invisible characters.{" "}
+          <button
+            type="button"
+            class="link"
+            onClick={() => {
+              setText(withoutHidden(text));
+              field.current?.focus();
+            }}
+          >
+            Remove them
+          </button>
+        </p>
+      )}
+      <div class="buttons">
+        <button type="submit" class="button primary" aria-disabled={waits}>
+          Save
+          <span class="key" aria-hidden="true">
+            enter
+          </span>
+        </button>
+        <button type="button" class="button quiet" onClick={cancel}>
+          Cancel
+          <span class="key" aria-hidden="true">
+            esc
+          </span>
+        </button>
+        <span class="aside">It is saved as your own words. The old ones stay in its history.</span>
+      </div>
+    </form>
+  );
+}

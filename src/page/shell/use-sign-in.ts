@@ -1,0 +1,76 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+import { StilltrueError } from "../../model/errors.js";
+import { asFailure, type Call, post, SIGNED_OUT } from "../api.js";
+import type { Identity, Session } from "../session.js";
+
+const STORED = "stilltrue.token";
+const SENDABLE = /^[\x21-\x7e]+$/;
+
+const ENDED = "You are signed out: the server has restarted, or the token has expired or was revoked.";
+const SPENT = "That link has been used, or is too old. Each one signs in once.";
+const REFUSED = "That token is not accepted. It may be mistyped, expired or revoked.";
+
+interface State {
+  session?: Session;
+  failure?: StilltrueError;
+  busy?: boolean;
+}
+
+/** Takes the code out of the address at once, so that it stays in no history. */
+function takeCode(): string | undefined {
+  const code = /^#code=(.+)$/.exec(location.hash)?.[1];
+  if (code) history.replaceState(null, "", "#/review");
+  return code;
+}
+
+export function useSignIn(): State & { enter(token: string): void; resume(): void } {
+  const [state, setState] = useState<State>({ busy: true });
+
+  function leave(why?: string): void {
+    sessionStorage.removeItem(STORED);
+    setState(why ? { failure: new StilltrueError(SIGNED_OUT, why) } : {});
+  }
+
+  async function open(token: string): Promise<Session> {
+    if (!SENDABLE.test(token)) throw new StilltrueError(SIGNED_OUT, REFUSED);
+    const identity = await post<Identity>("identity", {}, token);
+    sessionStorage.setItem(STORED, token);
+    const call: Call = (verb, input) =>
+      post<never>(verb, input, token).catch((error: unknown) => {
+        if (asFailure(error).code === SIGNED_OUT) leave(ENDED);
+        throw error;
+      });
+    const mayDecide = identity.actor === "person" && !identity.readOnly;
+    return { ...identity, ...(await call("scopes", {})), call, mayDecide, signOut: () => leave() };
+  }
+
+  async function attempt(token: string | Promise<string>, ifRefused: string): Promise<void> {
+    try {
+      setState({ session: await open(await token) });
+    } catch (error) {
+      const failure = asFailure(error);
+      if (failure.code === SIGNED_OUT) leave(ifRefused);
+      else setState({ failure });
+    }
+  }
+
+  function resume(): void {
+    const code = takeCode();
+    const stored = sessionStorage.getItem(STORED);
+    setState({ busy: Boolean(code ?? stored) });
+    if (code) {
+      const fresh = post<{ token: string }>("signIn", { code }).then(({ token }) => token);
+      // Opening a spent link again should not sign out a tab that it has signed in.
+      void attempt(stored ? fresh.catch(() => stored) : fresh, SPENT);
+    } else if (stored) void attempt(stored, ENDED);
+  }
+
+  useLayoutEffect(() => {
+    resume();
+    const follow = () => location.hash.startsWith("#code=") && resume();
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+
+  return { ...state, resume, enter: (token) => void attempt(token.trim(), REFUSED) };
+}
