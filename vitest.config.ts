@@ -1,6 +1,29 @@
 import { defineConfig } from "vitest/config";
+import { PROGRAMS } from "./test/postgres/server.js";
+
+// Many tests start real processes, which is slow on a small, busy machine.
+const testTimeout = 60_000;
+
+const sqlite = { name: "sqlite", include: ["test/**/*.test.ts"], exclude: ["test/postgres/**"], testTimeout };
+
+const postgres = {
+  name: "postgres",
+  include: [
+    "test/{behaviour,postgres}/**/*.test.ts",
+    "test/meaning/{vectors,judge}.test.ts",
+    "test/export/{round-trip,load}.test.ts",
+  ],
+  env: { TEST_DATABASE: "postgres" },
+  globalSetup: "test/postgres/setup.ts",
+  testTimeout,
+};
+
+if (!PROGRAMS) {
+  const absent = "No PostgreSQL with pgvector is on PATH";
+  if (process.env.REQUIRE_POSTGRES) throw new Error(`${absent}, and REQUIRE_POSTGRES is set.`);
+  process.stderr.write(`${absent}, so the tests on PostgreSQL are skipped.\n`);
+}
 
 export default defineConfig({
-  // Many tests start real processes, which is slow on a small, busy machine.
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000 },
+  test: { projects: [{ test: sqlite }, ...(PROGRAMS ? [{ test: postgres }] : [])] },
 });

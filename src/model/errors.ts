@@ -10,6 +10,7 @@ export type ErrorCode =
   | "held"
   | "forbidden"
   | "locked"
+  | "unavailable"
   | "disk-full"
   | "read-only"
   | "not-a-store"

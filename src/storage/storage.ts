@@ -196,14 +196,25 @@ export interface Writer extends Reader {
   saveNote<Name extends keyof UpkeepNotes>(name: Name, value: UpkeepNotes[Name]): Work<void>;
 }
 
+export interface WriteOptions {
+  /** False fails at once where it would have to wait. */
+  wait?: boolean;
+  /** Writes of one process in the same line keep their order. Others may run side by side. */
+  line?: string;
+}
+
 /** One database. `work` may be run again after a lost race, so it must have no effects of its own. */
 export interface Storage {
-  /** The absolute path of its file, or `:memory:`. */
+  /** The absolute path of its file, `:memory:`, or its URL without the password. */
   readonly location: string;
+  /** Why it can hold no vectors, if so. */
+  readonly whyNoVectors?: string | undefined;
+  /** Where erased text may remain after `scrub`, if anywhere. */
+  readonly beyondScrub?: string;
   /** Reads one snapshot, and never waits for a writer. */
   read<Result>(work: (db: Reader) => Work<Result>): Promise<Result>;
   /** Commits all or nothing, as if no other writer ran meanwhile. */
-  write<Result>(work: (db: Writer) => Work<Result>, options?: { wait: boolean }): Promise<Result>;
+  write<Result>(work: (db: Writer) => Work<Result>, options?: WriteOptions): Promise<Result>;
   /** Moves `lastUsedAt` forward for each `seq`. Fails at once if it would have to wait. */
   markUsed(uses: ReadonlyMap<number, number>): Promise<void>;
   /** Takes the bytes of all that was deleted out of its files. Fails with `locked` while a reader needs them. */

@@ -2,7 +2,6 @@ import * as z from "zod";
 import type { Attestor } from "../attestation/attestor.js";
 import type { Embedder } from "../embedding/embedder.js";
 import { localModel } from "../embedding/local-model.js";
-import { StilltrueError } from "../model/errors.js";
 import type { Judge } from "../model/judge.js";
 import type { Actor } from "../model/memory.js";
 import type { HandleScope } from "../model/scope.js";
@@ -10,14 +9,14 @@ import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
 import { settingsInput } from "../operations/input/settings.js";
 import { Embeddings } from "../operations/meaning/embeddings.js";
-import { openSqlite } from "../storage/sqlite/storage.js";
+import { openStorage } from "../storage/open.js";
 import { Connection } from "./connection.js";
 import { readIdentity } from "./identity.js";
 import { defaultStorePath } from "./locations.js";
 import { Store } from "./store.js";
 
 export interface StoreOptions {
-  /** The store's file, or `":memory:"`. By default a private file in the user's data folder. */
+  /** The store's file, a `postgres://` URL or `":memory:"`. By default a private file in the user's data folder. */
   db?: string;
   /** What the handle sees, and where it writes. */
   scope: HandleScope;
@@ -59,7 +58,7 @@ const embedderShape = z.object({
 });
 
 const connectionInput = settingsInput.extend({
-  db: field.text(4096).optional().describe("The path of the store's file."),
+  db: field.text(4096).optional().describe("The path of the store's file, or a postgres:// URL."),
   now: z
     .custom<() => Date>((now) => typeof now === "function", "must be a function that returns a Date")
     .optional(),
@@ -82,16 +81,10 @@ export async function connect(
     judge,
     ...settings
   } = parseInput(connectionInput, options);
-  if (/^[a-z][a-z0-9+]+:\/\//i.test(db)) {
-    throw new StilltrueError(
-      "invalid",
-      "db is a URL, and this version opens only SQLite files. Give a file's path.",
-    );
-  }
-  const storage = await openSqlite(db, settings.lockTimeout);
+  const storage = await openStorage(db, settings.lockTimeout);
   return new Connection(
     storage,
-    { ...settings, embeddings: new Embeddings(embedder, settings.embedTimeout), judge },
+    { ...settings, embeddings: new Embeddings(embedder, settings.embedTimeout, storage.whyNoVectors), judge },
     now,
   );
 }

@@ -15,7 +15,9 @@ import {
 } from "./shorthand.js";
 
 const IMPORTED = { origin: "import", trigger: "import" } as const;
-const codesOf = ({ notices }: EraseResult) => notices.map(({ code }) => code);
+/** Without the notice that only PostgreSQL gives, which has a test of its own. */
+const codesOf = ({ notices }: EraseResult) =>
+  notices.map(({ code }) => code).filter((code) => code !== "database-copies");
 const idsOf = (affected: EraseResult["erased"]) => affected.map(({ id }) => id);
 
 describe("erase", () => {

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { openStore, type Store, type StoreOptions } from "../../src/index.js";
+import { scratchSchema } from "../postgres/scratch.js";
 
 /** A Wednesday. */
 export const START = Date.parse("2027-03-10T09:00:00Z");
@@ -23,19 +24,23 @@ export interface Fixture {
 /** The only place that knows which database the suite runs on. The caller disposes of it. */
 export async function createFixture(options: Partial<StoreOptions> = {}): Promise<Fixture> {
   const folder = mkdtempSync(join(tmpdir(), "stilltrue-"));
+  const schema = process.env.TEST_DATABASE === "postgres" ? scratchSchema() : undefined;
   let now = START;
   const connect = () =>
     openStore({
-      db: join(folder, "memory.db"),
+      db: schema?.url ?? join(folder, "memory.db"),
       scope: { project: "shop" },
       timeZone: "UTC",
       now: () => new Date(now),
       embedder: false,
       ...options,
     });
-  const removeFolder = () => rmSync(folder, { recursive: true, force: true });
-  let store = await connect().catch((error: unknown) => {
-    removeFolder();
+  const remove = async () => {
+    rmSync(folder, { recursive: true, force: true });
+    await schema?.drop();
+  };
+  let store = await connect().catch(async (error: unknown) => {
+    await remove();
     throw error;
   });
   return {
@@ -51,7 +56,7 @@ export async function createFixture(options: Partial<StoreOptions> = {}): Promis
       store = await connect();
       return store;
     },
-    dispose: () => store.close().finally(removeFolder),
+    dispose: () => store.close().finally(remove),
   };
 }
 

@@ -5,7 +5,7 @@ import { open, scratchPath, shell } from "./scratch.js";
 
 /** Steps whose cost grows with a table, with a scope, or with the retired versions of a key. */
 const UNBOUNDED =
-  /^SCAN (?!.*VIRTUAL TABLE|CONSTANT ROW|\(subquery)|term_index.* INDEX 0:$|memory_by_scope|AUTOMATIC|MATERIALIZE/;
+  /^SCAN (?!.*VIRTUAL TABLE|CONSTANT ROW|(?:before|after)_key)|term_index.* INDEX 0:$|memory_by_scope|AUTOMATIC|MATERIALIZE/;
 const ALL_VERSIONS = /memory_by_key \((?!.*state=)/;
 
 // A store keeps no statistics, so SQLite plans for a small one as it does for a large one.

@@ -91,6 +91,7 @@ export async function performErasure(
     status: statusOf(record, call.now),
     fact: dryRun && sees(call.scope, record.scope) ? maskSecrets(record.fact) : null,
   });
+  const { beyondScrub } = call.storage;
   const isEmpty = plan.deletes.length + plan.rewrites.length + backups.length === 0;
   return {
     erased: plan.deletes.map(describe),
@@ -101,6 +102,7 @@ export async function performErasure(
       ...(obstacle ? [unfinished(obstacle)] : []),
       ...(plan.notices ?? []),
       ...inBackups(backups),
+      ...(beyondScrub && !isEmpty ? [{ code: "database-copies", message: beyondScrub }] : []),
       ...(isEmpty ? [] : [rotation(plan.texts)]),
     ],
     dryRun,

@@ -43,6 +43,8 @@ export class Embeddings {
   constructor(
     private readonly embedder: Embedder | false,
     private readonly timeout: number,
+    /** Why the store could not keep what the embedder gives. */
+    private readonly whyUseless?: string,
   ) {}
 
   get isOff(): boolean {
@@ -58,6 +60,7 @@ export class Embeddings {
     const { embedder } = this;
     if (!embedder)
       throw new StilltrueError("no-model", "The embedder is off. Turn it on to search by meaning.");
+    if (this.whyUseless) throw new StilltrueError("no-model", this.whyUseless);
     const answer: ArrayLike<number>[] = await Promise.resolve()
       .then(() => embedder.embed(texts))
       .catch((cause: unknown) => {

@@ -72,12 +72,16 @@ export async function transact<Result>(call: Call, work: (ledger: Ledger) => Wor
   const { storage, decidesOn } = call;
   // An agent's change to a wider scope is held instead.
   const guarded = (db: Writer) => (call.remote && call.actor === "person" ? fenced(db, call) : db);
-  if (decidesOn === undefined) return storage.write((db) => work(new Ledger(guarded(db), call)));
+  const line = JSON.stringify(call.scope);
+  if (decidesOn === undefined) return storage.write((db) => work(new Ledger(guarded(db), call)), { line });
   let steps: Step[] = [];
-  const result = await storage.write((db) => {
-    steps = [];
-    return work(new Ledger(journalling(guarded(db), steps), call));
-  });
+  const result = await storage.write(
+    (db) => {
+      steps = [];
+      return work(new Ledger(journalling(guarded(db), steps), call));
+    },
+    { line },
+  );
   call.journal.add(decidesOn, steps);
   return result;
 }

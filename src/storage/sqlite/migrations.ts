@@ -1,5 +1,6 @@
 import type { Database } from "better-sqlite3";
 import { StilltrueError } from "../../model/errors.js";
+import { refuseNewerFormat } from "../format.js";
 import { showPath } from "./failures.js";
 import { FIRST_SCHEMA } from "./schema.js";
 
@@ -8,14 +9,6 @@ const APPLICATION_ID = 0x53545255;
 
 /** Entry n takes a store from format n to format n + 1. A released entry never changes. */
 export const MIGRATIONS: readonly string[] = [FIRST_SCHEMA];
-
-export function refuseNewerFormat(path: string, format: number, known = MIGRATIONS.length): void {
-  if (format <= known) return;
-  throw new StilltrueError(
-    "newer-store",
-    `${showPath(path)} has format ${format}, and this stilltrue reads up to format ${known}. Upgrade stilltrue.`,
-  );
-}
 
 /** Only reads, so that a file which is not ours to change stays as it is. */
 function readFormat(db: Database, known: number): { format: number; stamped: boolean } {
@@ -38,7 +31,7 @@ function readFormat(db: Database, known: number): { format: number; stamped: boo
   const format = stamped
     ? stamp
     : Number(db.prepare("SELECT max(format) FROM stilltrue_migration").pluck().get());
-  refuseNewerFormat(db.name, format, known);
+  refuseNewerFormat(showPath(db.name), format, known);
   return { format, stamped };
 }
 

@@ -1,23 +1,20 @@
 import { resolve } from "node:path";
 import type { Database } from "better-sqlite3";
-import type { Reader, Storage, Writer } from "../storage.js";
-import { ready, type Work } from "../work.js";
+import { refuseNewerFormat } from "../format.js";
+import { markScrubbed } from "../sql/erasures.js";
+import { toSqlTime } from "../sql/rows.js";
+import { createWriter } from "../sql/writer.js";
+import type { Reader, Storage, WriteOptions, Writer } from "../storage.js";
+import type { Work } from "../work.js";
 import { closeUntouched, connect } from "./connect.js";
+import { asIndexes, asSql, finish } from "./dialect.js";
 import { emptyLog } from "./empty-log.js";
-import { markScrubbed } from "./erasures.js";
-import { MIGRATIONS, refuseNewerFormat } from "./migrations.js";
+import { showPath } from "./failures.js";
+import { MIGRATIONS } from "./migrations.js";
 import { BUSY_TIMEOUT, retryWhileBusy } from "./retry.js";
-import { toSqlTime } from "./rows.js";
 import { Statements } from "./statements.js";
 import { TermIndex } from "./term-index.js";
 import { VectorIndex } from "./vector-index.js";
-import { createWriter } from "./writer.js";
-
-function finish<Result>(work: Work<Result>): Result {
-  const step = work.next();
-  if (!step.done) throw new Error("A SQLite transaction cannot wait for a promise.");
-  return step.value;
-}
 
 /** The indexes, with all that they have cached of one state of the file. */
 interface Session {
@@ -31,7 +28,7 @@ interface Session {
 function startSession(sql: Statements, schemaVersion?: number): Session {
   const index = new TermIndex(sql);
   const vectors = new VectorIndex(sql);
-  return { schemaVersion, index, vectors, writer: createWriter(sql, index, vectors) };
+  return { schemaVersion, index, vectors, writer: createWriter(asSql(sql), asIndexes(index, vectors)) };
 }
 
 class SqliteStorage implements Storage {
@@ -57,7 +54,7 @@ class SqliteStorage implements Storage {
     try {
       // A newer stilltrue may have migrated the file since this process opened it.
       this.#format = this.#sql.values<number>("PRAGMA user_version")[0] ?? 0;
-      refuseNewerFormat(this.db.name, this.#format);
+      refuseNewerFormat(showPath(this.db.name), this.#format, MIGRATIONS.length);
       const [schemaVersion] = this.#sql.values<number>("PRAGMA schema_version");
       if (schemaVersion !== this.#session.schemaVersion)
         this.#session = startSession(this.#sql, schemaVersion);
@@ -92,7 +89,7 @@ class SqliteStorage implements Storage {
     );
   }
 
-  write<Result>(work: (db: Writer) => Work<Result>, { wait } = { wait: true }): Promise<Result> {
+  write<Result>(work: (db: Writer) => Work<Result>, { wait = true }: WriteOptions = {}): Promise<Result> {
     const body = () => finish(work(this.#session.writer));
     if (!wait) return this.#writeAtOnce(body);
     const deadline = performance.now() + this.lockTimeout;
@@ -121,7 +118,7 @@ class SqliteStorage implements Storage {
     // Secure deletion clears a deleted row, but not the copies of it that were left when pages split.
     await retryWhileBusy(this.db.name, performance.now() + this.lockTimeout, () => this.db.exec("VACUUM"));
     await emptyLog(this.db, this.lockTimeout);
-    await this.write(() => ready(markScrubbed(this.#sql, erasures)));
+    await this.write(() => markScrubbed(asSql(this.#sql), erasures));
   }
 
   async close(): Promise<void> {

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import Database from "better-sqlite3";
+import { createReader } from "../../sql/reader.js";
 import type { Reader } from "../../storage.js";
 import type { Work } from "../../work.js";
+import { asIndexes, asSql, finish } from "../dialect.js";
 import { explainFailure } from "../failures.js";
-import { createReader } from "../reader.js";
 import { Statements } from "../statements.js";
 import { TermIndex } from "../term-index.js";
 import { VectorIndex } from "../vector-index.js";
@@ -53,8 +54,8 @@ export function readClosed<Result>(path: string, work: (db: Reader) => Work<Resu
   try {
     return look(path, (db) => {
       const sql = new Statements(db);
-      const reader = createReader(sql, new TermIndex(sql), new VectorIndex(sql));
-      return db.transaction(() => work(reader).next().value as Result)();
+      const reader = createReader(asSql(sql), asIndexes(new TermIndex(sql), new VectorIndex(sql)));
+      return db.transaction(() => finish(work(reader)))();
     });
   } catch (error) {
     throw explainFailure(error, path);

@@ -1,15 +1,15 @@
 import { statSync } from "node:fs";
 import Database from "better-sqlite3";
 import { StilltrueError } from "../../../model/errors.js";
-import type { Status } from "../../../model/memory.js";
+import { countReader } from "../../sql/counts.js";
+import { erasureReader } from "../../sql/erasures.js";
+import { fromRow, type MemoryRow } from "../../sql/rows.js";
 import { closeUntouched } from "../connect.js";
-import { erasureReader } from "../erasures.js";
+import { asSql, finish } from "../dialect.js";
 import { isNoStore, showPath } from "../failures.js";
 import { isCurrent } from "../migrations.js";
 import { LENGTHS } from "../posting-cache.js";
 import { BUSY_TIMEOUT, retryWhileBusy } from "../retry.js";
-import { fromRow, type MemoryRow } from "../rows.js";
-import { STATUS, selection } from "../selection.js";
 import { Statements } from "../statements.js";
 import { brokenLinks } from "./chains.js";
 import type { InspectedRow, Inspection } from "./inspection.js";
@@ -66,15 +66,7 @@ export async function inspectSqlite(path: string, lockTimeout: number): Promise<
     wrongJournalMode: () =>
       ask(() => sql.values<string>("PRAGMA journal_mode").find((mode) => mode !== "wal")),
     schemaFaults: () => ask(() => schemaFaults(sql)),
-    countByStatus: (now) =>
-      ask(() => {
-        const { sql: from, parameters } = selection({ scope: "all", now }, { status: "all" });
-        const counts = sql.tuples<[Status, number]>(
-          `SELECT ${STATUS}, count(*) ${from} GROUP BY 1`,
-          parameters,
-        );
-        return Object.fromEntries(counts);
-      }),
+    countByStatus: (now) => ask(() => finish(countReader(asSql(sql)).countByStatus({ scope: "all", now }))),
     notes: () =>
       ask(() => {
         const notes = sql.tuples<[string, string]>("SELECT name, value FROM upkeep WHERE json_valid(value)");
@@ -88,7 +80,7 @@ export async function inspectSqlite(path: string, lockTimeout: number): Promise<
     rivalHolders: () => ask(() => sql.values(RIVAL_HOLDERS)),
     orphanedRows: () => ask(() => countAll(ORPHANED_ROWS)),
     orphanedEntries: () => ask(() => countAll(ORPHANED_ENTRIES)),
-    unfinishedErasures: () => ask(() => erasureReader(sql).unscrubbed().length),
+    unfinishedErasures: () => ask(() => finish(erasureReader(asSql(sql)).unscrubbedErasures()).length),
     page: (after) => ask(() => page(sql, after)),
     close: () => ask(() => closeUntouched(db)),
   };

@@ -1,8 +1,8 @@
 import type { MemoryRecord, NewRecord, Standing } from "../../model/record.js";
 import { fromChecksColumn, toChecksColumn } from "./checks-column.js";
 
-// Only years of four digits sort as text.
-const FIRST_INSTANT = Date.parse("0000-01-01T00:00:00.000Z");
+// Only years of four digits sort as text, and PostgreSQL has no year 0.
+const FIRST_INSTANT = Date.parse("0001-01-01T00:00:00.000Z");
 const LAST_INSTANT = Date.parse("9999-12-31T23:59:59.999Z");
 
 /** One call spells the same instant many times. */

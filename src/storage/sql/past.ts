@@ -1,17 +1,18 @@
 import type { Snapshot } from "../../model/dossier.js";
 import { fromSqlTime, timeOrNull } from "./rows.js";
+import type { Dialect } from "./sql.js";
 
 /** The columns whose earlier values each event keeps. None holds a user's text, so erasing need not look here. */
-const VERSIONED = [
-  "state",
-  "confidence",
-  "confirmed_at",
-  "expires_at",
-  "superseded_by",
-  "depth",
-  "pinned",
-  "vouched",
-] as const;
+const VERSIONED = {
+  state: "text",
+  confidence: "float8",
+  confirmed_at: "timestamptz",
+  expires_at: "timestamptz",
+  superseded_by: "text",
+  depth: "integer",
+  pinned: "smallint",
+  vouched: "smallint",
+};
 
 const UNVERSIONED = `m.seq, id, fact, subject, key, kind, tier, scope, source, origin, "trigger", m.actor, created_at,
   last_used_at, retired_at, reviewed_at, verbatim, instruction_like, changed_by_agent, recheck_on, metadata, checks,
@@ -27,7 +28,7 @@ function toSnapshotRow(snapshot: Snapshot) {
     depth: snapshot.depth,
     pinned: Number(snapshot.pinned),
     vouched: Number(snapshot.vouched),
-  } satisfies Record<(typeof VERSIONED)[number], unknown>;
+  } satisfies Record<keyof typeof VERSIONED, unknown>;
 }
 
 export function toSnapshotColumn(snapshot: Snapshot): string {
@@ -53,11 +54,14 @@ export function fromSnapshotColumn(column: string): Snapshot {
 }
 
 /** The table `memory` as it stood at `:now`: the first later event knows the values of that time. */
-export const PAST_MEMORY = `(
-  SELECT ${UNVERSIONED}, NULL AS recheck,
-    ${VERSIONED.map((column) => `iif(next.seq IS NULL, m.${column}, next.before ->> '${column}') AS ${column}`).join(", ")}
-  FROM memory m LEFT JOIN event next ON next.seq = (
-    SELECT min(seq) FROM event WHERE memory_seq = m.seq AND at > :now AND before IS NOT NULL
-  )
-  WHERE created_at <= :now
-)`;
+export function pastMemory({ field }: Dialect): string {
+  const versioned = Object.entries(VERSIONED).map(
+    ([column, type]) =>
+      `CASE WHEN next.seq IS NULL THEN m.${column} ELSE ${field("next.before", column, type)} END AS ${column}`,
+  );
+  return `(SELECT ${UNVERSIONED}, NULL AS recheck, ${versioned.join(", ")}
+    FROM memory m LEFT JOIN event next ON next.seq = (
+      SELECT min(seq) FROM event WHERE memory_seq = m.seq AND at > :now AND before IS NOT NULL
+    )
+    WHERE created_at <= :now)`;
+}

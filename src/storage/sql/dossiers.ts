@@ -6,86 +6,86 @@ import {
   rewound,
 } from "../../model/dossier.js";
 import type { MemoryRecord } from "../../model/record.js";
-import { type HandleScope, scopesSeenFrom } from "../../model/scope.js";
+import type { HandleScope } from "../../model/scope.js";
+import { mapInOrder, type Work } from "../work.js";
+import { INSERT_TIE } from "./import-ties.js";
 import { fromSnapshotColumn, toSnapshotColumn } from "./past.js";
 import { fromRow, fromSqlTime, type MemoryRow, toSqlTime } from "./rows.js";
-import type { Statements } from "./statements.js";
+import { seenFrom } from "./selection.js";
+import type { Sql } from "./sql.js";
 
 type EventRow = Omit<DossierEvent, "at" | "before"> & { seq: number; at: string; before: string | null };
 
 const EXTENT = `SELECT ${["memory", "event", "erasure"].map((table) => `(SELECT coalesce(max(seq), 0) FROM ${table}) AS ${table}`)}`;
 
-// The plus has SQLite walk the table in order, and not sort whole scopes for each page.
-const PAGE = `SELECT * FROM memory WHERE seq > :after AND seq <= :last
-  AND (:scopes IS NULL OR +scope IN (SELECT value FROM json_each(:scopes))) ORDER BY seq LIMIT +:limit`;
-
-const EVENTS = `SELECT seq, type, at, actor, reason, coalesce(position, seq) AS "order", before
+const EVENTS = `SELECT seq, type, at, actor, reason, coalesce(event.position, seq) AS "order", before
   FROM event WHERE memory_seq = ? ORDER BY seq`;
 
-const LINKS = `SELECT link.kind, queued_id AS queuedId, other_id AS otherId, other_confirmed AS otherConfirmed
-  FROM link CROSS JOIN memory other ON other.id = iif(queued_id = :id, other_id, queued_id)
+const linksOf = (
+  join: string,
+) => `SELECT link.kind, queued_id AS "queuedId", other_id AS "otherId", other_confirmed AS "otherConfirmed"
+  FROM link ${join} memory other ON other.id = CASE WHEN queued_id = :id THEN other_id ELSE queued_id END
   WHERE (queued_id = :id OR other_id = :id) AND other.seq < :seq AND other.scope = :scope ORDER BY other.seq`;
 
 const TIES = "SELECT origin, ref, version, state, successor FROM imported WHERE memory_id = ? ORDER BY 1, 2";
 
-export function extentOf(sql: Statements): Extent {
-  return sql.rows<Extent>(EXTENT)[0] as Extent;
+export function* extentOf(sql: Sql): Work<Extent> {
+  return (yield* sql.rows<Extent>(EXTENT))[0] as Extent;
 }
 
 function toEvent({ seq: _seq, at, before, ...event }: EventRow): DossierEvent {
   return { ...event, at: fromSqlTime(at), before: before === null ? null : fromSnapshotColumn(before) };
 }
 
-function dossierOf(sql: Statements, record: MemoryRecord, until: Extent): Dossier & { record: MemoryRecord } {
+function* dossierOf(sql: Sql, record: MemoryRecord, until: Extent): Work<Dossier & { record: MemoryRecord }> {
   const { id, seq, scope } = record;
-  const events = sql.rows<EventRow>(EVENTS, [seq]);
+  const events = yield* sql.rows<EventRow>(EVENTS, [seq]);
   const since = events.find((event) => event.seq > until.event && event.before !== null)?.before;
-  const links = sql.rows<Omit<DossierLink, "otherConfirmed"> & { otherConfirmed: number }>(LINKS, {
-    id,
-    seq,
-    scope,
-  });
+  const links = yield* sql.rows<Omit<DossierLink, "otherConfirmed"> & { otherConfirmed: number }>(
+    linksOf(sql.dialect.join),
+    {
+      id,
+      seq,
+      scope,
+    },
+  );
   return {
     record: since ? rewound(record, fromSnapshotColumn(since)) : record,
     events: events.filter((event) => event.seq <= until.event).map(toEvent),
     links: links.map((link) => ({ ...link, otherConfirmed: link.otherConfirmed === 1 })),
-    ties: sql.rows(TIES, [id]),
+    ties: yield* sql.rows(TIES, [id]),
   };
 }
 
-export function dossiersOf(sql: Statements, scope: HandleScope, until: Extent, after: number, limit: number) {
-  const scopes = scope === "all" ? null : JSON.stringify(scopesSeenFrom(scope));
-  return sql
-    .rows<MemoryRow>(PAGE, { scopes, after, limit, last: until.memory })
-    .map((row) => dossierOf(sql, fromRow(row), until));
+export function* dossiersOf(sql: Sql, scope: HandleScope, until: Extent, after: number, limit: number) {
+  // Walks the table in order, and does not sort whole scopes for each page.
+  const { condition, scopes } = seenFrom(sql.dialect, scope, sql.dialect.unindexed("scope"));
+  const rows = yield* sql.rows<MemoryRow>(
+    `SELECT * FROM memory WHERE seq > :after AND seq <= :last AND ${condition} ORDER BY seq LIMIT +:limit`,
+    { scopes, after, limit, last: until.memory },
+  );
+  return yield* mapInOrder(rows, (row) => dossierOf(sql, fromRow(row), until));
 }
 
 /** All of a dossier but its memory, which is stored already. */
-export function attachDossier(sql: Statements, { seq, id, scope }: MemoryRecord, dossier: Dossier): void {
+export function* attachDossier(sql: Sql, { seq, id, scope }: MemoryRecord, dossier: Dossier): Work<void> {
   for (const { type, at, actor, reason, order, before } of dossier.events) {
     // No `seq` is less than its position, so whatever happens later is sorted after it.
-    sql.run(
+    yield* sql.run(
       `INSERT INTO event (seq, memory_seq, type, at, actor, reason, before, position)
-       VALUES (max(coalesce((SELECT max(seq) FROM event), 0) + 1, coalesce(:order, 0)),
+       VALUES (${sql.dialect.nextEvent(":order")},
          :seq, :type, :at, :actor, :reason, :before, :order)`,
       { seq, type, at: toSqlTime(at), actor, reason, order, before: before && toSnapshotColumn(before) },
     );
   }
   for (const { queuedId, otherId, kind, otherConfirmed } of dossier.links)
-    sql.run("INSERT OR IGNORE INTO link VALUES (?, ?, ?, ?)", [
+    yield* sql.run("INSERT INTO link VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", [
       queuedId,
       otherId,
       kind,
       Number(otherConfirmed),
     ]);
   for (const tie of dossier.ties) {
-    sql.run(
-      "INSERT OR IGNORE INTO imported VALUES (:scope, :origin, :ref, :id, :version, :state, :successor)",
-      {
-        ...tie,
-        scope,
-        id,
-      },
-    );
+    yield* sql.run(`${INSERT_TIE} ON CONFLICT DO NOTHING`, { ...tie, scope, memoryId: id });
   }
 }

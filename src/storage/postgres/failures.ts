@@ -1,0 +1,69 @@
+import { DatabaseError } from "pg";
+import { StilltrueError } from "../../model/errors.js";
+
+/** The driver failed, and not the work that used it. */
+export class DriverFailure extends Error {
+  /** PostgreSQL's SQLSTATE, or nothing if the server gave no answer. */
+  readonly state: string | undefined;
+
+  constructor(override readonly cause: unknown) {
+    super(
+      cause instanceof Error ? cause.message || String((cause as { code?: string }).code) : String(cause),
+    );
+    this.state = cause instanceof DatabaseError ? cause.code : undefined;
+  }
+
+  /** Another writer came between. A broken unique index is one way to learn of that. */
+  get isLostRace(): boolean {
+    return /^(?:40001|40P01|23505)$/.test(this.state ?? "");
+  }
+
+  /** The server is gone, starting, stopping or full. */
+  get isOutage(): boolean {
+    if (this.state !== undefined) return /^(?:08|57P0[1235]|53300|25P03)/.test(this.state);
+    return !/SASL|password|SSL|certificate/i.test(this.message);
+  }
+}
+
+export function fromDriver<Result>(work: Promise<Result>): Promise<Result> {
+  return work.catch((cause: unknown) => Promise.reject(new DriverFailure(cause)));
+}
+
+const EXPLANATIONS: [state: RegExp, code: string, explain: (location: string) => string][] = [
+  [
+    /^(?:55P03|40001|40P01)/,
+    "locked",
+    (at) => `Another writer holds up ${at}, so nothing was written. Try again.`,
+  ],
+  [/^28/, "forbidden", (at) => `${at} refused the user or the password. Check the URL.`],
+  [/^3D000/, "not-a-store", (at) => `The database of ${at} does not exist. Create it with createdb.`],
+  [
+    /^42501/,
+    "read-only",
+    (at) => `The user lacks a right on ${at}. It must own the schema, or be allowed to create it.`,
+  ],
+  [/^25006/, "read-only", (at) => `${at} is read-only, as a replica is. Write to the primary.`],
+  [/^53100/, "disk-full", (at) => `The disk of ${at} is full, so nothing was written.`],
+  [
+    /^54000/,
+    "invalid",
+    () => "A scope and a key may have about 2,600 bytes together on PostgreSQL. Shorten them.",
+  ],
+  [/^57014/, "unavailable", (at) => `${at} took too long over one query, so nothing was written. Try again.`],
+  [
+    /^(?:42P01|42703|XX00[12])/,
+    "storage",
+    (at) => `${at} is damaged, or lacks a table. Run "stilltrue doctor".`,
+  ],
+];
+
+/** PostgreSQL's own message is left out where it may quote a row. */
+export function explainFailure(error: unknown, location: string): unknown {
+  if (!(error instanceof DriverFailure)) return error;
+  const { state, cause } = error;
+  if (error.isOutage || state === undefined)
+    return new StilltrueError("unavailable", `${location} cannot be reached: ${error.message}.`, { cause });
+  const [, code, explain] = EXPLANATIONS.find(([known]) => known.test(state)) ?? [];
+  const message = explain?.(location) ?? `${location} failed with SQLSTATE ${state}. See its log.`;
+  return new StilltrueError(code ?? "storage", message, { cause });
+}

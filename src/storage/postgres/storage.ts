@@ -1,0 +1,106 @@
+import type { PoolClient } from "pg";
+import type { PostgresAddress } from "../database-url.js";
+import { markScrubbed } from "../sql/erasures.js";
+import { toSqlTime } from "../sql/rows.js";
+import { createWriter } from "../sql/writer.js";
+import type { Reader, Storage, WriteOptions, Writer } from "../storage.js";
+import type { Work } from "../work.js";
+import { asSql, finish } from "./dialect.js";
+import { explainFailure, fromDriver } from "./failures.js";
+import { migrate } from "./migrations.js";
+import { createPool, withClient } from "./pool.js";
+import { termIndex } from "./term-index.js";
+import { markUsedAtOnce, type Place, readOnce, writeOnce } from "./transactions.js";
+import { NO_VECTORS, vectorIndex } from "./vector-index.js";
+
+const NO_PGVECTOR =
+  "This PostgreSQL has no pgvector. Install it, have a superuser run CREATE EXTENSION vector, and open the store again.";
+
+class PostgresStorage implements Storage {
+  readonly location: string;
+  readonly beyondScrub =
+    "PostgreSQL may keep the bytes in its free space, its write-ahead log, replicas and base backups.";
+  /** Writers in one scope would only undo each other's work, so they wait in line. */
+  readonly #lines = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly place: Place,
+    private readonly schema: string,
+    readonly whyNoVectors: string | undefined,
+  ) {
+    this.location = place.location;
+  }
+
+  #writerOn(client: PoolClient): Writer {
+    const sql = asSql(client);
+    const [terms, vectors] = [termIndex(sql), this.whyNoVectors ? NO_VECTORS : vectorIndex(sql)];
+    return createWriter(sql, { ...terms, ...vectors, searches: { ...terms.searches, ...vectors.searches } });
+  }
+
+  read<Result>(work: (db: Reader) => Work<Result>): Promise<Result> {
+    return readOnce(this.place, (client) => finish(work(this.#writerOn(client))));
+  }
+
+  write<Result>(
+    work: (db: Writer) => Work<Result>,
+    { wait = true, line = "" }: WriteOptions = {},
+  ): Promise<Result> {
+    const deadline = wait ? performance.now() + this.place.lockTimeout : undefined;
+    const attempt = () => writeOnce(this.place, deadline, (client) => finish(work(this.#writerOn(client))));
+    if (!wait) return attempt();
+    const written = this.#lines.get(line)?.then(attempt) ?? attempt();
+    const leave = () => this.#lines.get(line) === last && this.#lines.delete(line);
+    const last: Promise<unknown> = written.then(leave, leave);
+    this.#lines.set(line, last);
+    return written;
+  }
+
+  markUsed(uses: ReadonlyMap<number, number>): Promise<void> {
+    return markUsedAtOnce(this.place, [...uses.keys()], [...uses.values()].map(toSqlTime));
+  }
+
+  /** Frees the old rows for reuse. Only VACUUM FULL rewrites the files, and that stops every server meanwhile. */
+  async scrub(): Promise<void> {
+    const erasures = await this.write(function* (db) {
+      yield* db.sweepIndexes();
+      return yield* db.unscrubbedErasures();
+    });
+    const tables = [
+      "memory",
+      "event",
+      "term_index",
+      "indexed_scope",
+      "imported",
+      ...(this.whyNoVectors ? [] : ["embedding"]),
+    ];
+    const vacuum = `VACUUM (ANALYZE, SKIP_LOCKED) ${tables.map((table) => `"${this.schema}".${table}`)}`;
+    await withClient(this.place.pool, (client) => fromDriver(client.query(vacuum))).catch(
+      (error: unknown) => {
+        throw explainFailure(error, this.location);
+      },
+    );
+    const deadline = performance.now() + this.place.lockTimeout;
+    await writeOnce(this.place, deadline, (client) => finish(markScrubbed(asSql(client), erasures)));
+  }
+
+  close(): Promise<void> {
+    return this.place.pool.end();
+  }
+}
+
+export async function openPostgres(address: PostgresAddress, lockTimeout: number): Promise<Storage> {
+  const { location, schema } = address;
+  const pool = createPool(address);
+  try {
+    const vectorSchema = await withClient(pool, (client) => migrate(client, address));
+    const schemas = [`"${schema}"`, ...(vectorSchema ? [vectorSchema] : [])].join(", ");
+    return new PostgresStorage(
+      { pool, location, schemas, lockTimeout },
+      schema,
+      vectorSchema ? undefined : NO_PGVECTOR,
+    );
+  } catch (error) {
+    await pool.end();
+    throw explainFailure(error, location);
+  }
+}

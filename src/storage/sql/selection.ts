@@ -1,0 +1,102 @@
+import { type HandleScope, scopesSeenFrom, shadowingPairs } from "../../model/scope.js";
+import { HOLD_PERIOD } from "../../model/status.js";
+import type { Filter, View } from "../storage.js";
+import { pastMemory } from "./past.js";
+import { toSqlTime } from "./rows.js";
+import type { Dialect } from "./sql.js";
+
+const isLive = (row: string) =>
+  `${row}.state = 'live' AND (${row}.expires_at IS NULL OR ${row}.expires_at > :now)`;
+
+/** `statusOf`, in SQL. */
+export const STATUS = `CASE
+  WHEN m.state IN ('live', 'pending') AND m.expires_at <= :now THEN 'expired'
+  WHEN m.state = 'pending' AND m.created_at <= :lapsed THEN 'expired'
+  ELSE m.state END`;
+
+const MAY_NEED_REVIEW = `(m.state = 'pending' OR m.changed_by_agent = 1 OR m.state = 'live' AND (
+  m.confirmed_at IS NULL OR m.confirmed_at <= :confirmedBy OR m.confidence <= :confidenceUpTo
+  OR m.recheck IS NOT NULL OR m.request IS NOT NULL OR m.checks IS NOT NULL OR m.id IN (SELECT queued_id FROM link WHERE kind <> 'settled')))`;
+
+export const AFTER_ALL_TEXT = "\u{10ffff}";
+
+/** A condition on a column, and the parameter `scopes` that it takes. */
+export function seenFrom(
+  dialect: Dialect,
+  scope: HandleScope,
+  column: string,
+): { condition: string; scopes: unknown } {
+  if (scope === "all") return { condition: "true", scopes: null };
+  return { condition: `${column} ${dialect.oneOf(":scopes")}`, scopes: dialect.list(scopesSeenFrom(scope)) };
+}
+
+function isServed({ oneOf }: Dialect, table: string, mayBeShadowed: boolean): string {
+  const hider = (condition: string) =>
+    `NOT EXISTS (SELECT 1 FROM ${table} above WHERE above.key = m.key AND ${isLive("above")} AND ${condition})`;
+  const hiders = [
+    hider("above.scope = m.scope AND above.depth > m.depth"),
+    mayBeShadowed &&
+      hider(`above.scope ${oneOf(":scopes")} AND m.scope || above.scope ${oneOf(":shadowing")}`),
+  ];
+  return `${isLive("m")} AND (m.key IS NULL OR ${hiders.filter(Boolean).join(" AND ")})`;
+}
+
+/** The FROM and WHERE clauses that give what a view and a filter admit, as rows named `m`. */
+export function selection(
+  dialect: Dialect,
+  view: View,
+  filter: Filter,
+): { from: string; parameters: Record<string, unknown> } {
+  const { oneOf, list, unindexed } = dialect;
+  const table = view.past ? pastMemory(dialect) : "memory";
+  const conditions: string[] = [];
+  const parameters: Record<string, unknown> = {
+    now: toSqlTime(view.now),
+    lapsed: toSqlTime(view.now - HOLD_PERIOD),
+  };
+  const where = (condition: string, values: Record<string, unknown> = {}) => {
+    conditions.push(`(${condition})`);
+    Object.assign(parameters, values);
+  };
+
+  // A few candidates are narrower to go by than a whole scope, or all keys.
+  const column = (name: string) => (filter.seqs || filter.idPrefix ? unindexed(`m.${name}`) : `m.${name}`);
+  const { condition, scopes } = seenFrom(dialect, view.scope, column("scope"));
+  where(condition, { scopes });
+  if (filter.status !== "all") {
+    const others = filter.status.filter((status) => status !== "live");
+    const shadowing = view.scope === "all" ? [] : shadowingPairs(view.scope).map((pair) => pair.join(""));
+    const alternatives = [
+      filter.status.includes("live") && isServed(dialect, table, shadowing.length > 0),
+      others.length > 0 && `${STATUS} ${oneOf(":statuses")}`,
+    ];
+    where(alternatives.filter(Boolean).join(" OR "), {
+      statuses: list(others),
+      shadowing: list(shadowing),
+    });
+  }
+  if (filter.scope !== undefined) where(`${column("scope")} = :scope`, { scope: filter.scope });
+  for (const name of ["key", "subject", "kind", "tier"] as const) {
+    if (filter[name] !== undefined) where(`m.${name} = :${name}`, { [name]: filter[name] });
+  }
+  const { seqs, pinned, recheckOn, idPrefix, keyPrefix, mayNeedReview, changedSince } = filter;
+  if (seqs) where(`m.seq ${oneOf(":seqs")}`, { seqs: list(seqs) });
+  if (pinned !== undefined) where(pinned ? "m.pinned = 1" : "m.pinned = 0");
+  if (recheckOn) where(dialect.holds("m.recheck_on", ":recheckOn"), { recheckOn });
+  if (filter.hasChecks) where("m.checks IS NOT NULL");
+  if (changedSince !== undefined)
+    where("m.seq IN (SELECT memory_seq FROM event WHERE at >= :since)", { since: toSqlTime(changedSince) });
+  if (filter.createdAfter !== undefined)
+    where("m.created_at > :createdAfter", { createdAfter: toSqlTime(filter.createdAfter) });
+  if (filter.expiresBy !== undefined)
+    where("m.expires_at <= :expiresBy", { expiresBy: toSqlTime(filter.expiresBy) });
+  if (idPrefix) where("m.id >= :idPrefix AND m.id < :idEnd", { idPrefix, idEnd: idPrefix + AFTER_ALL_TEXT });
+  if (keyPrefix) {
+    const range = `${column("key")} >= :keyPrefix AND ${column("key")} < :keyEnd`;
+    where(range, { keyPrefix, keyEnd: keyPrefix + AFTER_ALL_TEXT });
+  }
+  if (mayNeedReview)
+    where(MAY_NEED_REVIEW, { ...mayNeedReview, confirmedBy: toSqlTime(mayNeedReview.confirmedBy) });
+
+  return { from: `FROM ${table} m WHERE ${conditions.join(" AND ")}`, parameters };
+}

@@ -1,0 +1,178 @@
+import type { MemoryRecord, NewRecord } from "../../model/record.js";
+import type { IndexEntry, Occasion, Writer } from "../storage.js";
+import type { Work } from "../work.js";
+import { toChecksColumn } from "./checks-column.js";
+import { attachDossier } from "./dossiers.js";
+import { addErasure } from "./erasures.js";
+import { importTieWriter } from "./import-ties.js";
+import { toSnapshotColumn } from "./past.js";
+import { createReader } from "./reader.js";
+import { toRow, toSqlTime, toStandingRow } from "./rows.js";
+import type { Indexes, Sql } from "./sql.js";
+import { tokenWriter } from "./tokens.js";
+
+const HOLDING_TEXT = [
+  "fact",
+  "subject",
+  "key",
+  "source",
+  "recheck",
+  "recheck_on",
+  "metadata",
+  "checks",
+  "proposal",
+  "request",
+  "instruction_like",
+];
+
+const insertInto = (columns: string[]) =>
+  `INSERT INTO memory ("${columns.join('", "')}") VALUES (${columns.map(() => "?")})`;
+
+export function createWriter(sql: Sql, indexes: Indexes): Writer {
+  let insertSql: string | undefined;
+
+  function* addEvent(seq: number, { type, at, actor, reason }: Occasion, before: string | null): Work<void> {
+    const values = [seq, type, toSqlTime(at), actor, reason, before];
+    yield* sql.run(
+      "INSERT INTO event (memory_seq, type, at, actor, reason, before) VALUES (?, ?, ?, ?, ?, ?)",
+      values,
+    );
+  }
+
+  function* insertRecord(
+    record: NewRecord,
+    { terms, textHash, frames, vector }: IndexEntry,
+  ): Work<MemoryRecord> {
+    const row = toRow(record);
+    insertSql ??= insertInto([...Object.keys(row), "text_hash", "opening", "closing"]);
+    const values: unknown[] = Object.values(row);
+    values.push(textHash, frames.opening.key, frames.closing.key);
+    const stored = Object.assign({ seq: 0 }, record);
+    stored.seq = yield* sql.insert(insertSql, values);
+    yield* indexes.addTerms(stored, terms);
+    if (vector) yield* indexes.addVector(stored, vector);
+    return stored;
+  }
+
+  return {
+    ...createReader(sql, indexes),
+    ...indexes.searches,
+
+    *insert(record, entry, occasion) {
+      const stored = yield* insertRecord(record, entry);
+      yield* addEvent(stored.seq, occasion, null);
+      return stored;
+    },
+
+    *insertDossier(dossier, entry) {
+      const stored = yield* insertRecord(dossier.record, entry);
+      yield* attachDossier(sql, stored, dossier);
+      return stored;
+    },
+
+    *update(before, after, occasion) {
+      const row = toStandingRow(after);
+      const { superseded_by: _unchanged, ...rest } = row;
+      // A pointer set by hand may dangle, and writing it again would break the foreign key.
+      const written = after.supersededBy === before.supersededBy ? rest : row;
+      const assignments = Object.keys(written).map((column) => `${column} = ?`);
+      yield* sql.run(`UPDATE memory SET ${assignments} WHERE seq = ?`, [
+        ...Object.values(written),
+        after.seq,
+      ]);
+      yield* addEvent(
+        after.seq,
+        occasion,
+        toSnapshotColumn({ ...before, confirmedAt: before.undated ? null : before.confirmedAt }),
+      );
+    },
+
+    *saveChecks({ seq, checks }) {
+      yield* sql.run(
+        "UPDATE memory SET checks = :checks WHERE seq = :seq AND checks IS DISTINCT FROM :checks",
+        {
+          seq,
+          checks: toChecksColumn(checks),
+        },
+      );
+    },
+
+    *delete(record) {
+      yield* indexes.removeTerms(record);
+      yield* sql.run("DELETE FROM memory WHERE seq = ?", [record.seq]);
+    },
+
+    *rewrite(record, { terms, textHash, frames }, occasion) {
+      const { seq } = record;
+      const assignments = HOLDING_TEXT.map((column) => `${column} = :${column}`);
+      yield* sql.run(`UPDATE memory SET ${assignments} WHERE seq = :seq`, { ...toRow(record), seq });
+      // Apart, since the trigger that the new words set off clears the hash.
+      yield* sql.run("UPDATE memory SET text_hash = ?, opening = ?, closing = ? WHERE seq = ?", [
+        textHash,
+        frames.opening.key,
+        frames.closing.key,
+        seq,
+      ]);
+      yield* indexes.replaceTerms(record, terms);
+      if (occasion) yield* addEvent(seq, occasion, null);
+    },
+
+    *rewriteReason({ seq }, before, after) {
+      yield* sql.run("UPDATE event SET reason = ? WHERE memory_seq = ? AND reason = ?", [after, seq, before]);
+    },
+
+    addErasure: (erasure) => addErasure(sql, erasure),
+
+    *link({ queuedId, otherId, kind, otherConfirmed }) {
+      yield* sql.run(
+        "DELETE FROM link WHERE queued_id IN (:queuedId, :otherId) AND other_id IN (:queuedId, :otherId)",
+        { queuedId, otherId },
+      );
+      yield* sql.run("INSERT INTO link VALUES (?, ?, ?, ?)", [
+        queuedId,
+        otherId,
+        kind,
+        Number(otherConfirmed),
+      ]);
+    },
+
+    *unlink({ queuedId, otherId }) {
+      yield* sql.run("UPDATE link SET kind = 'settled' WHERE queued_id = ? AND other_id = ?", [
+        queuedId,
+        otherId,
+      ]);
+    },
+
+    *saveVector(memory, vector) {
+      const unchanged = "SELECT 1 FROM memory WHERE seq = :seq AND scope = :scope AND fact = :fact";
+      if ((yield* sql.values(unchanged, { ...memory })).length > 0) yield* indexes.addVector(memory, vector);
+    },
+
+    ...importTieWriter(sql),
+    ...tokenWriter(sql),
+
+    *pointTo({ seq }, successorId) {
+      yield* sql.run("UPDATE memory SET superseded_by = ? WHERE seq = ?", [successorId, seq]);
+    },
+
+    *saveProject(project) {
+      yield* sql.run(
+        `INSERT INTO project (id, root, git_folder, remote, first_commit)
+         VALUES (:id, :root, :gitFolder, :remote, :firstCommit) ON CONFLICT (id)
+         DO UPDATE SET root = :root, git_folder = :gitFolder, remote = :remote, first_commit = :firstCommit`,
+        { ...project },
+      );
+    },
+
+    *deleteProject(id) {
+      yield* sql.run("DELETE FROM project WHERE id = ?", [id]);
+    },
+
+    *saveNote(name, value) {
+      yield* sql.run(
+        "INSERT INTO upkeep VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+        [name, JSON.stringify(value)],
+      );
+    },
+  };
+}
