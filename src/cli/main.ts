@@ -4,7 +4,11 @@ import { reportFailure } from "./failure.js";
 
 // A reader such as `head` may leave early, which is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
+  if (error.code === "EPIPE") return;
+  process.stderr.write(
+    `stilltrue: The output cannot be written, and is incomplete: ${error.message}. [failed]\n`,
+  );
+  process.exit(2);
 });
 
 // Each prompt waits for the hook, so it does without the other commands.

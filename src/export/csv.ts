@@ -30,7 +30,7 @@ const COLUMNS: Record<string, (row: Row) => Cell> = {
 /** What starts a formula, and the apostrophe itself, so that a reader can always take one off. */
 const ACTIVE_START = /^[=+\-@'\t\r]/;
 
-/** In some countries a spreadsheet splits at semicolons, and would find a formula after one. */
+/** A reader may split at semicolons and tabs as well as at commas. */
 const NEEDS_QUOTES = /[",;\t\r\n]/;
 
 function cellOf(value: Cell): string {

@@ -1,10 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { importFrom } from "../../src/import/index.js";
 import { openSource } from "../../src/import/recognise.js";
 import { openStore } from "../../src/index.js";
+import { type Fixture, open } from "../behaviour/harness.js";
 import { factsOf, said } from "../behaviour/shorthand.js";
 import { BINARY, Sandbox } from "../support/sandbox.js";
 
@@ -32,6 +35,29 @@ test("an export comes back the same, also as Windows saves it", async () => {
     { place: "memory.txt:3", fact: "We install with npm", retired: { replacedBy: expect.any(String) } },
     { place: "memory.txt:4", retired: undefined },
   ]);
+});
+
+test("lines without the first are refused, and not taken for plain JSON", () => {
+  const sandbox = new Sandbox();
+  sandbox.remember("Prefers tabs", "--user", "u1");
+  sandbox.write({ "part.jsonl": sandbox.run(["export", "--all"]).stdout.split("\n")[2] ?? "" });
+  expect(sandbox.json(["import", "part.jsonl"]).error.message).toContain(
+    'must start with the line {"stilltrue":1}',
+  );
+});
+
+test.each(["csv", "markdown"] as const)("facts and their dates come back from %s", async (format) => {
+  const sandbox = new Sandbox();
+  const [from, to] = [await open(), await open()];
+  const facts = ["Run `npm test` first", "`a` or `b`", "=SUM(A1), see @notes.md", "Plain words (mostly)"];
+  await from.store.rememberMany(facts.map((fact) => said(fact, { at: "2026-01-05", expires: "2027-06-30" })));
+  await from.store.import([{ fact: "Lint comes first", place: "notes", from: "notes" }]);
+  const path = join(sandbox.project, format === "csv" ? "memory.csv" : "memory.md");
+  await writeFile(path, from.store.export({ format }));
+  await importFrom(to.store, path, { root: sandbox.project });
+  const dated = async ({ store }: Fixture) =>
+    (await store.list()).memories.map(({ fact, confirmedAt, expiresAt }) => [fact, confirmedAt, expiresAt]);
+  expect(await dated(to)).toEqual(await dated(from));
 });
 
 test("a project finds its memories on another machine, in another folder", () => {
@@ -126,4 +152,11 @@ test("a reader that leaves early is no failure, and a slow one gets it all", asy
     stdout: '{"stilltrue":1,"scope":"all"}\n',
   });
   expect(piped("(sleep 1; tail -1)")).toMatchObject({ status: 0, stdout: '{"type":"end","count":1000}\n' });
+});
+
+test.runIf(existsSync("/dev/full"))("a full disk behind standard output fails in one line", () => {
+  const { env, project: cwd } = new Sandbox();
+  const command = ["-c", '"$@" >/dev/full', "-", process.execPath, BINARY, "export"];
+  const { status, stderr } = spawnSync("bash", command, { env, cwd, encoding: "utf8" });
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^stilltrue: .*no space left.*\n$/)]);
 });

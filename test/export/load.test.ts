@@ -285,3 +285,20 @@ describe("what was erased", () => {
     expect(await statusOf(to.store, id)).toBe("live");
   });
 });
+
+test("what may be served gets its vector on the way in, and none is exported", async () => {
+  const embedded: string[] = [];
+  const embed = async (texts: string[]) => {
+    embedded.push(...texts);
+    return texts.map(() => Float32Array.of(1, 0));
+  };
+  const [from, to] = [await open(), await open({ embedder: { id: "flat", dimensions: 2, embed } })];
+  for (const port of [80, 81]) await add(from.store, `The port is ${port}`, { key: "port" });
+  const lines = await exported(from.store);
+  await to.store.load(lines, { dryRun: true });
+  await to.store.load(lines);
+  await to.store.load(lines);
+  expect(embedded).toEqual(["The port is 81"]);
+  expect(await to.store.embed()).toMatchObject({ embedded: 1 });
+  expect(await exported(to.store)).toEqual(lines);
+});

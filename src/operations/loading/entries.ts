@@ -52,7 +52,7 @@ function checkVersion(version: unknown): void {
     );
   }
   throw invalid(
-    `This is no export of stilltrue: its first line must start with {"stilltrue":${FORMAT_VERSION}.`,
+    `An export must start with the line {"stilltrue":${FORMAT_VERSION}}, and have one record on each line. This does not.`,
   );
 }
 

@@ -3,10 +3,17 @@ import { fromScopeKey } from "../../../model/scope.js";
 import type { ImportItem } from "../../../operations/input/import.js";
 import { entriesOf } from "../../../operations/loading/entries.js";
 import { linesOf, MOST_STREAMED, placeOf, refuseOver } from "../../files.js";
-import type { Reader } from "../../source.js";
+import type { Look, Reader } from "../../source.js";
 
 /** Also with its fields sorted, which some tools do on the way. */
 const FIRST_LINE = /^\s*\{(?:[^\n]*,)?\s*"stilltrue"\s*:\s*\d/;
+
+/** Lines that have lost their first must not pass for plain JSON, which would put them all into one scope. */
+function isExport({ head, path }: Look): boolean {
+  return (
+    FIRST_LINE.test(head) || (/"changedByAgent"\s*:/.test(head) && !/\.(?:mdc?|markdown|csv)$/i.test(path))
+  );
+}
 
 const dateOf = (instant: number | null) => (instant === null ? undefined : new Date(instant));
 
@@ -28,8 +35,9 @@ function itemOf(record: NewRecord, place: string, from: string): ImportItem {
 }
 
 /** What `stilltrue export` wrote. */
-export const readExport: Reader = ({ kind, head, path }, { root }) => {
-  if (kind !== "text" || !FIRST_LINE.test(head)) return undefined;
+export const readExport: Reader = (look, { root }) => {
+  const { kind, path } = look;
+  if (kind !== "text" || !isExport(look)) return undefined;
   refuseOver(MOST_STREAMED, path);
   const name = placeOf(path, root);
   async function* lines() {
