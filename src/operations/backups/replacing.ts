@@ -36,7 +36,11 @@ async function keepPresent({ location, bench, keptPath }: Replacing): Promise<Re
   }
 }
 
-const essence = (present: Present | undefined) => [present?.erasures.map(({ id }) => id), present?.folders];
+const essence = (present: Present | undefined) => [
+  present?.erasures.map(({ id }) => id),
+  present?.folders,
+  present?.tokens,
+];
 
 /** Puts the staged copy in the store's place and keeps the store. Gives nothing if the copy must be staged again. */
 export async function replaceStore(replacing: Replacing): Promise<Replaced | undefined> {

@@ -15,7 +15,7 @@ import { firstStoreId } from "./folders.js";
 import { pathOf, readName, stemOf } from "./names.js";
 import { sweepPartials, withNewName } from "./partials.js";
 import { type Replaced, replaceStore } from "./replacing.js";
-import { laterErasures, type Present, readPresent, stage } from "./staging.js";
+import { aboutTokens, laterErasures, type Present, readPresent, stage } from "./staging.js";
 
 const ATTEMPTS = 5;
 
@@ -124,6 +124,11 @@ export async function restoreFrom(restoring: Restoring): Promise<RestoreBackupRe
   const isForeign = present && backup.storeId !== undefined && backup.storeId !== present.storeId;
   const foreign = { code: "other-store", message: "This is a backup of another store." };
   const outcome = dryRun ? preview(db, backup, present) : await carryOut(restoring, backup, storeId);
-  const notices = [...backup.notices, ...(isForeign ? [foreign] : []), ...outcome.notices];
+  const notices = [
+    ...backup.notices,
+    ...(isForeign ? [foreign] : []),
+    ...outcome.notices,
+    ...aboutTokens(backup, present),
+  ];
   return { path: backup.path, db, ...outcome, notices, dryRun };
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Erasure } from "../../model/erasure.js";
 import type { Notice } from "../../model/memory.js";
+import type { TokenRecord } from "../../model/token.js";
 import type { UpkeepNotes } from "../../model/upkeep.js";
 import { checkCopy } from "../../storage/sqlite/backup/check.js";
 import { editCopy, markUnscrubbed } from "../../storage/sqlite/backup/copy.js";
@@ -17,6 +18,7 @@ import { foldersToSearch, type Known, knownTo } from "./folders.js";
 /** What must outlast a restore, of the store that it replaces. */
 export interface Present extends Known {
   unscrubbed: string[];
+  tokens: TokenRecord[];
   notes: { [Name in "lastBackup" | "lastUpkeep" | "upkeepClaim"]: UpkeepNotes[Name] | undefined };
 }
 
@@ -30,7 +32,8 @@ export async function readPresent(location: string): Promise<Present | undefined
         lastUpkeep: yield* db.note("lastUpkeep"),
         upkeepClaim: yield* db.note("upkeepClaim"),
       };
-      return { ...(yield* knownTo(db, location)), unscrubbed: yield* db.unscrubbedErasures(), notes };
+      const [unscrubbed, tokens] = [yield* db.unscrubbedErasures(), yield* db.tokens()];
+      return { ...(yield* knownTo(db, location)), unscrubbed, tokens, notes };
     }),
   );
   if (failed(present) && present.code !== "storage") throw present;
@@ -60,6 +63,13 @@ export function laterErasures(
   return { erasures, notices: [{ code: "erasures-unknown", message }] };
 }
 
+export function aboutTokens(backup: Chosen, present: Present | undefined): Notice[] {
+  if (present?.tokens.length || readClosed(backup.path, (db) => db.tokens()).length === 0) return [];
+  const message =
+    'The backup\'s tokens are left out, since some may have been revoked. "stilltrue token create" makes new ones.';
+  return [{ code: "tokens-left-out", message }];
+}
+
 interface Staging {
   storeId: string;
   /** Where there are copies of the store. */
@@ -82,6 +92,9 @@ export async function stage(
       yield* db.saveNote("upkeepClaim", upkeepClaim);
       if (lastBackup) yield* db.saveNote("lastBackup", lastBackup);
       if (lastUpkeep) yield* db.saveNote("lastUpkeep", lastUpkeep);
+      // The backup's own may have been revoked since.
+      for (const { id } of yield* db.tokens()) yield* db.deleteToken(id);
+      for (const token of present?.tokens ?? []) yield* db.addToken(token);
       return yield* replayErasures(db, erasures);
     });
     if ((await storage.read((db) => db.unscrubbedErasures())).length > 0) await storage.scrub();
