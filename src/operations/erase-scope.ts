@@ -1,12 +1,20 @@
 import { ofScope, ofWords } from "../erasure/fingerprints.js";
 import { StilltrueError } from "../model/errors.js";
-import { enclosingScopes, type HandleScope, type Scope, type ScopeKey, toScopeKey } from "../model/scope.js";
+import type { Notice } from "../model/memory.js";
+import {
+  enclosingScopes,
+  fromScopeKey,
+  type HandleScope,
+  type Scope,
+  type ScopeKey,
+  toScopeKey,
+} from "../model/scope.js";
 import type { Reader } from "../storage/storage.js";
 import { mapInOrder, type Work } from "../storage/work.js";
 import { blankErasure, erasureOf } from "./erasing/erasures.js";
 import { erasingInput, type Plan, performErasure } from "./erasing/perform.js";
 import * as field from "./input/fields.js";
-import { defineOperation } from "./operation.js";
+import { type Call, defineOperation } from "./operation.js";
 import { selectAll } from "./reading/scan.js";
 
 function targetOf(handle: HandleScope, named: Scope | undefined): ScopeKey {
@@ -25,15 +33,41 @@ function targetOf(handle: HandleScope, named: Scope | undefined): ScopeKey {
   );
 }
 
-function* decide(db: Reader, target: ScopeKey, now: number): Work<Plan> {
+/** A token stands for its own user at most, so a project's token must not wipe what its members keep in it. */
+function refuseOthers(handle: HandleScope, target: ScopeKey, scopes: readonly ScopeKey[]): void {
+  if (handle === "all") return;
+  const userOf = (scope: Scope) => (scope === "shared" ? undefined : scope.user);
+  const isOwn = (scope: ScopeKey) => userOf(fromScopeKey(scope)) === userOf(handle);
+  if (target === toScopeKey(handle) && scopes.every(isOwn)) return;
+  throw new StilltrueError(
+    "forbidden",
+    "A token may erase only its own scope, and no user's memories but its own user's. Use the stilltrue command.",
+  );
+}
+
+/** To revoke them unasked would cut off whoever only wanted to start afresh. */
+function* aboutTokens(db: Reader, target: ScopeKey): Work<Notice[]> {
+  const { length } = (yield* db.tokens()).filter(({ scope }) => enclosingScopes(scope).includes(target));
+  const message = `This revokes none of the scope's tokens (${length}), which name it and can write to it again. "stilltrue token revoke" ends one.`;
+  return length > 0 ? [{ code: "tokens-remain", message }] : [];
+}
+
+function* decide(db: Reader, target: ScopeKey, { now, remote, scope: handle }: Call): Work<Plan> {
   const scopes = (yield* db.scopes()).filter((scope) => enclosingScopes(scope).includes(target));
+  if (remote) refuseOthers(handle, target, scopes);
   const found = yield* mapInOrder(scopes, (scope) =>
     selectAll(db, { scope: "all", now }, { status: "all", scope }),
   );
   const deletes = found.flat().sort((a, b) => a.seq - b.seq);
   const blank = yield* blankErasure(db, now);
   const fingerprints = [ofScope(blank.key, target), ...deletes.map((record) => ofWords(blank.key, record))];
-  return { deletes, rewrites: [], erasures: [erasureOf(blank, "scope", fingerprints)], texts: [] };
+  return {
+    deletes,
+    rewrites: [],
+    erasures: [erasureOf(blank, "scope", fingerprints)],
+    texts: [],
+    notices: yield* aboutTokens(db, target),
+  };
 }
 
 export const eraseScope = defineOperation({
@@ -43,6 +77,6 @@ export const eraseScope = defineOperation({
   access: "person",
   run({ scope, ...options }, call) {
     const target = targetOf(call.scope, scope);
-    return performErasure(call, options, (db) => decide(db, target, call.now));
+    return performErasure(call, options, (db) => decide(db, target, call));
   },
 });
