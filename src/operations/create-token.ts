@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
-import { ACTORS } from "../model/memory.js";
+import { ACTORS, type Notice } from "../model/memory.js";
 import { toScopeKey } from "../model/scope.js";
 import { parseExpiry } from "../model/time/expiry.js";
 import { screenFields, screenScope } from "../screen/fields.js";
+import type { Reader } from "../storage/storage.js";
+import type { Work } from "../storage/work.js";
 import * as field from "./input/fields.js";
 import { defineOperation, timeZoneOf } from "./operation.js";
 import { describeToken, type TokenInfo } from "./tokens/describe.js";
@@ -13,6 +15,16 @@ import { unusedId } from "./writing/ids.js";
 export interface CreateTokenResult extends TokenInfo {
   /** Given this once. The store keeps only its hash. */
   token: string;
+  notices: Notice[];
+}
+
+/** A folder's project has a longer id than the folder's name, and a token for the name would see nothing of it. */
+function* aboutProject(db: Reader, project: string | undefined): Work<Notice[]> {
+  const ids = (yield* db.projects()).map(({ id }) => id);
+  const meant = ids.filter((id) => id.replace(/-\w+$/, "") === project);
+  if (meant.length === 0 || ids.some((id) => id === project)) return [];
+  const message = `This token does not see the project ${meant.join(" or ")}. If you meant that, give its whole id.`;
+  return [{ code: "similar-project", message }];
 }
 
 export const createToken = defineOperation({
@@ -35,7 +47,7 @@ export const createToken = defineOperation({
     return call.storage.write(function* (db) {
       const record = { id: yield* unusedId(db), hash: hashOf(token), ...rights };
       yield* db.addToken(record);
-      return { token, ...describeToken(record, call.now) };
+      return { token, ...describeToken(record, call.now), notices: yield* aboutProject(db, scope.project) };
     });
   },
 });

@@ -13,8 +13,9 @@ function showToken({ id, name, scope, actor, readOnly, expiresAt, expired }: Tok
   return `${paint("cyan", id)}  ${details.filter(Boolean).join(" · ")}`;
 }
 
-export function showNewToken({ token, ...info }: CreateTokenResult): string {
-  return `${showToken(info)}\n\n${paint("bold", token)}\n\nCopy it now: it is stored hashed, and cannot be shown again.`;
+export function showNewToken({ token, notices, ...info }: CreateTokenResult): string {
+  const warnings = notices.map(({ message }) => `\n${paint("yellow", `! ${oneLine(message)}`)}`).join("");
+  return `${showToken(info)}${warnings}\n\n${paint("bold", token)}\n\nCopy it now: it is stored hashed, and cannot be shown again.`;
 }
 
 export function showTokens({ tokens }: { tokens: TokenInfo[] }): string {
