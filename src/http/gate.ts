@@ -6,15 +6,23 @@ import type { Caller } from "./callers.js";
 import { forCaller } from "./failures.js";
 import { REMOTE_VERBS } from "./verbs.js";
 
+/** Each item costs far more to refuse than to send. */
+const MOST_ITEMS = 10_000;
+
 function admit({ identity }: Caller, verb: Verb, input: unknown): void {
   const exposure = REMOTE_VERBS.get(verb);
   if (!exposure) {
-    throw new StilltrueError("forbidden", `No token may ${verb}. Use the stilltrue command on the server.`);
+    throw new StilltrueError(
+      "forbidden",
+      `No token may call ${verb}. Use the stilltrue command on the server.`,
+    );
   }
   if (exposure.effect === "writes" && identity.remote.readOnly)
-    throw new StilltrueError("forbidden", `This token is read-only, so it may not ${verb}.`);
+    throw new StilltrueError("forbidden", `This token is read-only, so it may not call ${verb}.`);
   const withheld = exposure.withholds.find((name) => (input as Record<string, unknown>)[name]);
   if (withheld) throw new StilltrueError("forbidden", `No token may give ${withheld}. Leave it out.`);
+  if (Object.values(input as object).some((value) => Array.isArray(value) && value.length > MOST_ITEMS))
+    throw new StilltrueError("too-large", "A list has over 10,000 items. Send fewer at a time.");
 }
 
 /** The one way from a request to the store, for REST and MCP alike. `onFailure` hears what the caller may not. */

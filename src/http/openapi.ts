@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { SCOPE_FIELDS } from "../model/scope.js";
 import { writeInput } from "../operations/input/write.js";
 import { loadOperation, type Verb } from "../operations/registry.js";
 import { VERSION } from "../version.js";
@@ -9,11 +10,24 @@ const RICHER: Partial<Record<Verb, z.ZodRawShape>> = { rememberMany: { inputs: z
 
 const json = (schema: object) => ({ "application/json": { schema } });
 
+const scopeFields = Object.fromEntries(SCOPE_FIELDS.map((name) => [name, { type: "string", minLength: 1 }]));
+const SCOPE = {
+  anyOf: [
+    { const: "shared" },
+    { type: "object", properties: scopeFields, minProperties: 1, additionalProperties: false },
+  ],
+};
+
+/** A scope is checked by a function, which has no JSON Schema of its own. */
+const acceptsScope = (schema: z.ZodType) =>
+  schema.safeParse("shared").success && !schema.safeParse({}).success;
+
 function schemaOf(schema: z.ZodType): object {
   const { $schema: _dialect, ...described } = z.toJSONSchema(schema, {
     io: "input",
     unrepresentable: "any",
     override({ zodSchema, jsonSchema }) {
+      if (zodSchema instanceof z.ZodCustom && acceptsScope(zodSchema)) Object.assign(jsonSchema, SCOPE);
       // JSON carries a time as text.
       if (zodSchema instanceof z.ZodDate) Object.assign(jsonSchema, { type: "string", format: "date-time" });
     },
