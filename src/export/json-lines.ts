@@ -30,13 +30,13 @@ export function erasureLine({ id, at, kind, key, span, fingerprints }: Erasure):
 }
 
 /** Without its allowances: leave to run is given on a machine, and never travels. */
-function checkOf({ check, derived, vouched, foundIn, verified, dismissed }: AttachedCheck) {
+function checkOf({ check, derived, vouched, fromToken, foundIn, verified, dismissed }: AttachedCheck) {
   const verdict = verified && {
     result: verified.result,
     evidence: verified.evidence,
     foundIn: verified.foundIn,
   };
-  return { check, derived, vouched, foundIn, verified: verdict, dismissed };
+  return { check, derived, vouched, fromToken, foundIn, verified: verdict, dismissed };
 }
 
 function proposalOf({ why, reason, temporary, corrects, targets }: Proposal) {

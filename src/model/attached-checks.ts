@@ -10,6 +10,8 @@ export interface AttachedCheck {
   derived: boolean;
   /** A person wrote it, or approved it with a held memory. */
   vouched: boolean;
+  /** A check on files that a token's holder gave. Its verdict would tell them what a file holds, so it waits to be allowed. */
+  fromToken?: true | undefined;
   /** The file in which it held last. */
   foundIn?: string | undefined;
   /** What `verify` found last. */
@@ -36,7 +38,7 @@ export type MemoryCheck = Check & {
   derived: boolean;
   result: Verdict["result"];
   evidence: string;
-  /** For `command` and `http`: whether a person on this machine has allowed it to run here. */
+  /** For `command`, `http` and a token's check that waits: whether a person on this machine has allowed it to run here. */
   allowed?: boolean;
 };
 
@@ -59,9 +61,11 @@ export function withFindings<Owner extends { checks: AttachedCheck[] }>(
   return { ...owner, checks };
 }
 
-export function verdictOf({ check, finding, verified }: AttachedCheck): Verdict {
+export function verdictOf({ check, finding, verified, fromToken }: AttachedCheck): Verdict {
   if (finding?.verdict) return finding.verdict;
   if (verified?.result === "fails") return verified;
+  if (fromToken)
+    return { result: "unknown", evidence: "not run: it came over HTTP, so a person must allow it first" };
   if (isFileCheck(check)) return { result: "unknown", evidence: "its project's files are not at hand" };
   if (!finding?.allowed) return { result: "unknown", evidence: "not run: a person must allow it first" };
   return verified ?? { result: "unknown", evidence: "not run yet: it runs at verify" };
@@ -74,9 +78,11 @@ export function hintAfter(one: AttachedCheck, verdict: Verdict | undefined): str
 
 export const fails = (one: AttachedCheck) => verdictOf(one).result === "fails";
 
+export const needsAllowing = ({ check, fromToken }: AttachedCheck) => fromToken || !isFileCheck(check);
+
 export function toMemoryCheck(one: AttachedCheck): MemoryCheck {
   const { result, evidence } = verdictOf(one);
-  const allowance = !isFileCheck(one.check) && { allowed: one.finding?.allowed ?? false };
+  const allowance = needsAllowing(one) && { allowed: one.finding?.allowed ?? false };
   return { ...one.check, derived: one.derived, result, evidence, ...allowance };
 }
 
@@ -114,12 +120,13 @@ export function mergeChecks(
   const merged = new Map<string, AttachedCheck>();
   for (const one of [...held, ...added]) {
     const identity = identityOf(one.check);
-    const { derived, vouched } = merged.get(identity) ?? one;
+    const { derived, vouched, fromToken } = merged.get(identity) ?? one;
     merged.set(identity, {
       ...one,
       ...merged.get(identity),
       derived: derived && one.derived,
       vouched: vouched || one.vouched,
+      ...((fromToken || one.fromToken) && { fromToken: fromToken && one.fromToken }),
     });
   }
   return [...merged.values()].sort((a, b) => Number(a.derived) - Number(b.derived)).slice(0, MOST_CHECKS);

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { allowanceFor, ensureKey } from "../checks/active/allowance.js";
-import { type AttachedCheck, identityOf } from "../model/attached-checks.js";
+import { type AttachedCheck, identityOf, needsAllowing } from "../model/attached-checks.js";
 import { isFileCheck } from "../model/check.js";
 import { StilltrueError } from "../model/errors.js";
 import type { MemoryRecord } from "../model/record.js";
@@ -31,7 +31,10 @@ async function grant(call: Call, { id, checks, scope }: MemoryRecord): Promise<M
   return new Map(active.map((check) => [identityOf(check), allowanceFor(check, folder, key)]));
 }
 
-function withAllowance(one: AttachedCheck, granted: Map<string, string>): AttachedCheck {
+function withAllowance(
+  { fromToken: _allowedNow, ...one }: AttachedCheck,
+  granted: Map<string, string>,
+): AttachedCheck {
   const allowance = granted.get(identityOf(one.check));
   if (allowance === undefined) return one;
   return { ...one, allowances: [...new Set([...(one.allowances ?? []), allowance])].slice(-MOST_ROOTS) };
@@ -47,7 +50,7 @@ export const allow = defineOperation({
   access: "person",
   async run({ id, revoke }, call): Promise<AllowResult> {
     const seen = await call.storage.read((db) => (revoke ? find : findLive)(db, call, id));
-    if (seen.checks.every(({ check }) => isFileCheck(check))) {
+    if (!seen.checks.some(needsAllowing)) {
       throw new StilltrueError(
         "invalid",
         `Memory ${id} has no command or http check. Checks on files run without being allowed.`,

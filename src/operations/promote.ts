@@ -23,7 +23,7 @@ function inheritedChecks(
   const leavesProject = scope !== undefined && projectOf(scope) !== projectOf(fromScopeKey(note.scope));
   const kept = note.checks.filter(({ derived }) => !(derived && (isReworded || leavesProject)));
   return isReworded && actor === "agent"
-    ? kept.map(({ check }) => ({ check, derived: false, vouched: false }))
+    ? kept.map(({ check, fromToken }) => ({ check, fromToken, derived: false, vouched: false }))
     : kept;
 }
 

@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { isFileCheck } from "../../model/check.js";
 import { StilltrueError } from "../../model/errors.js";
 import type { AllowResult } from "../../operations/allow.js";
 import type { VerifyProgress, VerifyResult } from "../../operations/verify.js";
@@ -35,7 +34,7 @@ async function verify({
 }
 
 function whatRuns({ checks }: AllowResult["memory"]): string[] {
-  return checks.filter((check) => !isFileCheck(check)).map((check) => `  ${checkInWords(check)}`);
+  return checks.filter(({ allowed }) => allowed !== undefined).map((check) => `  ${checkInWords(check)}`);
 }
 
 async function allow(
@@ -68,7 +67,8 @@ function showAllowance({ outcome, memory }: AllowResult, { root }: Invocation<un
     outcome === "allowed"
       ? `Allowed. verify now runs, in ${oneLine(root)}:`
       : "Revoked. verify no longer runs:";
-  return [paint("green", headline), ...whatRuns(memory)].join("\n");
+  const all = memory.checks.map((check) => `  ${checkInWords(check)}`);
+  return [paint("green", headline), ...(outcome === "allowed" ? all : whatRuns(memory))].join("\n");
 }
 
 export function addCheckingCommands(program: Command): void {

@@ -66,7 +66,8 @@ export class Inspector {
     }
   }
 
-  findingOf({ check, foundIn, allowances }: AttachedCheck, scope: ScopeKey): Finding {
+  findingOf({ check, foundIn, allowances, fromToken }: AttachedCheck, scope: ScopeKey): Finding {
+    if (fromToken) return { allowed: false };
     if (isFileCheck(check)) {
       const files = this.filesFor(scope);
       return { verdict: files && this.#probe(check, files, foundIn) };

@@ -49,6 +49,7 @@ const attachedCheck = z.object({
   }),
   derived: flag,
   vouched: flag,
+  fromToken: z.literal(true).optional(),
   foundIn: text.optional(),
   verified: z
     .strictObject({

@@ -1,7 +1,7 @@
 import { readStatement, type Statement } from "../../compare/statement.js";
 
 import { type AttachedCheck, type Findings, mergeChecks } from "../../model/attached-checks.js";
-import type { Check } from "../../model/check.js";
+import { type Check, isFileCheck } from "../../model/check.js";
 import { startingConfidence } from "../../model/confidence.js";
 import { StilltrueError } from "../../model/errors.js";
 import { type Expiry, resolveExpiry } from "../../model/expiry.js";
@@ -56,12 +56,13 @@ function whenSaid(at: WriteInput["at"], call: Call): number {
   );
 }
 
-function checksOf(input: WriteInput, { actor }: Call): AttachedCheck[] {
+function checksOf(input: WriteInput, { actor, remote, root }: Call): AttachedCheck[] {
   const byPerson = actor === "person" && input.origin !== "tool" && !isImported(input);
   const given = (input.checks ?? []).map(
     ({ derived = false, result: _result, evidence: _evidence, allowed: _allowed, ...fields }) => {
       const check: Check = JSON.parse(JSON.stringify(fields));
-      return { check, derived, vouched: byPerson && !derived };
+      const waits = remote && !root && isFileCheck(check);
+      return { check, derived, vouched: byPerson && !derived, ...(waits && { fromToken: true as const }) };
     },
   );
   return mergeChecks([], given);
