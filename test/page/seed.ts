@@ -94,7 +94,6 @@ export async function seed(db: string, root: string, project: string): Promise<v
   });
   await say(80, shop, "The storefront is on React 18, so server actions are not available", {
     kind: "version",
-    checks: [{ type: "dependency", name: "react", version: "18" }],
   });
   await say(75, billing, "The staging database is reset every Monday morning", { source: "runbook.md" });
   await say(70, shop, "Session cookies last for 14 days", { key: "session-length", kind: "config" });

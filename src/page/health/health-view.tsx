@@ -1,25 +1,15 @@
 import type { Scope } from "../../model/scope.js";
-import type { HealthResult } from "../../operations/health.js";
 import { Failure } from "../parts/failure.js";
 import { FirstSteps } from "../parts/first-steps.js";
 import { Loading } from "../parts/loading.js";
-import { linkTo } from "../route.js";
 import { useSession } from "../session.js";
 import { useListKeys } from "../use-list-keys.js";
 import { useLoad } from "../use-load.js";
-import { figure } from "../words.js";
 import { Bars } from "./bars.js";
-import { ageBars, isFresh, writeBars } from "./series.js";
+import { Figures } from "./figures.js";
+import { ageBars, writeBars } from "./series.js";
 import { Shares } from "./shares.js";
 import { ShortList } from "./short-list.js";
-
-function verdictOn({ live, dead, ages, undated }: HealthResult): string {
-  const sum = (some: typeof ages) => some.reduce((sum, { count }) => sum + count, 0);
-  const served = sum(ages) + undated;
-  const counts = `${figure(live)} live, ${figure(dead)} dead.`;
-  if (served === 0) return counts;
-  return `${counts} Of what agents get, ${Math.floor((sum(ages.filter(isFresh)) / served) * 100)}% was said or confirmed in the last 90 days.`;
-}
 
 export function HealthView({ scope, waiting }: { scope: Scope | undefined; waiting: number | undefined }) {
   const { call } = useSession();
@@ -35,14 +25,7 @@ export function HealthView({ scope, waiting }: { scope: Scope | undefined; waiti
       {data?.total === 0 && <FirstSteps />}
       {data && data.total > 0 && (
         <>
-          <p class="verdict">
-            {verdictOn(data)}{" "}
-            {waiting ? (
-              <a href={linkTo("review")}>
-                {figure(waiting)} {waiting === 1 ? "waits" : "wait"} for review.
-              </a>
-            ) : null}
-          </p>
+          <Figures health={data} waiting={waiting} />
           <Shares health={data} />
           <div class="tiles">
             <section class="panel">

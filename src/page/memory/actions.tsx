@@ -17,13 +17,14 @@ interface Props {
   /** Another memory is on its way. */
   isBehind: boolean;
   reload(): Promise<void>;
+  changed(): void;
   erased(result: EraseResult): void;
 }
 
-export function Actions({ memory, isBehind, reload, erased }: Props) {
+export function Actions({ memory, isBehind, reload, changed, erased }: Props) {
   const { call } = useSession();
   const { id, status, pinned } = memory;
-  const { last, busy, failure, change, undo } = useChanges(memory, reload);
+  const { last, busy, failure, change, undo } = useChanges(memory, reload, changed);
   const [open, setOpen] = useState<{ id: string; what: "editor" | "erasing" }>();
   const opened = open?.id === id ? open.what : undefined;
   const waits = !useSeen(`${id} ${status} ${pinned}`) || busy || isBehind;

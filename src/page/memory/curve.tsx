@@ -84,9 +84,7 @@ export function Curve({ curve }: { curve: CurveResult }) {
           {day(last.at)}
         </text>
       </svg>
-      <figcaption class="aside">
-        Each dot is a time when it was said or confirmed. {outlook(future)}
-      </figcaption>
+      <figcaption class="aside">Dots are confirmations. {outlook(future)}</figcaption>
     </figure>
   );
 }

@@ -55,7 +55,8 @@ export function MemoryView({ id, changed }: { id: string; changed(): void }) {
           <Actions
             memory={memory}
             isBehind={isBehind}
-            reload={() => reload().then(() => void changed())}
+            reload={reload}
+            changed={changed}
             erased={(result) => {
               setErasure(result);
               changed();

@@ -14,7 +14,7 @@ interface Change {
 }
 
 /** What the person changes on a memory's page, and the way back. */
-export function useChanges(memory: Memory, reload: () => Promise<void>) {
+export function useChanges(memory: Memory, reload: () => Promise<void>, changed: () => void) {
   const { call } = useSession();
   const [changes, setChanges] = useState<Change[]>([]);
   const [failure, setFailure] = useState<{ id: string; error: StilltrueError }>();
@@ -33,6 +33,7 @@ export function useChanges(memory: Memory, reload: () => Promise<void>) {
     );
     if (next && next !== memory.id) location.replace(linkToMemory(next));
     else await reload();
+    changed();
     isRunning.current = false;
     setBusy(false);
     return next !== undefined;

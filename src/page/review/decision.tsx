@@ -7,6 +7,9 @@ import { useSession } from "../session.js";
 import { useSeen } from "../use-seen.js";
 import type { Sitting } from "./sitting.js";
 
+/** Where agreeing is the risky answer, it gets no more weight than the others. */
+const DOUBTFUL = ["check-failed", "pending"];
+
 /** The buttons for one card. Each card gets new ones, which wait until it has been seen. */
 export function Decision({ sitting, item }: { sitting: Sitting; item: ReviewItem }) {
   const { mayDecide, readOnly } = useSession();
@@ -35,7 +38,7 @@ export function Decision({ sitting, item }: { sitting: Sitting; item: ReviewItem
           <Action
             key={choice.key}
             choice={choice}
-            look={index === 0 ? "primary" : "plain"}
+            look={index === 0 && !DOUBTFUL.includes(item.reasons[0] ?? "") ? "primary" : "plain"}
             waits={waits}
             act={() => sitting.decide(item, choice)}
           />

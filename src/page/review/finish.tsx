@@ -11,7 +11,7 @@ export function Finish({ sitting }: { sitting: Sitting }) {
   useLayoutEffect(() => heading.current?.focus(), []);
   const decided = turns.length - skipped.length;
   const tally = new Map<string, number>();
-  for (const { label } of turns) tally.set(label, (tally.get(label) ?? 0) + 1);
+  for (const { outcome } of turns) tally.set(outcome, (tally.get(outcome) ?? 0) + 1);
   const title =
     waiting > 0 ? "That will do for now" : decided > 0 ? "All caught up" : "Nothing waits for review";
 
@@ -19,7 +19,7 @@ export function Finish({ sitting }: { sitting: Sitting }) {
     <div class="finish">
       <svg viewBox="0 0 72 72" aria-hidden="true">
         <circle cx="36" cy="36" r="35" />
-        <path d="M17 37h8l8 12 14-26h8" pathLength={1} />
+        <path d="M23 37l9 9 17-19" pathLength={1} />
       </svg>
       <h2 ref={heading} tabIndex={-1}>
         {title}
@@ -34,9 +34,9 @@ export function Finish({ sitting }: { sitting: Sitting }) {
         <ul class="tally">
           {[...tally]
             .sort(([, a], [, b]) => b - a)
-            .map(([label, count]) => (
-              <li key={label}>
-                <strong>{count}</strong> {label}
+            .map(([outcome, count]) => (
+              <li key={outcome}>
+                <strong>{count}</strong> {outcome}
               </li>
             ))}
         </ul>

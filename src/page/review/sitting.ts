@@ -2,16 +2,26 @@ import { StilltrueError } from "../../model/errors.js";
 import type { Memory } from "../../model/memory.js";
 import type { Scope } from "../../model/scope.js";
 import type { ReviewItem, ReviewResult } from "../../operations/review.js";
-import { type Choice, EDITED } from "../../wording/choices.js";
+import { type Choice, EDITED, type Step } from "../../wording/choices.js";
 import { announce } from "../announce.js";
 import { asFailure, type Call } from "../api.js";
 
 const CARDS = 20;
 const MOST_ITEMS = 1000;
 
+const OUTCOMES: Record<Step["verb"], string> = {
+  confirm: "confirmed",
+  forget: "retired",
+  approve: "approved",
+  reject: "rejected",
+  dismiss: "left alone",
+};
+
 export interface Turn {
   memory: Memory;
   label: string;
+  /** What became of the memory, for the tally at the end. */
+  outcome: string;
   /** What was decided on, in order. A skip has none. */
   ids: string[];
 }
@@ -114,15 +124,16 @@ export class Sitting {
   decide(shown: ReviewItem, { label, steps }: Choice): Promise<void> {
     return this.#step(async () => {
       await this.#refuseIfChanged(shown);
-      const ids: string[] = [];
+      const turn: Turn = { memory: shown.memory, label, outcome: "", ids: [] };
       try {
         for (const { verb, ...input } of steps) {
           await this.call(verb, input);
-          ids.push(input.id);
+          turn.ids.push(input.id);
+          turn.outcome = OUTCOMES[verb];
         }
       } finally {
         // What was done before a failure can be undone too.
-        if (ids.length > 0) this.#record({ memory: shown.memory, label, ids });
+        if (turn.ids.length > 0) this.#record(turn);
       }
       return undefined;
     });
@@ -133,13 +144,15 @@ export class Sitting {
     return this.#step(async () => {
       await this.#refuseIfChanged(shown);
       await this.call("correct", { id: memory.id, fact, ...EDITED });
-      this.#record({ memory, label: "corrected", ids: [memory.id] });
+      this.#record({ memory, label: "corrected", outcome: "corrected", ids: [memory.id] });
       return undefined;
     });
   }
 
   skip({ memory }: ReviewItem): Promise<void> {
-    return this.#step(async () => void this.#record({ memory, label: "skipped", ids: [] }));
+    return this.#step(
+      async () => void this.#record({ memory, label: "skipped", outcome: "skipped", ids: [] }),
+    );
   }
 
   undo(): Promise<void> {

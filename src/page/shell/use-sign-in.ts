@@ -2,6 +2,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { StilltrueError } from "../../model/errors.js";
 import { asFailure, type Call, post, SIGNED_OUT } from "../api.js";
 import type { Identity, Session } from "../session.js";
+import { useReturn } from "../use-load.js";
 
 const STORED = "stilltrue.token";
 const SENDABLE = /^[\x21-\x7e]+$/;
@@ -71,6 +72,14 @@ export function useSignIn(): State & { enter(token: string): void; resume(): voi
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
+
+  // Projects come into being while the page is open. A failure here is told by the view, which asks too.
+  useReturn(async () => {
+    const { session } = state;
+    const found = await session?.call("scopes", {}).catch(() => undefined);
+    if (session && found)
+      setState((now) => (now.session === session ? { session: { ...session, ...found } } : now));
+  });
 
   return { ...state, resume, enter: (token) => void attempt(token.trim(), REFUSED) };
 }
