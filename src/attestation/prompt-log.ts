@@ -11,6 +11,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { DAY } from "../model/durations.js";
+import { isDatabaseUrl } from "../storage/database-url.js";
+import { localFolderOf } from "../storage/local-folder.js";
 import type { Attestor } from "./attestor.js";
 import { type Digest, type Heard, hear, wasHeard } from "./hearing.js";
 
@@ -28,7 +30,7 @@ interface Entry {
 
 /** Where short-lived files about running conversations lie. */
 export function conversationFolder(db: string): string {
-  return `${db}-conversations`;
+  return isDatabaseUrl(db) ? join(localFolderOf(db), "conversations") : `${db}-conversations`;
 }
 
 const keyed =

@@ -6,6 +6,7 @@ import { StilltrueError } from "../model/errors.js";
 import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
 import { settingsInput } from "../operations/input/settings.js";
+import { isDatabaseUrl, readDatabaseUrl, withoutPassword } from "../storage/database-url.js";
 import { configPath, defaultStorePath } from "../store/locations.js";
 import type { GlobalOptions } from "./global-options.js";
 
@@ -23,7 +24,7 @@ export type Config = z.output<typeof configInput>;
 
 /** No shell has read a config file or a host's settings, so `~` is still there. */
 export function expandPath(path: string, base: string): string {
-  if (path === "" || path === ":memory:" || path.includes("://")) return path;
+  if (path === "" || path === ":memory:" || isDatabaseUrl(path)) return path;
   return resolve(base, path.replace(/^~(?=[/\\])/, homedir));
 }
 
@@ -55,6 +56,20 @@ export function readConfig(): Config {
   }
 }
 
+/** The config's own URL may be named without its password, as a job or an agent's settings must name it. */
 export function storePathOf({ db }: GlobalOptions, config: Config): string {
-  return db === undefined ? (config.db ?? defaultStorePath()) : expandPath(db, ".");
+  if (db === undefined) return config.db ?? defaultStorePath();
+  const isConfigured = isDatabaseUrl(db) && config.db && withoutPassword(config.db) === db;
+  return (isConfigured && config.db) || expandPath(db, ".");
+}
+
+/** `db` as it may be written down for a later run. Refuses a password which that run would not find. */
+export function lastingName(db: string, config: Config, place: string): string {
+  const name = withoutPassword(db);
+  if (!isDatabaseUrl(db) || readDatabaseUrl(db).password === undefined) return name;
+  if (config.db && withoutPassword(config.db) === name) return name;
+  throw new StilltrueError(
+    "invalid",
+    `A password does not belong in ${place}. Set db in ${configPath()} instead.`,
+  );
 }

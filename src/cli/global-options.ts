@@ -23,7 +23,7 @@ export function addGlobalOptions(program: Command): void {
   program
     .option("--json", "print what the library returns")
     .option("-y, --yes", "do not ask before deleting or allowing")
-    .addOption(new Option("--db <file>", "the store").env("STILLTRUE_DB"))
+    .addOption(new Option("--db <store>", "a file, or a postgres:// URL").env("STILLTRUE_DB"))
     .option("-C, --root <folder>", "act as if started in this folder")
     .addOption(new Option("--project <id>", "a project other than this folder's").env("STILLTRUE_PROJECT"))
     .option("--no-project", "leave the project out of the scope")

@@ -3,6 +3,8 @@ import type { Root } from "../model/root.js";
 import type { HandleScope } from "../model/scope.js";
 import { projectIdOf, type Workspace, workspaceOf } from "../project/current.js";
 import { identifyProject } from "../project/identify.js";
+import { knownProjects } from "../project/known.js";
+import { locationOf } from "../storage/database-url.js";
 import type { Connection } from "../store/connection.js";
 import { readIdentity } from "../store/identity.js";
 import { configPath } from "../store/locations.js";
@@ -14,6 +16,7 @@ import type { GlobalOptions } from "./global-options.js";
 
 export interface Opened {
   store: Store;
+  /** Fit to show: a URL has no password. */
   db: string;
   /** The folder in which checks run. */
   root: string;
@@ -33,17 +36,20 @@ function guardsOf(flags: GlobalOptions, config: Config): Pick<Config, "agentWrit
   };
 }
 
-/** A project that the store knows in another folder is judged there. Any other name stands for this folder. */
+/**
+ * A project that the store knows in another folder is judged there, and one on another machine not at all.
+ * Any other name stands for this folder.
+ */
 async function rootOf(
   { project }: GlobalOptions,
   workspace: Workspace,
   { storage }: Connection,
 ): Promise<Root> {
   if (project === undefined) return { path: workspace.root, project: await projectIdOf(workspace, storage) };
-  const known = await storage.read((db) => db.projects());
+  const known = await knownProjects(storage);
   const here = () => identifyProject(workspace.root, workspace.repository, known).id;
-  if (project === false) return { path: workspace.root, project: here() };
   const recorded = known.find(({ id }) => id === project);
+  if (project === false || recorded?.isElsewhere) return { path: workspace.root, project: here() };
   return { path: recorded && recorded.id !== here() ? recorded.root : workspace.root, project };
 }
 
@@ -79,7 +85,7 @@ export async function openFromFlags(flags: GlobalOptions, lockTimeout?: number):
     const root = await rootOf(flags.all ? { project: false } : flags, workspace, connection);
     const scope = scopeOf({ user, ...flags }, root);
     return {
-      db,
+      db: locationOf(db),
       root: root.path,
       store: new Store(connection, readIdentity({ scope, actor: flags.actor }, root)),
     };

@@ -1,18 +1,18 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, relative, sep } from "node:path";
+import { relative, sep } from "node:path";
 import type { Command } from "commander";
 import { isInside } from "../checks/tree/reading.js";
 import { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
 import { workspaceOf } from "../project/current.js";
-import { findSecrets } from "../screen/secrets.js";
 import { allHosts, hostsNamed, installedHosts } from "../setup/hosts.js";
 import { ON_THE_PATH } from "../setup/launch.js";
 import type { SetupRequest } from "../setup/plan.js";
+import { isDatabaseUrl } from "../storage/database-url.js";
 import { configPath } from "../store/locations.js";
 import type { SetupFlags } from "./commands/setup.js";
-import { expandPath } from "./config.js";
+import { expandPath, lastingName, readConfig } from "./config.js";
 import { flagsOf } from "./define.js";
 import { locateSelf } from "./self.js";
 
@@ -34,9 +34,8 @@ function storeFor(given: string, project: string | undefined): string {
   const refusal = (why: string) => new StilltrueError("invalid", `${why} Set db in ${configPath()} instead.`);
   if (db === "" || db === ":memory:")
     throw refusal("An agent needs a store that lasts, and --db names none.");
-  if (!isAbsolute(db) && findSecrets(db).length > 0)
-    throw refusal("A password does not belong in an agent's settings.");
-  if (project === undefined || !isAbsolute(db)) return db;
+  if (isDatabaseUrl(db)) return lastingName(db, readConfig(), "an agent's settings");
+  if (project === undefined) return db;
   if (!isInside(homedir(), db) || isInside(project, db))
     throw refusal(
       "A team's files cannot hold a path of this machine, only one in ~ and outside the project.",

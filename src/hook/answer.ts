@@ -7,6 +7,7 @@ import { oneLine, shortened } from "../cli/output/text.js";
 import { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
 import { workspaceOf } from "../project/current.js";
+import { isDatabaseUrl, locationOf } from "../storage/database-url.js";
 import { defaultStorePath } from "../store/locations.js";
 import { advance, type Conversation } from "./conversation.js";
 import type { Delegate } from "./delegate.js";
@@ -146,16 +147,17 @@ export async function answer(
   delegate: Delegate,
 ): Promise<HookOutput> {
   let config: Config;
+  let db: string;
   try {
     config = readConfig();
+    db = locationOf(storePathOf(options, config));
   } catch (error) {
     return refuse(event, error);
   }
-  const db = storePathOf(options, config);
-  if (!isAbsolute(db)) {
+  if (!isAbsolute(db) && !isDatabaseUrl(db)) {
     return refuse(
       event,
-      new StilltrueError("invalid", "The hook needs a store in a file. Give --db a file's path."),
+      new StilltrueError("invalid", "The hook needs a store that lasts. Give --db a file's path or a URL."),
     );
   }
   const turn = new Turn(event, db);

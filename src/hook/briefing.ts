@@ -1,10 +1,9 @@
-import { existsSync } from "node:fs";
 import { timeZoneOf } from "../operations/operation.js";
 import type { Store } from "../store/store.js";
 import { withShown } from "./conversation.js";
 import { reportFile } from "./files/report.js";
 import type { Channel, Job, Part } from "./job.js";
-import { openAsAgent, scopeNameOf } from "./store.js";
+import { mayHaveStore, openAsAgent, scopeNameOf } from "./store.js";
 
 const LOCK_TIMEOUT = 200;
 /** A token is at most 3.5 characters, so with the two other frames an answer stays under the host's 10,000. */
@@ -31,14 +30,14 @@ async function memoriesFor(store: Store, { event, conversation, mayAsk }: Job): 
 
 /** For the start of a conversation and for a prompt. What matters most, and takes least time, goes first. */
 export async function respond(job: Job, { send, attempt }: Channel): Promise<void> {
-  const { event, conversation, db, root } = job;
+  const { event, conversation, root } = job;
   let { shown } = conversation;
   const tell = (part: Part) => {
     shown = part.learnt?.shown ?? shown;
     send(part);
   };
 
-  const opened = existsSync(db) ? await attempt(() => openAsAgent(job, LOCK_TIMEOUT)) : undefined;
+  const opened = mayHaveStore(job) ? await attempt(() => openAsAgent(job, LOCK_TIMEOUT)) : undefined;
   // Opening the store sets the process's time zone to its own.
   const timeZone = () => timeZoneOf({});
   const store =

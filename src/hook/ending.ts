@@ -3,7 +3,7 @@ import type { Store } from "../store/store.js";
 import type { Conversation } from "./conversation.js";
 import type { Channel, Job } from "./job.js";
 import { readStates } from "./state-file.js";
-import { openAsAgent, scopeNameOf } from "./store.js";
+import { mayHaveStore, openAsAgent, scopeNameOf } from "./store.js";
 
 /** A note does not say which conversation wrote it, but none wrote any before it began. */
 function endNotes(store: Store, { db, at }: Job) {
@@ -21,7 +21,7 @@ async function capture(store: Store, transcript: string): Promise<void> {
 export async function respond(job: Job, { attempt }: Channel): Promise<void> {
   // A conversation in which nothing was said has no transcript.
   const captures = job.capture && existsSync(job.event.transcript);
-  if (!captures && !existsSync(job.db)) return;
+  if (!captures && !mayHaveStore(job)) return;
   const store = await openAsAgent(job);
   await attempt(() => endNotes(store, job));
   if (captures) await attempt(() => capture(store, job.event.transcript));

@@ -7,6 +7,7 @@ import type { HookEvent } from "./event.js";
 export interface Job {
   event: HookEvent;
   flags: GlobalOptions;
+  /** Names the store, but without a password. `flags` and the config open it. */
   db: string;
   /** The top of the working tree. */
   root: string;

@@ -12,3 +12,8 @@ export interface ProjectMarks {
 export interface ProjectRecord extends ProjectMarks {
   id: string;
 }
+
+export interface KnownProject extends ProjectRecord {
+  /** Only another machine has met it, so its root says nothing about the folders here. */
+  isElsewhere?: true;
+}

@@ -4,6 +4,7 @@ import { findRepository, type Repository } from "../git/repository.js";
 import { StilltrueError } from "../model/errors.js";
 import type { Storage } from "../storage/storage.js";
 import { identifyProject } from "./identify.js";
+import { knownProjects, noteProject } from "./known.js";
 
 export interface Workspace {
   /** The top of the working tree, or outside git the folder itself. */
@@ -22,14 +23,14 @@ export function workspaceOf(folder: string): Workspace {
 
 /** The id of a workspace's project. The store learns its marks, so that it is known again after a move. */
 export async function projectIdOf({ root, repository }: Workspace, storage: Storage): Promise<string> {
-  const known = await storage.read((db) => db.projects());
+  const known = await knownProjects(storage);
   const project = identifyProject(root, repository, known);
   if (known.some((stored) => isDeepStrictEqual(stored, project))) return project.id;
   try {
-    await storage.write((db) => db.saveProject(project), { wait: false });
+    await noteProject(storage, project);
   } catch (error) {
     // A read must work on a store that is locked or full. The next call finds the same id, and tries again.
-    if (!(error instanceof StilltrueError)) throw error;
+    if (!(error instanceof Error && "code" in error)) throw error;
   }
   return project.id;
 }

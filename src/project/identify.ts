@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import type { Repository } from "../git/repository.js";
-import type { ProjectMarks, ProjectRecord } from "../model/project.js";
+import type { KnownProject, ProjectMarks, ProjectRecord } from "../model/project.js";
 import { firstCommitOf, quickMarksOf } from "./marks.js";
 
 type Mark = string | null;
@@ -11,7 +11,7 @@ const agree = (a: Mark, b: Mark) => a !== null && a === b;
 const differ = (a: Mark, b: Mark) => a !== null && b !== null && a !== b;
 
 /** Surest first. A shared first commit alone proves little: every copy of a template has it. */
-const SIGNS: ((known: ProjectMarks, here: ProjectMarks) => boolean)[] = [
+const SIGNS: ((known: Omit<KnownProject, "id">, here: ProjectMarks) => boolean)[] = [
   (known, here) => agree(known.remote, here.remote),
   (known, here) =>
     known.root === here.root &&
@@ -20,6 +20,7 @@ const SIGNS: ((known: ProjectMarks, here: ProjectMarks) => boolean)[] = [
   (known, here) =>
     agree(known.firstCommit, here.firstCommit) &&
     !differ(known.remote, here.remote) &&
+    !known.isElsewhere &&
     !existsSync(known.root),
 ];
 
@@ -40,7 +41,7 @@ function newId(marks: ProjectMarks, known: readonly ProjectRecord[]): string {
 export function identifyProject(
   folder: string,
   repository: Repository | undefined,
-  known: readonly ProjectRecord[],
+  known: readonly KnownProject[],
 ): ProjectRecord {
   const quick = repository ? quickMarksOf(repository) : { root: folder, gitFolder: null, remote: null };
   const same = known.find(({ gitFolder }) => agree(gitFolder, quick.gitFolder));
@@ -48,6 +49,6 @@ export function identifyProject(
   const here = { ...quick, firstCommit };
   const match = same ?? SIGNS.flatMap((sign) => known.filter((project) => sign(project, here)))[0];
   if (!match) return { id: newId(here, known), ...here };
-  const isSecondClone = !same && match.root !== here.root && existsSync(match.root);
+  const isSecondClone = !same && !match.isElsewhere && match.root !== here.root && existsSync(match.root);
   return isSecondClone ? match : { id: match.id, ...here, remote: here.remote ?? match.remote };
 }

@@ -11,6 +11,7 @@ const PLACES = [
   "XDG_CACHE_HOME",
   "STILLTRUE_MODEL_CACHE",
   "NODE_EXTRA_CA_CERTS",
+  "PGPASSFILE",
 ];
 const SETTINGS = [
   "TZ",
@@ -19,6 +20,7 @@ const SETTINGS = [
   "STILLTRUE_EMBEDDER_MODEL",
   "HF_ENDPOINT",
   "HF_HUB_OFFLINE",
+  ...["PGHOST", "PGPORT", "PGUSER", "PGDATABASE", "PGSSLMODE"],
 ];
 
 export const PLAIN_PATH = ["/usr/bin", "/bin"];

@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import { join } from "node:path";
-import envPaths from "env-paths";
 import { StilltrueError } from "../model/errors.js";
+import { locationOf } from "../storage/database-url.js";
+import { userFolders } from "../storage/local-folder.js";
 
 export const PLAIN_NAME = "stilltrue-maintain";
 
@@ -26,11 +27,11 @@ export interface Work {
 }
 
 export function hashedName(db: string): string {
-  return `${PLAIN_NAME}-${hash("sha256", db).slice(0, 8)}`;
+  return `${PLAIN_NAME}-${hash("sha256", locationOf(db)).slice(0, 8)}`;
 }
 
 export function logFileOf(name: string): string {
-  return join(envPaths("stilltrue", { suffix: "" }).log, `${name}.log`);
+  return join(userFolders().log, `${name}.log`);
 }
 
 /** Counts only, since erasing cannot reach a journal or a log file. */

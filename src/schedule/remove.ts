@@ -1,4 +1,5 @@
 import type { Notice } from "../model/memory.js";
+import { locationOf } from "../storage/database-url.js";
 import type { SchedulerName } from "./scheduler.js";
 import { findJobs, requireRights, type Target } from "./target.js";
 
@@ -15,7 +16,7 @@ const SYSTEM_JOB_LEFT: Notice = {
 };
 
 export async function remove(target: Target, dryRun = false): Promise<RemoveResult> {
-  const result: RemoveResult = { removed: [], db: target.db, dryRun, notices: [] };
+  const result: RemoveResult = { removed: [], db: locationOf(target.db), dryRun, notices: [] };
   for (const { scheduler, name, path } of await findJobs(target)) {
     if (scheduler.system && !target.system) {
       result.notices.push(SYSTEM_JOB_LEFT);

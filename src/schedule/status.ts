@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
-import { openSqlite } from "../storage/sqlite/storage.js";
+import { locationOf } from "../storage/database-url.js";
+import { hasStore, openStorage } from "../storage/open.js";
 import { workIn } from "./job.js";
 import type { SchedulerName, State } from "./scheduler.js";
 import { type Found, findJobs, flagsFor, type Target } from "./target.js";
@@ -46,8 +47,8 @@ function problemsOf({ scheduler, system, active, missing }: InstalledJob): Notic
 
 /** Makes no store where there is none. Under sudo, SQLite gives its log and index files to the store's owner. */
 async function lastUpkeepOf(db: string): Promise<StatusResult["lastUpkeep"]> {
-  if (!existsSync(db)) return null;
-  const storage = await openSqlite(db, LOCK_TIMEOUT);
+  if (!(await hasStore(db))) return null;
+  const storage = await openStorage(db, LOCK_TIMEOUT);
   const last = await storage.read((reader) => reader.note("lastUpkeep")).finally(() => storage.close());
   return last ? { at: new Date(last.at).toISOString(), failed: last.failed } : null;
 }
@@ -64,5 +65,5 @@ export async function status(target: Target): Promise<StatusResult> {
     const message = `The last upkeep failed at: ${lastUpkeep.failed.join(", ")}. To see why: stilltrue maintain`;
     problems.push({ code: "upkeep-failed", message });
   }
-  return { installed: jobs.length > 0, db: target.db, jobs, lastUpkeep, problems };
+  return { installed: jobs.length > 0, db: locationOf(target.db), jobs, lastUpkeep, problems };
 }

@@ -8,6 +8,7 @@ import { Systemd } from "./systemd.js";
 
 /** The store that is to be kept, for whom, and what the person has said of the scheduler. */
 export interface Target {
+  /** May hold a password. */
   db: string;
   isDefaultStore: boolean;
   account: Account;

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { isDatabaseUrl, readDatabaseUrl } from "./database-url.js";
 import { openSqlite } from "./sqlite/storage.js";
 import type { Storage } from "./storage.js";
@@ -7,4 +8,10 @@ export async function openStorage(db: string, lockTimeout: number): Promise<Stor
   if (!isDatabaseUrl(db)) return openSqlite(db, lockTimeout);
   const address = readDatabaseUrl(db);
   return (await import("./postgres/storage.js")).openPostgres(address, lockTimeout);
+}
+
+/** For whoever must not make a store by opening it. */
+export async function hasStore(db: string): Promise<boolean> {
+  if (!isDatabaseUrl(db)) return existsSync(db);
+  return (await (await import("./postgres/session.js")).surveyAt(readDatabaseUrl(db))).format > 0;
 }

@@ -1,20 +1,18 @@
 import { join } from "node:path";
-import envPaths from "env-paths";
-
-const folders = () => envPaths("stilltrue", { suffix: "" });
+import { userFolders } from "../storage/local-folder.js";
 
 export function defaultStorePath(): string {
-  return join(folders().data, "memory.db");
+  return join(userFolders().data, "memory.db");
 }
 
 export function allowanceKeyPath(): string {
-  return join(folders().data, "allow.key");
+  return join(userFolders().data, "allow.key");
 }
 
 export function configPath(): string {
-  return join(folders().config, "config.json");
+  return join(userFolders().config, "config.json");
 }
 
 export function setupReceiptsPath(): string {
-  return join(folders().data, "setup.json");
+  return join(userFolders().data, "setup.json");
 }

@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -26,7 +26,7 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** A throw-away PostgreSQL on loopback. */
+/** A throw-away PostgreSQL on loopback. Only members of a role named `guarded` need a password. */
 export class PostgresServer {
   readonly url: string;
   #process: ChildProcess | undefined;
@@ -48,6 +48,8 @@ export class PostgresServer {
       cwd: folder,
       stdio: "pipe",
     });
+    const rules = ["+guarded 127.0.0.1/32 scram-sha-256", "all 127.0.0.1/32 trust"];
+    writeFileSync(join(folder, "pg_hba.conf"), rules.map((rule) => `host all ${rule}\n`).join(""));
     const server = new PostgresServer(folder, await freePort(), settings);
     await server.start();
     return server;

@@ -195,7 +195,7 @@ describe("schedule install", () => {
   it.each([
     [["--at", "24:00"], "00:00 to 23:59"],
     [["--keep", "0"], "1 or more"],
-    [["--db", ":memory:"], "a store in a file"],
+    [["--db", ":memory:"], "a store that lasts"],
     [["--db", "a\nb.db"], "line break"],
     [["--backup-folder", "a\nb"], "line break"],
     [["--purge"], "--yes"],

@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { StilltrueError } from "../../model/errors.js";
 import type { MaintainProgress } from "../../operations/maintain.js";
 import { STEP_NAMES, type StepName } from "../../operations/maintaining/step-names.js";
+import { locationOf } from "../../storage/database-url.js";
 import { addCommand, flagsOf, printResult } from "../define.js";
 import { isInteractive, requireConsent } from "../keyboard.js";
 import { showProgress, withProgress } from "../output/progress.js";
@@ -80,8 +80,11 @@ async function maintain(this: Command): Promise<void> {
   const config = readConfig();
   const db = storePathOf(flags, config);
   // Opening would make an empty store, and a job would then report good backups of one that has vanished.
-  if (!existsSync(db) && db !== ":memory:" && !db.includes("://")) {
-    throw new StilltrueError("not-found", `There is no store at ${db}. Check --db, or restore a backup.`);
+  if (db !== ":memory:" && !(await (await import("../../storage/open.js")).hasStore(db))) {
+    throw new StilltrueError(
+      "not-found",
+      `There is no store at ${locationOf(db)}. Check --db, or restore a backup.`,
+    );
   }
   const { store } = await openFromFlags({ ...flags, all: true });
   exitOnSignals();

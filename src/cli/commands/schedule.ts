@@ -29,8 +29,11 @@ async function targetOf(flags: GlobalOptions, { scheduler, system = false }: Opt
     import("../../store/locations.js"),
   ]);
   const db = storePathOf(flags, readConfig());
-  if (db === "" || db === ":memory:" || db.includes("://")) {
-    throw new StilltrueError("invalid", "Only a store in a file can be scheduled. Give --db a file's path.");
+  if (db === "" || db === ":memory:") {
+    throw new StilltrueError(
+      "invalid",
+      "Only a store that lasts can be scheduled. Give --db a file's path or a URL.",
+    );
   }
   return { db, isDefaultStore: db === defaultStorePath(), account, scheduler, system };
 }
@@ -53,16 +56,17 @@ async function environmentOf({ embedder, timeZone }: GlobalOptions): Promise<Nod
 async function install(this: Command): Promise<void> {
   const [flags, options] = [flagsOf(this), this.opts<Options>()];
   const target = await targetOf(flags, options);
-  const [{ install }, { expandPath }, { locateSelf }] = await Promise.all([
+  const [{ install }, { expandPath, lastingName, readConfig }, { locateSelf }] = await Promise.all([
     import("../../schedule/install.js"),
     import("../config.js"),
     import("../self.js"),
   ]);
+  const db = lastingName(target.db, readConfig(), "a job's command line");
   const env = await environmentOf(flags);
   if (options.purge && !options.dryRun)
     await consentToPurge(this, "delete the dead memories of every scope each day,");
   const backupFolder = options.backupFolder && expandPath(options.backupFolder, ".");
-  const result = await install(target, { ...options, ...locateSelf(), backupFolder, env });
+  const result = await install(target, { ...options, ...locateSelf(), db, backupFolder, env });
   if (result.outcome === "manual") process.exitCode = 1;
   printResult(flags, result, showInstall);
 }

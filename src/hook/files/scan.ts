@@ -1,11 +1,12 @@
 import { readDocuments } from "../../audit/document.js";
 import { findTargets } from "../../audit/targets.js";
+import { readConfig, storePathOf } from "../../cli/config.js";
 import type { Store } from "../../store/store.js";
 import type { Job } from "../job.js";
 import type { Report } from "./report.js";
 import { staleLines, stampOf } from "./stale.js";
 
-export async function scanFiles({ db, root }: Job, store: Store | undefined): Promise<Report> {
+export async function scanFiles({ db, root, flags }: Job, store: Store | undefined): Promise<Report> {
   const documents = readDocuments(root, findTargets([], root).targets, []);
   const stamps = Object.fromEntries(documents.map(({ file, path }) => [file, stampOf(path)]));
   if (documents.length === 0) return { stamps, overturned: [], stale: [] };
@@ -16,7 +17,12 @@ export async function scanFiles({ db, root }: Job, store: Store | undefined): Pr
     import("../../store/open.js"),
   ]);
   // A handle with no root runs no checks, which for so many memories would take long.
-  const rootless = await openStore({ db, scope: store.scope, actor: "agent", embedder: false });
+  const rootless = await openStore({
+    db: storePathOf(flags, readConfig()),
+    scope: store.scope,
+    actor: "agent",
+    embedder: false,
+  });
   return {
     stamps,
     overturned: await overturnedLines(rootless, documents).finally(() => rootless.close()),

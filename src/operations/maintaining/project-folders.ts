@@ -1,6 +1,6 @@
 import { accessSync, constants, realpathSync } from "node:fs";
 import { findRepository } from "../../git/repository.js";
-import type { ProjectRecord } from "../../model/project.js";
+import type { KnownProject } from "../../model/project.js";
 import type { Root } from "../../model/root.js";
 import { identifyProject } from "../../project/identify.js";
 
@@ -18,11 +18,11 @@ function lookAt(path: string): Place {
 }
 
 export class ProjectFolders {
-  readonly #byId: Map<string, ProjectRecord>;
-  readonly #byRemote: Map<string | null, ProjectRecord>;
+  readonly #byId: Map<string, KnownProject>;
+  readonly #byRemote: Map<string | null, KnownProject>;
 
   constructor(
-    projects: readonly ProjectRecord[],
+    projects: readonly KnownProject[],
     private readonly own: Root | undefined,
   ) {
     this.#byId = new Map(projects.map((project) => [project.id, project]));
@@ -32,7 +32,7 @@ export class ProjectFolders {
   }
 
   /** Asked of this project alone, so that the cost does not grow with the number of others. */
-  #isStillAt(path: string, project: ProjectRecord): boolean {
+  #isStillAt(path: string, project: KnownProject): boolean {
     const around = findRepository(path);
     const repository = around?.tree === path ? around : undefined;
     if (!repository) return (project.gitFolder ?? project.remote ?? project.firstCommit) === null;
@@ -41,10 +41,11 @@ export class ProjectFolders {
   }
 
   /** Undefined for a project that was only ever named, and never met in a folder. */
-  placeOf(id: string): Place | undefined {
+  placeOf(id: string): Place | { isElsewhere: true } | undefined {
     if (this.own?.project === id) return lookAt(this.own.path);
     const project = this.#byId.get(id);
     if (!project) return undefined;
+    if (project.isElsewhere) return { isElsewhere: true };
     const place = lookAt(project.root);
     if ("problem" in place || this.#isStillAt(place.path, project)) return place;
     return { problem: `${project.root} no longer holds its repository` };
@@ -53,7 +54,7 @@ export class ProjectFolders {
   /** Every folder in which a person can have allowed a check. */
   all(): string[] {
     const own = this.own && lookAt(this.own.path);
-    const recorded = [...this.#byId.values()].map(({ root }) => root);
+    const recorded = [...this.#byId.values()].flatMap(({ root, isElsewhere }) => (isElsewhere ? [] : [root]));
     return own && "path" in own ? [own.path, ...recorded] : recorded;
   }
 }

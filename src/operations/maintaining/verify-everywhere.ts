@@ -3,6 +3,7 @@ import type { Notice } from "../../model/memory.js";
 import type { MemoryRecord } from "../../model/record.js";
 import { projectOf } from "../../model/root.js";
 import { fromScopeKey } from "../../model/scope.js";
+import { knownProjects } from "../../project/known.js";
 import { liveWithChecks } from "../checking/inspect.js";
 import { Inspector } from "../checking/inspector.js";
 import type { Call } from "../operation.js";
@@ -42,13 +43,19 @@ export async function verifyEverywhere(
   onProgress: (done: number, total: number) => void,
 ): Promise<void> {
   const records = await liveWithChecks(call);
-  const folders = new ProjectFolders(await call.storage.read((db) => db.projects()), call.root);
+  const folders = new ProjectFolders(await knownProjects(call.storage), call.root);
   const everyFolder = folders.all();
   const failures: unknown[] = [];
   let done = 0;
+  let elsewhere = 0;
 
   async function verifyProject(project: string | undefined, group: MemoryRecord[]): Promise<void> {
     const place = project === undefined ? undefined : folders.placeOf(project);
+    if (place && "isElsewhere" in place) {
+      checks.skipped += group.length;
+      elsewhere++;
+      return;
+    }
     if (place && "problem" in place) {
       checks.skipped += group.length;
       const message = `The project ${project} was not checked: ${place.problem}. If it has moved, run stilltrue verify there.`;
@@ -71,6 +78,10 @@ export async function verifyEverywhere(
       failures.push(error);
     });
     done += group.length;
+  }
+  if (elsewhere > 0) {
+    const message = `This machine knows no folder for ${elsewhere} of the projects, so they were not checked. Run stilltrue verify in each.`;
+    notices.push({ code: "projects-elsewhere", message });
   }
   if (failures.length > 0) throw failures[0];
 }

@@ -1,4 +1,4 @@
-import type { PoolClient } from "pg";
+import type { ClientBase } from "pg";
 import { StilltrueError } from "../../model/errors.js";
 import type { PostgresAddress } from "../database-url.js";
 import { refuseNewerFormat } from "../format.js";
@@ -23,7 +23,11 @@ const SURVEY = `SELECT
   current_setting('transaction_read_only') = 'on' AS "isReadOnly",
   current_setting('server_encoding') AS encoding`;
 
-async function survey(client: PoolClient, { schema, location }: PostgresAddress, known: number) {
+export async function survey(
+  client: ClientBase,
+  { schema, location }: PostgresAddress,
+  known = MIGRATIONS.length,
+) {
   const [found] = (await fromDriver(client.query(SURVEY, [schema]))).rows;
   if (found.relations > 0 && !found.isOurs) {
     throw new StilltrueError(
@@ -44,7 +48,7 @@ async function survey(client: PoolClient, { schema, location }: PostgresAddress,
 }
 
 /** Only a superuser may install pgvector. Until one has, the store goes without, and each start looks again. */
-async function addVectors(client: PoolClient, schema: string): Promise<void> {
+async function addVectors(client: ClientBase, schema: string): Promise<void> {
   const run = (text: string) => fromDriver(client.query(text));
   try {
     await run("SAVEPOINT vectors; CREATE EXTENSION IF NOT EXISTS vector SCHEMA public");
@@ -60,7 +64,7 @@ async function addVectors(client: PoolClient, schema: string): Promise<void> {
 
 /** Gives the quoted schema in which pgvector lives, if the store can hold vectors. */
 export async function migrate(
-  client: PoolClient,
+  client: ClientBase,
   address: PostgresAddress,
   migrations = MIGRATIONS,
 ): Promise<string | undefined> {

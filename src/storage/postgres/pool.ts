@@ -13,13 +13,16 @@ const PARSERS: Record<number, (text: string) => unknown> = {
   [types.builtins.TIMESTAMPTZ]: (text) => text.slice(0, -"+00".length),
 };
 
-export function createPool({ connectionString, connections }: PostgresAddress): Pool {
+export function createPool(
+  { connectionString, connections }: PostgresAddress,
+  { isPatient = false } = {},
+): Pool {
   const pool = new Pool({
     connectionString,
     max: connections,
     fallback_application_name: "stilltrue",
     connectionTimeoutMillis: CONNECT_TIMEOUT,
-    query_timeout: STATEMENT_TIMEOUT + CONNECT_TIMEOUT,
+    query_timeout: isPatient ? undefined : STATEMENT_TIMEOUT + CONNECT_TIMEOUT,
     keepAlive: true,
     allowExitOnIdle: true,
     types: { getTypeParser: (type: number) => PARSERS[type] ?? types.getTypeParser(type) },
