@@ -25,8 +25,11 @@ export function requestInWords({ verb, reason, expiresAt }: NonNullable<ReviewIt
   return oneLine(`An agent asks to ${verb} it${end}${reason === null ? "." : `: ${reason}`}`);
 }
 
-export function reasonInWords(reason: string): string {
-  return WHY[reason] ?? reason;
+/** Why an item waits, most urgent first. */
+export function reasonsInWords({ memory, reasons }: ReviewItem): string[] {
+  return reasons.map((reason) =>
+    reason === "unconfirmed" && memory.confirmedAt === null ? "Came with no date" : (WHY[reason] ?? reason),
+  );
 }
 
 /** What an item's related memories are to it. */

@@ -50,6 +50,16 @@ describe("the command line", () => {
     expect(box.run(["review"]).stdout).toContain("1 of 1 waiting");
   });
 
+  it("says in review that an imported fact came with no date, and not that it is old", () => {
+    const box = new Sandbox();
+    box.remember("The API runs in Frankfurt", "--at", "100 days ago");
+    box.write({ "notes.md": "- Invoices go out quarterly\n" });
+    box.json(["import", "notes.md", "--yes"]);
+    expect(box.run(["review"]).stdout).toMatch(
+      /^Not confirmed for over 90 days\n.*Frankfurt.*\n\nCame with no date\n.*quarterly/s,
+    );
+  });
+
   it("reads a fact from standard input, as an editor on Windows saves it", () => {
     const box = new Sandbox();
     expect(box.json(["remember", "-"], { input: "\ufeffWe squash merges\r\n" }).memory.fact).toBe(

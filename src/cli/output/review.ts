@@ -1,15 +1,15 @@
 import type { HandleScope } from "../../model/scope.js";
 import type { ReviewItem, ReviewResult } from "../../operations/review.js";
-import { reasonInWords, relationInWords, requestInWords } from "../../wording/review.js";
+import { reasonsInWords, relationInWords, requestInWords } from "../../wording/review.js";
 import { showChecks } from "./checks.js";
 import { showMemory } from "./memory.js";
 import { paint, wrap } from "./text.js";
 
 /** A held memory is shown whole: nobody should approve words or checks that they have not seen. */
 export function showItem(item: ReviewItem, scope: HandleScope): string {
-  const { memory, reasons, related, request } = item;
+  const { memory, related, request } = item;
   return [
-    paint("bold", reasons.map(reasonInWords).join(" · ")),
+    paint("bold", reasonsInWords(item).join(" · ")),
     showMemory(memory, { withScope: scope === "all", whole: memory.status === "pending" }),
     ...showChecks(memory),
     ...(request ? wrap(requestInWords(request), 0) : []),

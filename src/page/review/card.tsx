@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { ReviewItem } from "../../operations/review.js";
-import { reasonInWords, relationInWords } from "../../wording/review.js";
+import { reasonsInWords, relationInWords } from "../../wording/review.js";
 import { Text } from "../parts/text.js";
 import { linkToMemory } from "../route.js";
 import { useKeys } from "../use-keys.js";
@@ -11,7 +11,8 @@ const OWN_SIDE: Record<string, string> = { pending: "Proposed", "agent-change": 
 
 export function Card({ item }: { item: ReviewItem }) {
   const { memory, related, request } = item;
-  const [reason = "", ...others] = item.reasons;
+  const [reason = ""] = item.reasons;
+  const [why, ...others] = reasonsInWords(item);
   const card = useRef<HTMLElement>(null);
   useKeys({ o: () => location.assign(linkToMemory(memory.id)) });
   useLayoutEffect(() => {
@@ -29,13 +30,13 @@ export function Card({ item }: { item: ReviewItem }) {
       aria-describedby="stake sides"
     >
       <header>
-        <h2 id="why">{reasonInWords(reason)}</h2>
+        <h2 id="why">{why}</h2>
         <a href={linkToMemory(memory.id)} aria-keyshortcuts="o">
           History
         </a>
         <p id="stake">
           <Text of={explain(item)} />
-          {others.length > 0 && ` Also: ${others.map(reasonInWords).join("; ").toLowerCase()}.`}
+          {others.length > 0 && ` Also: ${others.join("; ").toLowerCase()}.`}
         </p>
       </header>
       {related.length === 0 ? (

@@ -30,7 +30,7 @@ export function explain({ memory, reasons, related, request }: ReviewItem): stri
     case "unconfirmed":
       return memory.confirmedAt
         ? "The world may have moved on since. Is it still true?"
-        : "It came without a date. Is it still true?";
+        : "It may be of any age. Is it still true?";
     case "duplicate":
       return "These seem to say the same thing. One may be enough.";
     case "unused":
