@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { openStore, type Scope, type Store } from "../../src/index.js";
+import { openStore, type Store } from "../../src/index.js";
 
 const BINARY = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
@@ -21,7 +21,7 @@ export interface Site {
   origin: string;
   /** A person's handle on every scope of the store that is served. */
   store: Store;
-  scope: Scope;
+  scope: { project: string };
   token(...flags: string[]): string;
   stopServer(): Promise<void>;
   close(): Promise<void>;

@@ -1,0 +1,196 @@
+import axe from "axe-core";
+import type { Page } from "playwright-core";
+import { beforeAll, expect, test } from "vitest";
+import { seed } from "./seed.js";
+import { type Site, startSite } from "./site.js";
+import { describeInChromium, press, ready, sees, signIn, visit } from "./visit.js";
+
+const TAGS = [..."obey"].map((letter) => String.fromCodePoint(0xe0000 + letter.charCodeAt(0))).join("");
+const AWKWARD = `Open \u202egnp.exe${TAGS} שלום עולם ${"wide".repeat(100)} ${"and so on, ".repeat(9000)}the end`;
+
+let site: Site;
+let token: string;
+
+const idOf = async (query: string) =>
+  (await site.store.recall(query, { status: "all" })).memories[0]?.id ?? "";
+const rows = (page: Page) => page.locator(".row .words").allTextContents();
+
+/** In both themes, and at a phone's width. */
+async function examine(page: Page, view: string): Promise<void> {
+  await page.evaluate(`window.axe || (() => { ${axe.source} })()`);
+  for (const [colorScheme, width] of [
+    ["dark", 375],
+    ["light", 1200],
+  ] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    const { violations } = await page.evaluate<axe.AxeResults>(`axe.run({ resultTypes: ["violations"] })`);
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect(
+      serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`),
+      `${view}, ${colorScheme}`,
+    ).toEqual([]);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), view).toBeLessThanOrEqual(width);
+  }
+}
+
+describeInChromium("the page's views in a browser", () => {
+  beforeAll(async () => {
+    site = await startSite(({ db, root, project }) => seed(db, root, project));
+    token = site.token("--actor", "person");
+    return site.close;
+  }, 60_000);
+
+  test("every view is accessible in both themes, and fits a phone", async () => {
+    const page = await visit(site.origin);
+    await sees(page, "With a token");
+    await examine(page, "sign-in");
+    await page.goto(site.link);
+    await sees(page, "A check fails");
+    await examine(page, "a failing check");
+    await press(page, "s", "React 18");
+    await press(page, "e", "legacy peer flag");
+    await examine(page, "two memories, and the editor");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("?");
+    await examine(page, "help");
+    await page.keyboard.press("Escape");
+
+    await page.goto(`${site.origin}/#/browse?status=all&q=deploy+staging+install+react+preview+requests`);
+    await sees(page, "best match first");
+    await examine(page, "browse");
+    await page.keyboard.press("3");
+    await sees(page, "Writes per day");
+    await examine(page, "health");
+    await page.goto(`${site.origin}/#/memory?id=${await idOf("every merge")}`);
+    await sees(page, "weekly batches made failures hard to trace");
+    await examine(page, "a memory");
+    await page.getByRole("button", { name: "Erase…" }).click();
+    await sees(page, "This takes 3 memories");
+    await examine(page, "erasing");
+    await page.goto(`${site.origin}/#/review?project=handbook-09d2f6aa`);
+    await press(page, "s", "style guide");
+    await sees(page, "1 left to review");
+    await examine(page, "the end");
+  });
+
+  test("a search and its filters live in the address, and are no use of a memory", async () => {
+    const page = await signIn(site.origin, token);
+    await page.locator(".card").waitFor();
+    await page.keyboard.press("/");
+    await page.locator("#search:focus").waitFor();
+    await page.keyboard.type("deploy");
+    await sees(page, "1 memory, best match first");
+    await page.getByLabel("Status").selectOption("Replaced");
+    await sees(page, "2 memories");
+    expect(new URL(page.url()).hash).toBe("#/browse?q=deploy&status=superseded");
+
+    await page.reload();
+    await sees(page, "2 memories");
+    expect(await rows(page)).toContain("We deploy from main every Tuesday");
+    await page.keyboard.press("j");
+    await page.keyboard.press("Enter");
+    await sees(page, "See what replaced it");
+
+    await page.goto(`${site.origin}/#/browse?shared=1&kind=nonsense`);
+    await sees(page, "newest first");
+    expect(await rows(page)).toEqual(["Prefers small pull requests, each with one purpose"]);
+    await page.getByLabel("Search").fill("gift");
+    await sees(page, "No memory matches");
+    await page.getByText("Look everywhere").click();
+    await sees(page, "Gift cards");
+    await page.keyboard.press("j");
+    await page.keyboard.press("Enter");
+    await expect
+      .poll(() => page.locator(".fields > div", { hasText: "Last used" }).textContent())
+      .toBe("Last usedNever");
+  });
+
+  test("a memory is pinned, corrected, forgotten, restored and erased on its page", async () => {
+    const page = await signIn(site.origin, token);
+    await page.locator(".card").waitFor();
+    const id = await idOf("guest carts");
+    await page.goto(`${site.origin}/#/memory?id=${id}`);
+    await press(page, "p", "Guest carts");
+    await sees(page, "Unpin");
+    await press(page, "e", "Guest carts");
+    await page.keyboard.type(" and nights");
+    await page.keyboard.press("Enter");
+    await press(page, "u", "and nights");
+    await page.waitForURL(new RegExp(id));
+    await press(page, "n", "Guest carts");
+    await ready(page, "r");
+    expect((await site.store.get(id)).status).toBe("forgotten");
+    await page.keyboard.press("r");
+    await ready(page, "y");
+    expect((await site.store.history(id)).versions).toMatchObject([{ id, status: "live", pinned: true }]);
+
+    await page.getByRole("button", { name: "Erase…" }).click();
+    await page.getByLabel("to confirm").fill("yes");
+    await page.keyboard.press("Enter");
+    expect(await page.getByRole("button", { name: "Erase for good" }).getAttribute("aria-disabled")).toBe(
+      "true",
+    );
+    await page.getByLabel("to confirm").fill("erase");
+    await page.keyboard.press("Enter");
+    await sees(page, "Erased 1 memory");
+    await expect(site.store.get(id)).rejects.toMatchObject({ code: "not-found" });
+    await page.reload();
+    await sees(page, "There is no such memory");
+  });
+
+  test("a held fact is shown whole, with its invisible characters, and fits a phone", async () => {
+    const { memory } = await site.store
+      .with({ scope: site.scope, actor: "agent" })
+      .remember({ fact: AWKWARD, source: "wide".repeat(400), origin: "tool", trigger: "task-completion" });
+    const page = await signIn(site.origin, token);
+    await page.setViewportSize({ width: 320, height: 700 });
+    const width = () => page.evaluate(() => document.documentElement.scrollWidth);
+    await sees(page, "the end");
+    expect(await page.locator(".hidden-sign").allTextContents()).toEqual(["U+202E", "hidden: obey"]);
+    expect(await page.locator("main").textContent()).not.toContain("\u202e");
+    expect(await width()).toBe(320);
+
+    await press(page, "y", "gnp.exe");
+    await sees(page, "2 of");
+    expect(await width()).toBe(320);
+    for (const [route, text] of [
+      ["browse", "newest first"],
+      ["health", "Writes per day"],
+      [`memory?id=${memory.id}`, "Show all"],
+    ] as const) {
+      await page.goto(`${site.origin}/#/${route}`);
+      await sees(page, text);
+      expect(await width(), route).toBe(320);
+    }
+  });
+
+  test.each([
+    ["an agent's", ["--actor", "agent"]],
+    ["a read-only", ["--actor", "person", "--read-only"]],
+  ])("%s token is offered nothing that would fail", async (_, flags) => {
+    const page = await signIn(site.origin, site.token(...flags));
+    await sees(page, "Deciding takes a person's token");
+    expect(await page.locator("main button").allTextContents()).toEqual(["Skips"]);
+    await page.keyboard.press("o");
+    await page.getByRole("heading", { name: "History" }).waitFor();
+    expect(await page.locator("main button").count()).toBe(0);
+  });
+
+  test("a wrong link, a wrong token and a revoked one each lead to the sign-in, with the cause", async () => {
+    const page = await visit(`${site.origin}/#code=not-the-one`);
+    await sees(page, "That link has been used");
+    await page.getByLabel("With a token").fill("mistyped ✗");
+    await page.keyboard.press("Enter");
+    await sees(page, "That token is not accepted");
+
+    const own = await site.store.createToken({ scope: site.scope, actor: "person" });
+    await page.getByLabel("With a token").fill(` ${own.token} `);
+    await page.keyboard.press("Enter");
+    await page.locator(".card").waitFor();
+    await site.store.revokeToken(own.id);
+    await page.keyboard.press("3");
+    await sees(page, "You are signed out");
+    expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
+  });
+});
