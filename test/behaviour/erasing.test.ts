@@ -21,6 +21,13 @@ const codesOf = ({ notices }: EraseResult) =>
 const idsOf = (affected: EraseResult["erased"]) => affected.map(({ id }) => id);
 
 describe("erase", () => {
+  it("says that PostgreSQL may keep copies, and nothing of the kind on SQLite", async () => {
+    const { store } = await open();
+    const { notices } = await store.erase(await add(store, "The queue is Redis"));
+    const warns = notices.some(({ code }) => code === "database-copies");
+    expect(warns).toBe(process.env.TEST_DATABASE === "postgres");
+  });
+
   it("takes every version, whichever is named, and leaves the rest", async () => {
     const { store, reopen } = await open();
     const first = await add(store, "The queue is Redis", { key: "queue" });
