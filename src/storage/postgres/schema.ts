@@ -60,8 +60,9 @@ CREATE INDEX memory_by_scope ON memory (scope, seq);
 CREATE INDEX memory_by_key ON memory (key, scope, state) WHERE key IS NOT NULL;
 CREATE INDEX memory_by_successor ON memory (superseded_by) WHERE superseded_by IS NOT NULL;
 CREATE INDEX memory_by_text ON memory (text_hash);
-CREATE INDEX memory_by_opening ON memory (scope, opening, seq) WHERE state = 'live';
-CREATE INDEX memory_by_closing ON memory (scope, closing, seq) WHERE state = 'live';
+-- "IS NOT NULL" keeps other queries off these two. The planner takes a scope that it has not sampled for tiny.
+CREATE INDEX memory_by_opening ON memory (scope, opening, seq) WHERE state = 'live' AND opening IS NOT NULL;
+CREATE INDEX memory_by_closing ON memory (scope, closing, seq) WHERE state = 'live' AND closing IS NOT NULL;
 CREATE INDEX memory_pinned ON memory (scope) WHERE pinned = 1;
 CREATE INDEX memory_with_checks ON memory (scope) WHERE checks IS NOT NULL;
 
