@@ -28,6 +28,7 @@ export type { VerifyBackupResult } from "./operations/backups/verifying.js";
 export type { CaptureResult } from "./operations/capture.js";
 export type { ConsolidateResult } from "./operations/consolidate.js";
 export type { ContextResult, Question } from "./operations/context.js";
+export type { CopyProgress, CopyResult } from "./operations/copying/copy.js";
 export type { CreateTokenResult } from "./operations/create-token.js";
 export type { CurveResult } from "./operations/curve.js";
 export type { DigestResult } from "./operations/digest.js";
@@ -49,6 +50,7 @@ export type { TokenInfo } from "./operations/tokens/describe.js";
 export type { VerifyProgress, VerifyResult } from "./operations/verify.js";
 export type { WriteResult } from "./operations/writing/commit.js";
 export { type RestoreBackupOptions, restoreBackup, verifyBackup } from "./store/backups.js";
+export { type CopyOptions, copyStore } from "./store/copy.js";
 export { type DoctorFinding, type DoctorOptions, type DoctorResult, doctor } from "./store/doctor.js";
 export { openStore, type StoreOptions } from "./store/open.js";
 export type {

@@ -3,6 +3,7 @@ import { createBareProgram } from "./bare-program.js";
 import { addAuditCommand } from "./commands/audit.js";
 import { addBackupCommand } from "./commands/backup.js";
 import { addCaptureCommand } from "./commands/capture.js";
+import { addCopyCommand } from "./commands/copy.js";
 import { addDecidingCommands } from "./commands/deciding.js";
 import { addDigestCommand } from "./commands/digest.js";
 import { addDoctorCommand } from "./commands/doctor.js";
@@ -35,6 +36,7 @@ export function createProgram(): Command {
   addDigestCommand(program);
   addDoctorCommand(program);
   addBackupCommand(program);
+  addCopyCommand(program);
   addErasingCommands(program.commandsGroup("Erase for good:"));
   addSetupCommand(program.commandsGroup("Agents:"));
   addMcpCommand(program);

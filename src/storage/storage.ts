@@ -12,6 +12,7 @@ import type { IndexSize, Postings } from "../search/bm25.js";
 import type { FrameKeys } from "../search/frame-keys.js";
 import type { Scored } from "../search/top.js";
 import type { Vector } from "../search/vectors/vector.js";
+import type { Whole } from "./whole.js";
 import type { Work } from "./work.js";
 
 /** Who reads, and when. */
@@ -215,6 +216,8 @@ export interface Storage {
   read<Result>(work: (db: Reader) => Work<Result>): Promise<Result>;
   /** Commits all or nothing, as if no other writer ran meanwhile. */
   write<Result>(work: (db: Writer) => Work<Result>, options?: WriteOptions): Promise<Result>;
+  /** One transaction for as long as `use` takes, so nothing else may use this object. Other writers wait for a `write`. */
+  hold<Result>(mode: "read" | "write", use: (whole: Whole) => Promise<Result>): Promise<Result>;
   /** Moves `lastUsedAt` forward for each `seq`. Fails at once if it would have to wait. */
   markUsed(uses: ReadonlyMap<number, number>): Promise<void>;
   /** Takes the bytes of all that was deleted out of its files. Fails with `locked` while a reader needs them. */

@@ -10,7 +10,7 @@ import { counted, memories, oneLine, paint, wrap } from "./text.js";
 
 const KINDS = { backup: "", replaced: "kept by a restore", damaged: "damaged store, kept by a restore" };
 
-function withNotices(lines: (string | false)[], notices: readonly Notice[]): string {
+export function withNotices(lines: (string | false)[], notices: readonly Notice[]): string {
   const warnings = notices.flatMap(({ message }) => wrap(`! ${oneLine(message)}`, 0));
   return [...lines.filter(Boolean), ...warnings.map((line) => paint("yellow", line))].join("\n");
 }

@@ -1,9 +1,11 @@
 import type { PoolClient } from "pg";
+import { StilltrueError } from "../../model/errors.js";
 import type { PostgresAddress } from "../database-url.js";
 import { markScrubbed } from "../sql/erasures.js";
 import { toSqlTime } from "../sql/rows.js";
 import { createWriter } from "../sql/writer.js";
 import type { Reader, Storage, WriteOptions, Writer } from "../storage.js";
+import type { Whole } from "../whole.js";
 import type { Work } from "../work.js";
 import { asSql, finish } from "./dialect.js";
 import { explainFailure, fromDriver } from "./failures.js";
@@ -12,6 +14,7 @@ import { createPool, withClient } from "./pool.js";
 import { termIndex } from "./term-index.js";
 import { markUsedAtOnce, type Place, readOnce, writeOnce } from "./transactions.js";
 import { NO_VECTORS, vectorIndex } from "./vector-index.js";
+import { holdWhole } from "./whole.js";
 
 const NO_PGVECTOR =
   "This PostgreSQL has no pgvector. Install it, have a superuser run CREATE EXTENSION vector, and open the store again.";
@@ -20,8 +23,8 @@ class PostgresStorage implements Storage {
   readonly location: string;
   readonly beyondScrub =
     "PostgreSQL may keep the bytes in its free space, its write-ahead log, replicas and base backups.";
-  /** Writers in one scope would only undo each other's work, so they wait in line. */
-  readonly #lines = new Map<string, Promise<unknown>>();
+  /** Writers in one scope would only undo each other's work, so they wait in line. Each tells the next of an outage. */
+  readonly #lines = new Map<string, Promise<boolean>>();
 
   constructor(
     private readonly place: Place,
@@ -48,11 +51,28 @@ class PostgresStorage implements Storage {
     const deadline = wait ? performance.now() + this.place.lockTimeout : undefined;
     const attempt = () => writeOnce(this.place, deadline, (client) => finish(work(this.#writerOn(client))));
     if (!wait) return attempt();
-    const written = this.#lines.get(line)?.then(attempt) ?? attempt();
-    const leave = () => this.#lines.get(line) === last && this.#lines.delete(line);
-    const last: Promise<unknown> = written.then(leave, leave);
+    // Each try at a silent server takes seconds, which would add up along the line.
+    const follow = (metOutage: boolean) => {
+      if (!metOutage || performance.now() < (deadline ?? 0)) return attempt();
+      const message = `${this.location} cannot be reached, so nothing was written. Try again.`;
+      throw new StilltrueError("unavailable", message);
+    };
+    const written = this.#lines.get(line)?.then(follow) ?? attempt();
+    const leave = (error?: unknown) => {
+      if (this.#lines.get(line) === last) this.#lines.delete(line);
+      return error instanceof StilltrueError && error.code === "unavailable";
+    };
+    const last: Promise<boolean> = written.then(() => leave(), leave);
     this.#lines.set(line, last);
     return written;
+  }
+
+  hold<Result>(mode: "read" | "write", use: (whole: Whole) => Promise<Result>): Promise<Result> {
+    const parts = {
+      writerOn: (client: PoolClient) => this.#writerOn(client),
+      hasVectors: !this.whyNoVectors,
+    };
+    return holdWhole(this.place, parts, mode, use);
   }
 
   markUsed(uses: ReadonlyMap<number, number>): Promise<void> {

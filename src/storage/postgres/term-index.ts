@@ -4,6 +4,7 @@ import { type ScopeKey, scopesSeenFrom } from "../../model/scope.js";
 import type { IndexSize, Postings } from "../../search/bm25.js";
 import type { Indexes, Sql } from "../sql/sql.js";
 import type { TermSearch } from "../storage.js";
+import type { TermEntry } from "../whole.js";
 import type { Work } from "../work.js";
 
 const LONGEST_MEMORY = 255;
@@ -34,6 +35,25 @@ function toPostings(pairs: string): Postings {
   };
 }
 
+export function* addTermEntries(sql: Sql, entries: readonly TermEntry[]): Work<void> {
+  const rows = entries.map(({ seq, scope, terms }) => {
+    const tag = tagOf(scope);
+    return {
+      seq,
+      scope,
+      length: Math.min(terms.length, LONGEST_MEMORY),
+      lexemes: terms.map((term) => stemOf(term) + tag),
+    };
+  });
+  yield* sql.run(
+    `WITH given AS (SELECT * FROM json_to_recordset(?) AS (seq bigint, scope text, length smallint, lexemes text[])),
+     entry AS (INSERT INTO term_index SELECT seq, length, array_to_tsvector(lexemes) FROM given)
+     INSERT INTO indexed_scope AS counted SELECT scope, count(*), sum(length) FROM given GROUP BY scope
+     ON CONFLICT (scope) DO UPDATE SET memories = counted.memories + excluded.memories, terms = counted.terms + excluded.terms`,
+    [JSON.stringify(rows)],
+  );
+}
+
 type TermIndex = Omit<Indexes, "searches" | "addVector"> & {
   searches: Pick<Indexes["searches"], "postings" | "latestPostings" | "sweepIndexes">;
 };
@@ -57,20 +77,8 @@ export function termIndex(sql: Sql): TermIndex {
     return { size, postings: holders.map((pairs) => [toPostings(pairs)]) };
   }
 
-  function* addTerms({ seq, scope }: MemoryRecord, terms: readonly string[]): Work<void> {
-    const tag = tagOf(scope);
-    yield* sql.run(
-      `WITH entry AS (INSERT INTO term_index VALUES (:seq, :length::smallint, array_to_tsvector(:lexemes::text[])))
-       INSERT INTO indexed_scope AS counted VALUES (:scope, 1, :length::smallint)
-       ON CONFLICT (scope) DO UPDATE SET memories = counted.memories + 1, terms = counted.terms + excluded.terms`,
-      {
-        seq,
-        scope,
-        length: Math.min(terms.length, LONGEST_MEMORY),
-        lexemes: terms.map((term) => stemOf(term) + tag),
-      },
-    );
-  }
+  const addTerms = ({ seq, scope }: MemoryRecord, terms: readonly string[]) =>
+    addTermEntries(sql, [{ seq, scope, terms }]);
 
   function* removeTerms({ seq, scope }: MemoryRecord): Work<void> {
     yield* sql.run(

@@ -40,7 +40,7 @@ export function settingsOf({ schemas }: Pick<Place, "schemas">, lockTimeout: num
 }
 
 /** One round trip. Gives the answer to the last of `statements`. Another server may have migrated since the last. */
-async function begin(
+export async function begin(
   client: PoolClient,
   place: Place,
   statements: string[],

@@ -1,8 +1,9 @@
 import type { Scored } from "../../search/top.js";
-import { pack, unpack } from "../../search/vectors/vector.js";
+import { pack, unpack, type Vector } from "../../search/vectors/vector.js";
 import { seenFrom } from "../sql/selection.js";
 import type { Indexes, Sql } from "../sql/sql.js";
-import { ready } from "../work.js";
+import type { VectorRow } from "../sql/tables.js";
+import { ready, type Work } from "../work.js";
 
 type VectorIndex = Pick<Indexes, "addVector"> & {
   searches: Omit<Indexes["searches"], "postings" | "latestPostings" | "sweepIndexes">;
@@ -15,18 +16,28 @@ const nearestAmong = (candidates: string) =>
   `SELECT memory_seq AS seq, -(direction <#> :query::vector) AS score FROM (${candidates}) candidates
    ORDER BY 2 DESC, 1 DESC LIMIT :count`;
 
+export function* addVectors(sql: Sql, rows: readonly (VectorRow & Vector)[]): Work<void> {
+  yield* sql.run(
+    `INSERT INTO embedding (memory_seq, scope, model, direction, packed)
+     SELECT * FROM unnest(?::bigint[], ?::text[], ?::text[], ?::vector[], ?::bytea[]) ON CONFLICT DO NOTHING`,
+    [
+      rows.map((row) => row.memory_seq),
+      rows.map((row) => row.scope),
+      rows.map((row) => row.model),
+      rows.map((row) => toText(row.values)),
+      rows.map((row) => row.packed),
+    ],
+  );
+}
+
 /**
  * An exact search of the handle's own scopes, reached through a B-tree. An approximate index over all scopes
  * would find the nearest of everyone's, and leave a small scope with few or none.
  */
 export function vectorIndex(sql: Sql): VectorIndex {
   return {
-    *addVector({ seq, scope }, { model, values }) {
-      yield* sql.run(
-        "INSERT INTO embedding (memory_seq, scope, model, direction, packed) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        [seq, scope, model, toText(values), pack(values)],
-      );
-    },
+    addVector: ({ seq, scope }, vector) =>
+      addVectors(sql, [{ memory_seq: seq, scope, ...vector, packed: pack(vector.values) }]),
     searches: {
       nearest(scope, { model, values }, count) {
         const { condition, scopes } = seenFrom(sql.dialect, scope, "scope");

@@ -18,6 +18,10 @@ export function isBusy(error: unknown): boolean {
   return /^SQLITE_(BUSY|PROTOCOL)/.test(codeOf(error) ?? "");
 }
 
+export function isRefusedRow(error: unknown): boolean {
+  return /^SQLITE_CONSTRAINT/.test(codeOf(error) ?? "");
+}
+
 export const isNoStore = (path: string) => `${path} is not a stilltrue store. Name a different file.`;
 export const isNoFile = (path: string) =>
   `${path} cannot be opened as a file. Name a file, not a folder, in a place that you may write to.`;

@@ -5,6 +5,7 @@ import { markScrubbed } from "../sql/erasures.js";
 import { toSqlTime } from "../sql/rows.js";
 import { createWriter } from "../sql/writer.js";
 import type { Reader, Storage, WriteOptions, Writer } from "../storage.js";
+import type { Whole } from "../whole.js";
 import type { Work } from "../work.js";
 import { closeUntouched, connect } from "./connect.js";
 import { asIndexes, asSql, finish } from "./dialect.js";
@@ -97,6 +98,10 @@ class SqliteStorage implements Storage {
     const written = this.#lastWrite.then(attempt, attempt);
     this.#lastWrite = written;
     return written;
+  }
+
+  async hold<Result>(mode: "read" | "write", use: (whole: Whole) => Promise<Result>): Promise<Result> {
+    return (await import("./whole.js")).holdWhole(this.db, this.lockTimeout, mode, use);
   }
 
   markUsed(uses: ReadonlyMap<number, number>): Promise<void> {

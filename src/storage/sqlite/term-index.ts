@@ -104,7 +104,7 @@ export class TermIndex {
   }
 
   /** Waits for `flush`: FTS5 writes a segment whenever another table's trigger runs between two of its inserts. */
-  add({ seq, scope }: MemoryRecord, terms: readonly string[]): void {
+  add({ seq, scope }: Pick<MemoryRecord, "seq" | "scope">, terms: readonly string[]): void {
     this.#waiting.push({ seq, scope, terms });
     this.#waitingSeqs.add(seq);
   }

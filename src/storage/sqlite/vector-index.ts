@@ -132,7 +132,11 @@ export class VectorIndex {
     return found.slice(0, limit);
   }
 
-  add({ seq, scope }: Embeddable, { model, values }: Vector): void {
+  add(
+    { seq, scope }: Pick<Embeddable, "seq" | "scope">,
+    { model, values }: Vector,
+    packed = pack(values),
+  ): void {
     this.#hasWritten = true;
     const space =
       this.#spaceOf(scope, model) ??
@@ -145,7 +149,7 @@ export class VectorIndex {
       seq,
       space,
       new Uint8Array(entry.buffer),
-      pack(values),
+      packed,
     ]);
   }
 
