@@ -20,6 +20,7 @@ const REFUSALS: Record<string, ContentfulStatusCode> = {
 
 const OUTAGES: Record<string, [ContentfulStatusCode, string]> = {
   locked: [503, "The store is busy, so nothing was written. Try again."],
+  unavailable: [503, "The database did not answer. A write may or may not be stored: look, then try again."],
   closed: [503, "The server is stopping. Try again."],
   "disk-full": [507, "The server's disk is full, so nothing was written."],
 };

@@ -83,6 +83,8 @@ export async function migrate(
     if (!isThere) await run(`CREATE SCHEMA "${address.schema}"`);
     await run("CREATE TABLE stilltrue_migration (format integer PRIMARY KEY)");
   }
+  // A write under way ends first. One that waits then finds the new format.
+  if (format > 0 && format < migrations.length) await run("LOCK write_turn IN EXCLUSIVE MODE");
   for (const [at, migration] of [...migrations.entries()].slice(format))
     await run(`${migration}; INSERT INTO stilltrue_migration VALUES (${at + 1})`);
   if (mayAddVectors) await addVectors(client, address.schema);
