@@ -18,7 +18,7 @@ export type {
   Trigger,
   Warning,
 } from "./model/memory.js";
-export type { ReviewReason } from "./model/review.js";
+export type { ReviewItem, ReviewReason } from "./model/review.js";
 export type { HandleScope, Scope } from "./model/scope.js";
 export type { AnswerResult } from "./operations/answer.js";
 export type { BackupResult } from "./operations/backups/create.js";
@@ -42,7 +42,7 @@ export type { ListResult } from "./operations/list.js";
 export type { MaintainResult } from "./operations/maintain.js";
 export type { PruneResult } from "./operations/prune.js";
 export type { RecallResult } from "./operations/recall.js";
-export type { ReviewItem, ReviewResult } from "./operations/review.js";
+export type { ReviewResult } from "./operations/review.js";
 export type { ScopesResult } from "./operations/scopes.js";
 export type { ScrubBackupsResult } from "./operations/scrub-backups.js";
 export type { StatsResult } from "./operations/stats.js";

@@ -14,7 +14,6 @@ export function createBareProgram(): Command {
   const program = new Command("stilltrue")
     .description("Memory for AI agents that stays true.")
     .version(VERSION)
-    .helpCommand(true)
     .exitOverride()
     // Usage errors quote what was typed, so they are screened and printed with all other errors.
     .configureOutput({ outputError: () => {} })

@@ -3,6 +3,7 @@ import { createBareProgram } from "./bare-program.js";
 import { addAuditCommand } from "./commands/audit.js";
 import { addBackupCommand } from "./commands/backup.js";
 import { addCaptureCommand } from "./commands/capture.js";
+import { addCompletionCommand } from "./commands/completion.js";
 import { addCopyCommand } from "./commands/copy.js";
 import { addDecidingCommands } from "./commands/deciding.js";
 import { addDigestCommand } from "./commands/digest.js";
@@ -43,5 +44,7 @@ export function createProgram(): Command {
   addHookCommand(program);
   addServeCommands(program.commandsGroup("Page and server:"));
   addTokenCommand(program);
+  addCompletionCommand(program.commandsGroup("Help:"));
+  program.helpCommand(true);
   return program;
 }

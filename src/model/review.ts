@@ -1,6 +1,7 @@
 import { hasUnseenFailure } from "./attached-checks.js";
 import { confidenceLostIn, confidenceOf, LOW_CONFIDENCE } from "./confidence.js";
 import { DAY } from "./durations.js";
+import type { Memory } from "./memory.js";
 import type { Link, MemoryRecord } from "./record.js";
 import { openRequest, statusOf } from "./status.js";
 
@@ -21,6 +22,16 @@ type KnownReason = (typeof REVIEW_REASONS)[number];
 
 /** Why a memory waits for a person. Later releases may add reasons. */
 export type ReviewReason = KnownReason | (string & {});
+
+export interface ReviewItem {
+  memory: Memory;
+  /** Most urgent first. */
+  reasons: ReviewReason[];
+  /** What it would replace, what replaced it, or what it conflicts with or resembles. */
+  related: Memory[];
+  /** The change to this live memory that an agent asks for. */
+  request?: { verb: "forget" | "confirm"; reason: string | null; expiresAt?: string | null };
+}
 
 export const UNCONFIRMED_AFTER = 90 * DAY;
 const UNUSED_AFTER = 180 * DAY;

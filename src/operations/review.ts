@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Memory } from "../model/memory.js";
 import { toIso } from "../model/presentation.js";
 import type { MemoryRecord } from "../model/record.js";
-import { byUrgency, type Queued, type ReviewReason } from "../model/review.js";
+import { byUrgency, type Queued, type ReviewItem } from "../model/review.js";
 import { openRequest } from "../model/status.js";
 import type { Reader } from "../storage/storage.js";
 import { mapInOrder, type Work } from "../storage/work.js";
@@ -12,16 +12,6 @@ import { scopeFilter, scopeInput } from "./reading/filters.js";
 import { presentHolder } from "./reading/find.js";
 import { liveLinks, present, presentAll } from "./reading/present.js";
 import { scanQueue } from "./reading/queue.js";
-
-export interface ReviewItem {
-  memory: Memory;
-  /** Most urgent first. */
-  reasons: ReviewReason[];
-  /** What it would replace, what replaced it, or what it conflicts with or resembles. */
-  related: Memory[];
-  /** The change to this live memory that an agent asks for. */
-  request?: { verb: "forget" | "confirm"; reason: string | null; expiresAt?: string | null };
-}
 
 export interface ReviewResult {
   items: ReviewItem[];

@@ -1,5 +1,5 @@
 import type { Memory } from "../model/memory.js";
-import type { ReviewItem } from "../operations/review.js";
+import type { ReviewItem } from "../model/review.js";
 
 /** One call on the store. `undo(id)` takes it back. */
 export type Step =

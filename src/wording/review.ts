@@ -1,4 +1,4 @@
-import type { ReviewItem } from "../operations/review.js";
+import type { ReviewItem } from "../model/review.js";
 import { oneLine } from "./text.js";
 import { dated } from "./times.js";
 

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { HookOptions, HookOutput } from "../../hook/answer.js";
-import type { HookEvent } from "../../hook/event.js";
 import { StilltrueError } from "../../model/errors.js";
 import { createBareProgram } from "../bare-program.js";
 import { addCommand, print } from "../define.js";
 import { reportFailure } from "../failure.js";
+import type { HookOptions, HookOutput } from "../hook/answer.js";
+import type { HookEvent } from "../hook/event.js";
 import { toNumber } from "../values.js";
 
 /** Milliseconds. It leaves time to print and exit within a second. */
@@ -25,7 +25,7 @@ async function serve(respond: (event: HookEvent) => Promise<HookOutput>): Promis
         'Claude Code runs this command, once "stilltrue setup" has told it to.',
       );
     }
-    const event = await (await import("../../hook/event.js")).readEvent(process.stdin);
+    const event = await (await import("../hook/event.js")).readEvent(process.stdin);
     const output = JSON.stringify(event ? await respond(event) : {});
     if (output !== "{}") print(output);
   } catch (error) {
@@ -33,7 +33,7 @@ async function serve(respond: (event: HookEvent) => Promise<HookOutput>): Promis
   }
 }
 
-const loadAnswers = () => import("../../hook/answer.js");
+const loadAnswers = () => import("../hook/answer.js");
 
 /** Commander does not say which command a usage error belongs to. */
 export function isHookCall({ commands }: Command): boolean {
@@ -63,7 +63,7 @@ export function addHookCommand(program: Command): void {
       const options: HookOptions = { timeout: TIMEOUT, ...this.optsWithGlobals<Partial<HookOptions>>() };
       return serve(async (event) => {
         // First, so that it starts up while this process reads the config.
-        const delegate = (await import("../../hook/delegate.js")).startWorker();
+        const delegate = (await import("../hook/delegate.js")).startWorker();
         return (await loadAnswers()).answer(event, options, delegate);
       });
     });

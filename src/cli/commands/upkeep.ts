@@ -3,7 +3,7 @@ import type { PruneResult } from "../../operations/prune.js";
 import { addCommand, answering, type Invocation } from "../define.js";
 import { isInteractive, requireConsent } from "../keyboard.js";
 import { showMemories } from "../output/memory.js";
-import { showPrune, showStats } from "../output/reports.js";
+import { showPrune, showScopes, showStats } from "../output/reports.js";
 import { counted, memories } from "../output/text.js";
 import { addCheckingCommands } from "./checking.js";
 import { addMeaningCommands } from "./meaning.js";
@@ -32,6 +32,10 @@ export function addUpkeepCommands(program: Command): void {
       ({ store }) => store.stats(),
       (stats, { db, store }) => showStats(stats, db, store.scope),
     ),
+  );
+
+  addCommand(program, "scopes", "List the projects and users that have memories.", "scopes --all").action(
+    answering(({ store }) => store.scopes(), showScopes),
   );
 
   addCommand(

@@ -1,6 +1,7 @@
 import type { HandleScope } from "../../model/scope.js";
 import type { HistoryResult } from "../../operations/history.js";
 import type { PruneResult } from "../../operations/prune.js";
+import type { ScopesResult } from "../../operations/scopes.js";
 import type { StatsResult } from "../../operations/stats.js";
 import { localTime } from "../../wording/times.js";
 import { scopeInWords, showMemories } from "./memory.js";
@@ -35,6 +36,14 @@ export function showStats(
     ["dead", `${dead}${breakdown(retired)}`],
     ["to review", `${review.total}${breakdown(review.byReason)}`],
   ]);
+}
+
+export function showScopes({ scopes }: ScopesResult): string {
+  const rows = scopes.map(({ scope, live, total }): [string, string] => [
+    scopeInWords(scope),
+    `${live} live of ${total}`,
+  ]);
+  return table(rows) || "No memories yet.";
 }
 
 export function showPrune({ archived, deleted, dryRun }: PruneResult): string {

@@ -1,5 +1,6 @@
+import type { ReviewItem } from "../../model/review.js";
 import type { HandleScope } from "../../model/scope.js";
-import type { ReviewItem, ReviewResult } from "../../operations/review.js";
+import type { ReviewResult } from "../../operations/review.js";
 import { reasonsInWords, relationInWords, requestInWords } from "../../wording/review.js";
 import { showChecks } from "./checks.js";
 import { showMemory } from "./memory.js";

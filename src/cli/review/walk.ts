@@ -1,6 +1,6 @@
 import { StilltrueError } from "../../model/errors.js";
 import type { Memory } from "../../model/memory.js";
-import type { ReviewItem } from "../../operations/review.js";
+import type { ReviewItem } from "../../model/review.js";
 import type { Store } from "../../store/store.js";
 import { type Choice, choicesFor, EDIT, EDITED, isEditable, SKIP, UNDO } from "../../wording/choices.js";
 import { print } from "../define.js";

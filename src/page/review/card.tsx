@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { ReviewItem } from "../../operations/review.js";
+import type { ReviewItem } from "../../model/review.js";
 import { reasonsInWords, relationInWords } from "../../wording/review.js";
 import { Text } from "../parts/text.js";
 import { linkToMemory } from "../route.js";

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { ReviewItem } from "../../operations/review.js";
+import type { ReviewItem } from "../../model/review.js";
 import { choicesFor, EDIT, isEditable, SKIP } from "../../wording/choices.js";
 import { Action } from "../parts/action.js";
 import { Editor } from "../parts/editor.js";

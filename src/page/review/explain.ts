@@ -1,4 +1,4 @@
-import type { ReviewItem } from "../../operations/review.js";
+import type { ReviewItem } from "../../model/review.js";
 import { requestInWords } from "../../wording/review.js";
 import { capitalised } from "../words.js";
 

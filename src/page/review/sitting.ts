@@ -1,7 +1,8 @@
 import { StilltrueError } from "../../model/errors.js";
 import type { Memory } from "../../model/memory.js";
+import type { ReviewItem } from "../../model/review.js";
 import type { Scope } from "../../model/scope.js";
-import type { ReviewItem, ReviewResult } from "../../operations/review.js";
+import type { ReviewResult } from "../../operations/review.js";
 import { type Choice, EDITED, type Step } from "../../wording/choices.js";
 import { announce } from "../announce.js";
 import { asFailure, type Call } from "../api.js";

@@ -10,9 +10,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { conversationFolder } from "../attestation/prompt-log.js";
-import { DAY } from "../model/durations.js";
-import { VERSION } from "../version.js";
+import { conversationFolder } from "../../attestation/prompt-log.js";
+import { DAY } from "../../model/durations.js";
+import { VERSION } from "../../version.js";
 
 const KINDS = ["conversation", "report", "audit"] as const;
 type Kind = (typeof KINDS)[number];

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { StilltrueError } from "../model/errors.js";
+import { StilltrueError } from "../../model/errors.js";
 
 const NAMES = ["SessionStart", "UserPromptSubmit", "SessionEnd"] as const;
 

@@ -1,11 +1,11 @@
-import type { Document } from "../../audit/document.js";
-import { screenDocument } from "../../audit/notes/secrets.js";
-import { silencedLines } from "../../audit/silence.js";
-import { relationOf } from "../../compare/relation.js";
-import { readStatement } from "../../compare/statement.js";
-import { wordingOf } from "../../compare/wording.js";
-import type { Memory } from "../../model/memory.js";
-import type { Store } from "../../store/store.js";
+import type { Document } from "../../../audit/document.js";
+import { screenDocument } from "../../../audit/notes/secrets.js";
+import { silencedLines } from "../../../audit/silence.js";
+import { relationOf } from "../../../compare/relation.js";
+import { readStatement } from "../../../compare/statement.js";
+import { wordingOf } from "../../../compare/wording.js";
+import type { Memory } from "../../../model/memory.js";
+import type { Store } from "../../../store/store.js";
 import { currentVersion, isServed } from "../changes.js";
 
 const LATEST_MEMORIES = 10_000;

@@ -13,7 +13,7 @@ const channel: Channel = {
   send,
   attempt: (step) =>
     step().catch(
-      async (error) => void send({ problem: await (await import("../cli/failure.js")).explain(error) }),
+      async (error) => void send({ problem: await (await import("../failure.js")).explain(error) }),
     ),
 };
 

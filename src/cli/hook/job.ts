@@ -1,5 +1,5 @@
-import type { GlobalOptions } from "../cli/global-options.js";
-import type { Notice } from "../model/memory.js";
+import type { Notice } from "../../model/memory.js";
+import type { GlobalOptions } from "../global-options.js";
 import type { Conversation } from "./conversation.js";
 import type { HookEvent } from "./event.js";
 

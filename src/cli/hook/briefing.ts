@@ -1,5 +1,5 @@
-import { timeZoneOf } from "../operations/operation.js";
-import type { Store } from "../store/store.js";
+import { timeZoneOf } from "../../operations/operation.js";
+import type { Store } from "../../store/store.js";
 import { withShown } from "./conversation.js";
 import { reportFile } from "./files/report.js";
 import type { Channel, Job, Part } from "./job.js";

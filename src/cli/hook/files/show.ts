@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { shortened } from "../../cli/output/text.js";
-import type { Memory } from "../../model/memory.js";
-import { escapeUnsafe, lineOf, quote } from "../../prompt/lines.js";
-import type { Store } from "../../store/store.js";
+import type { Memory } from "../../../model/memory.js";
+import { escapeUnsafe, lineOf, quote } from "../../../prompt/lines.js";
+import type { Store } from "../../../store/store.js";
+import { shortened } from "../../output/text.js";
 import { isServed, lookUp } from "../changes.js";
 import { type Shown, withShown } from "../conversation.js";
 import { Frame } from "../frame.js";

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import type { Document } from "../../audit/document.js";
-import type { Finding } from "../../audit/finding.js";
-import { mark } from "../../checks/tree/marks.js";
-import { treeAt } from "../../checks/working-tree.js";
-import { git } from "../../git/run.js";
-import { VERSION } from "../../version.js";
+import type { Document } from "../../../audit/document.js";
+import type { Finding } from "../../../audit/finding.js";
+import { mark } from "../../../checks/tree/marks.js";
+import { treeAt } from "../../../checks/working-tree.js";
+import { git } from "../../../git/run.js";
+import { VERSION } from "../../../version.js";
 import { StateFile } from "../state-file.js";
 
 export type StaleLine = Pick<Finding, "file" | "line" | "token" | "evidence">;
@@ -35,7 +35,7 @@ export async function staleLines(
   const fingerprint = fingerprintOf(root, documents);
   const cached = cache.read();
   if (cached?.fingerprint === fingerprint) return cached.lines;
-  const { audit } = await import("../../audit/audit.js");
+  const { audit } = await import("../../../audit/audit.js");
   const lines = (await audit({ cwd: root })).findings
     .filter(({ level }) => level === "stale")
     .map(({ file, line, token, evidence }) => ({ file, line, token, evidence }));

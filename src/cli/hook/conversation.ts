@@ -1,4 +1,4 @@
-import type { Memory } from "../model/memory.js";
+import type { Memory } from "../../model/memory.js";
 import type { HookEvent } from "./event.js";
 
 const MOST_SHOWN = 2000;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { openFromFlags } from "../cli/open.js";
-import { isDatabaseUrl } from "../storage/database-url.js";
-import type { Store } from "../store/store.js";
+import { isDatabaseUrl } from "../../storage/database-url.js";
+import type { Store } from "../../store/store.js";
+import { openFromFlags } from "../open.js";
 import type { Job } from "./job.js";
 
 /** The handle that `stilltrue mcp` has in this project, but by keywords only. */

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Store } from "../store/store.js";
+import type { Store } from "../../store/store.js";
 import type { Conversation } from "./conversation.js";
 import type { Channel, Job } from "./job.js";
 import { readStates } from "./state-file.js";
@@ -14,7 +14,7 @@ function endNotes(store: Store, { db, at }: Job) {
 }
 
 async function capture(store: Store, transcript: string): Promise<void> {
-  const { readTranscript } = await import("../capture/transcript.js");
+  const { readTranscript } = await import("../../capture/transcript.js");
   await store.capture(await readTranscript(transcript), { source: transcript });
 }
 

@@ -1,7 +1,7 @@
-import { StilltrueError } from "../model/errors.js";
-import type { Memory } from "../model/memory.js";
-import { escapeUnsafe, lineOf } from "../prompt/lines.js";
-import type { Store } from "../store/store.js";
+import { StilltrueError } from "../../model/errors.js";
+import type { Memory } from "../../model/memory.js";
+import { escapeUnsafe, lineOf } from "../../prompt/lines.js";
+import type { Store } from "../../store/store.js";
 import { type Shown, withShown } from "./conversation.js";
 import { Frame } from "./frame.js";
 import type { Part } from "./job.js";

@@ -1,7 +1,7 @@
-import { readDocuments } from "../../audit/document.js";
-import { findTargets } from "../../audit/targets.js";
-import { readConfig, storePathOf } from "../../cli/config.js";
-import type { Store } from "../../store/store.js";
+import { readDocuments } from "../../../audit/document.js";
+import { findTargets } from "../../../audit/targets.js";
+import type { Store } from "../../../store/store.js";
+import { readConfig, storePathOf } from "../../config.js";
 import type { Job } from "../job.js";
 import type { Report } from "./report.js";
 import { staleLines, stampOf } from "./stale.js";
@@ -14,7 +14,7 @@ export async function scanFiles({ db, root, flags }: Job, store: Store | undefin
   if (!store) return { stamps, overturned: [], stale };
   const [{ overturnedLines }, { openStore }] = await Promise.all([
     import("./overturned.js"),
-    import("../../store/open.js"),
+    import("../../../store/open.js"),
   ]);
   // A handle with no root runs no checks, which for so many memories would take long.
   const rootless = await openStore({

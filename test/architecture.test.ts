@@ -1,0 +1,45 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
+import { expect, it } from "vitest";
+
+/** The folders in the table of docs/architecture.md, from the top. */
+const LAYERS = [...readFileSync("docs/architecture.md", "utf8").matchAll(/^\| `([\w-]+)\/` \|/gm)].map(
+  ([, folder]) => folder,
+);
+
+const inFolders = readdirSync("src", { recursive: true, encoding: "utf8" }).filter(
+  (file) => file.includes(sep) && /\.tsx?$/.test(file),
+);
+const folderOf = (file: string) => file.split(sep)[0];
+
+function importsOf(file: string): string[] {
+  const source = readFileSync(join("src", file), "utf8");
+  return [...source.matchAll(/(?:from |import[ (])"([^"]+)"/g)].map(([, name = ""]) =>
+    name.startsWith(".") ? join(dirname(file), name) : name,
+  );
+}
+
+it("has every folder in the table", () => {
+  expect(LAYERS.toSorted()).toEqual([...new Set(inFolders.map(folderOf))].sort());
+});
+
+it("imports point down only", () => {
+  const depthOf = (file: string) => LAYERS.indexOf(folderOf(file));
+  const upwards = inFolders.flatMap((file) =>
+    importsOf(file)
+      .filter((other) => other === "index.js" || (depthOf(other) >= 0 && depthOf(other) < depthOf(file)))
+      .map((other) => `${file} imports ${other}`),
+  );
+  expect(upwards).toEqual([]);
+});
+
+it("the model does no I/O, and reads no clock", () => {
+  const impure = inFolders
+    .filter((file) => folderOf(file) === "model")
+    .filter(
+      (file) =>
+        importsOf(file).some((name) => name.startsWith("node:")) ||
+        /Date\.now\(|new Date\(\)|DateTime\.now\(|process\./.test(readFileSync(join("src", file), "utf8")),
+    );
+  expect(impure).toEqual([]);
+});
