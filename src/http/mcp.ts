@@ -10,8 +10,7 @@ export async function answerMcp(request: Request, gate: Runner, { identity }: Ca
   const { scope, remote } = identity;
   const agent = new Store(gate, identity).with({ scope, actor: "agent" });
   const parsedBody = await readJson(request);
-  // The tools never change, and an open stream would outlast its token and hold up a shutdown.
-  const handler = createMcpHandler(() => createMcpServer(agent, remote), { maxSubscriptions: 0 });
+  const handler = createMcpHandler(() => createMcpServer(agent, remote));
   const response = await handler.fetch(request, { parsedBody });
   // The older protocol streams its one answer, which would come after the request is logged.
   return new Response(response.body && (await response.arrayBuffer()), response);

@@ -35,7 +35,12 @@ function advertise(schema: z.ZodObject): StandardSchemaWithJSON<Record<string, u
  */
 export function createMcpServer(store: Store, { readOnly = false }: { readOnly?: boolean } = {}): McpServer {
   const agent = store.with({ actor: "agent" });
-  const server = new McpServer({ name: "stilltrue", version: VERSION }, { instructions: INSTRUCTIONS });
+  // With nothing to listen for, a subscription ends at once. An open one would outlast its token.
+  const capabilities = { tools: { listChanged: false } };
+  const server = new McpServer(
+    { name: "stilltrue", version: VERSION },
+    { instructions: INSTRUCTIONS, capabilities },
+  );
   for (const [name, { advertised, call, ...described }] of Object.entries(TOOLS)) {
     if (readOnly && !described.annotations.readOnlyHint) continue;
     server.registerTool(name, { ...described, inputSchema: advertise(advertised) }, async (input) => {
