@@ -11,6 +11,7 @@ const postgres = {
   include: [
     "test/{behaviour,postgres}/**/*.test.ts",
     "test/meaning/{vectors,judge}.test.ts",
+    "test/http/walk.test.ts",
     "test/export/{round-trip,load}.test.ts",
   ],
   env: { TEST_DATABASE: "postgres" },

@@ -1,0 +1,66 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+import { createHandler, type HandlerOptions, type LogEntry } from "../../src/http/index.js";
+import type { Store } from "../../src/index.js";
+import { BINARY, type Sandbox } from "../support/sandbox.js";
+
+export const HOST = "localhost:7878";
+
+export const said = (fact: string, more: object = {}) =>
+  ({ fact, source: "chat", origin: "user", trigger: "user-affirmed", ...more }) as const;
+
+export const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
+
+async function read(response: Response) {
+  const text = await response.text();
+  const body = response.headers.get("content-type")?.includes("json") ? JSON.parse(text) : undefined;
+  return { status: response.status, headers: response.headers, text, body, code: body?.error?.code };
+}
+
+function clientOn(base: string, fetcher: (request: Request) => Promise<Response>) {
+  const send = async (path: string, init?: RequestInit) =>
+    read(await fetcher(new Request(base + path, init)));
+  const as =
+    (token: string) =>
+    (verb: string, input: object = {}) =>
+      send(`/v1/${verb}`, { method: "POST", headers: bearer(token), body: JSON.stringify(input) });
+  return { send, as };
+}
+
+/** The handler on a store, with no socket between. */
+export function serveStore(store: Store, options: Partial<HandlerOptions> = {}) {
+  const log: LogEntry[] = [];
+  const handle = createHandler(store, { hosts: [HOST], log: (entry) => log.push(entry), ...options });
+  const client = clientOn(`http://${HOST}`, handle);
+  const holder = async (rights: Parameters<Store["createToken"]>[0]) =>
+    client.as((await store.createToken(rights)).token);
+  return { ...client, handle, holder, log };
+}
+
+/** The built command, on a free port of loopback. */
+export async function startServer(box: Sandbox, args = ["serve"], env: Record<string, string> = {}) {
+  const child = spawn(process.execPath, [BINARY, ...args, "--port", "0", "--json"], {
+    cwd: box.project,
+    env: { ...box.env, ...env },
+  });
+  const exited = once(child, "exit");
+  const log = text(child.stderr);
+  onTestFinished(async () => {
+    child.kill("SIGKILL");
+    await exited;
+  });
+  const [line] = await once(child.stdout, "data");
+  const url: string = JSON.parse(String(line)).url;
+  const { origin, port } = new URL(url);
+  async function stop() {
+    child.kill("SIGTERM");
+    return { status: (await exited)[0], log: await log };
+  }
+  return { ...clientOn(origin, fetch), url, origin, port: Number(port), stop };
+}
+
+export function tokenFor(box: Sandbox, ...flags: string[]): string {
+  return box.json(["token", "create", ...flags]).token;
+}
