@@ -1,4 +1,6 @@
 import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { openStore } from "../../src/index.js";
@@ -12,7 +14,7 @@ import { open } from "../storage/scratch.js";
 import { Sandbox } from "../support/sandbox.js";
 import { plainDatabase, testSchema } from "./places.js";
 import { psql } from "./scratch.js";
-import { PROGRAMS } from "./server.js";
+import { PostgresServer, PROGRAMS } from "./server.js";
 
 function dumpOf(schema: string): string {
   const options = ["--schema", schema, inject("postgresUrl")];
@@ -105,6 +107,26 @@ test("without pgvector it serves keywords and says so, and takes vectors up once
     notices: [],
   });
   expect(await served(store)).toHaveLength(1);
+});
+
+test("a standby serves reads and refuses writes, and a missing or wrong password is named", async () => {
+  const database = await PostgresServer.create();
+  onTestFinished(() => database.dispose());
+  await add(await open(database.url), "The queue is Kafka");
+  const password = randomBytes(9).toString("hex");
+  await psql(`ALTER ROLE postgres PASSWORD '${password}'`, database.url);
+  await database.stop();
+  writeFileSync(join(database.folder, "standby.signal"), "");
+  writeFileSync(join(database.folder, "pg_hba.conf"), "host all all 127.0.0.1/32 scram-sha-256");
+  await database.start();
+  const withPassword = (given: string) => database.url.replace("@", `:${given}@`);
+
+  expect(await refused(open(database.url), "forbidden")).toContain("asks for a password");
+  expect(await refused(open(withPassword(`${password}x`)), "forbidden")).not.toContain(password);
+  const standby = await open(withPassword(password));
+  expect(await recalled(standby, "queue")).toEqual(["The queue is Kafka"]);
+  expect(await refused(write(standby, "The cache is off"), "read-only")).toContain("Write to the primary");
+  await standby.close();
 });
 
 test("only a postgres:// URL loads the driver", () => {

@@ -76,7 +76,7 @@ export class PostgresServer {
       let log = "";
       server.stderr.on("data", (chunk) => {
         log = (log + chunk).slice(-2000);
-        if (log.includes("ready to accept connections")) resolve();
+        if (/ready to accept (?:read-only )?connections/.test(log)) resolve();
       });
       server.once("exit", () => reject(new Error(`PostgreSQL did not start: ${log}`)));
     });

@@ -42,7 +42,8 @@ const EXPLANATIONS: [state: RegExp, code: string, explain: (location: string) =>
     "read-only",
     (at) => `The user lacks a right on ${at}. It must own the schema, or be allowed to create it.`,
   ],
-  [/^25006/, "read-only", (at) => `${at} is read-only, as a replica is. Write to the primary.`],
+  // A standby refuses a write sooner, for being serialisable.
+  [/^(?:25006|0A000)/, "read-only", (at) => `${at} is read-only, as a replica is. Write to the primary.`],
   [/^53100/, "disk-full", (at) => `The disk of ${at} is full, so nothing was written.`],
   [
     /^54000/,
@@ -61,6 +62,12 @@ const EXPLANATIONS: [state: RegExp, code: string, explain: (location: string) =>
 export function explainFailure(error: unknown, location: string): unknown {
   if (!(error instanceof DriverFailure)) return error;
   const { state, cause } = error;
+  if (state === undefined && /password must be/.test(error.message))
+    return new StilltrueError(
+      "forbidden",
+      `${location} asks for a password. Set PGPASSWORD, or put it in the URL.`,
+      { cause },
+    );
   if (error.isOutage || state === undefined)
     return new StilltrueError("unavailable", `${location} cannot be reached: ${error.message}.`, { cause });
   const [, code, explain] = EXPLANATIONS.find(([known]) => known.test(state)) ?? [];
