@@ -4,7 +4,8 @@ export interface UpkeepNotes {
   storeId: string;
   /** Every folder that has been given a copy of the store. */
   backupFolders: string[];
-  lastBackup: { at: number; path: string };
+  /** `host` is the machine that has the file, if several share the store. */
+  lastBackup: { at: number; path: string; host?: string };
   /** `failed` names the steps that did not finish. */
   lastUpkeep: { at: number; failed: string[] };
   /** The run of `maintain` that is under way. */

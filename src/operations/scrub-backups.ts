@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
+import { isDump } from "../storage/copies.js";
 import { erasuresMissingFrom } from "./backups/copies.js";
-import { type BackupHolding, visitBackups } from "./backups/erasures.js";
+import { type BackupHolding, holdsAny, visitBackups } from "./backups/erasures.js";
 import { type Call, defineOperation } from "./operation.js";
 
 export interface ScrubBackupsResult {
@@ -35,7 +36,8 @@ export const scrubBackups = defineOperation({
     const visited = await visitBackups(call, {
       dryRun,
       scrub: true,
-      isAffected: (path, erasures) => erasuresMissingFrom(path, erasures).length > 0,
+      isAffected: async (path, erasures) =>
+        isDump(path) ? holdsAny(path, erasures) : (await erasuresMissingFrom(path, erasures)).length > 0,
     });
     const backups = visited
       .filter(({ path }) => !forgotten.includes(path))

@@ -12,6 +12,7 @@ import type { IndexSize, Postings } from "../search/bm25.js";
 import type { FrameKeys } from "../search/frame-keys.js";
 import type { Scored } from "../search/top.js";
 import type { Vector } from "../search/vectors/vector.js";
+import type { PostgresAddress } from "./database-url.js";
 import type { Whole } from "./whole.js";
 import type { Work } from "./work.js";
 
@@ -208,6 +209,8 @@ export interface WriteOptions {
 export interface Storage {
   /** The absolute path of its file, `:memory:`, or its URL without the password. */
   readonly location: string;
+  /** For PostgreSQL's own tools. It holds the password. */
+  readonly address?: PostgresAddress;
   /** Why it can hold no vectors, if so. */
   readonly whyNoVectors?: string | undefined;
   /** Where erased text may remain after `scrub`, if anywhere. */

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
@@ -13,15 +12,16 @@ import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
 import { settingsInput } from "../operations/input/settings.js";
 import { listBackups } from "../operations/list-backups.js";
+import { isDatabaseUrl, locationOf } from "../storage/database-url.js";
+import { hasStore, openStorage } from "../storage/open.js";
 import { readClosed, sizeOf } from "../storage/sqlite/backup/look.js";
 import { showPath } from "../storage/sqlite/failures.js";
-import { openSqlite } from "../storage/sqlite/storage.js";
 import { defaultStorePath } from "./locations.js";
 
-// These work on a store's file, since they are needed most when it cannot be opened.
+// These do not open the store, since they are needed most when it cannot be opened.
 
 export interface RestoreBackupOptions {
-  /** The store to replace. By default the private file in the user's data folder. */
+  /** The store to replace, as a path or a URL. By default the private file in the user's data folder. */
   db?: string;
   /** How long to wait for another process's lock, in milliseconds. 5000 by default. */
   lockTimeout?: number;
@@ -34,8 +34,8 @@ const pathInput = z.strictObject({ path: field.text(4096).describe("A backup, or
 const storeInput = settingsInput.pick({ lockTimeout: true }).extend({
   db: field
     .text(4096)
-    .refine((db) => db !== ":memory:" && !db.includes("://"), "must be the path of a SQLite file")
-    .transform((db) => resolve(db))
+    .refine((db) => db !== ":memory:", "must be a file's path or a postgres:// URL")
+    .transform((db) => (isDatabaseUrl(db) ? db : resolve(db)))
     .default(defaultStorePath),
 });
 
@@ -58,7 +58,7 @@ export async function restoreBackup(
   options?: RestoreBackupOptions,
 ): Promise<RestoreBackupResult> {
   const input = parseInput(restoreInput, { ...options, path });
-  const outcome = await attempt(input.db, () =>
+  const outcome = await attempt(locationOf(input.db), () =>
     restoreFrom({ ...input, path: resolve(input.path), now: Date.now() }),
   );
   if (failed(outcome)) throw outcome;
@@ -66,24 +66,28 @@ export async function restoreBackup(
 }
 
 /** Refuses to make a store just to back it up or scrub for it, as a mistyped path would have it do. */
-export function requireStore(db: string): void {
-  const location = parseInput(storeInput, { db }).db;
-  if (existsSync(location) && sizeOf(location) > 0) return;
-  throw new StilltrueError("not-found", `There is no store at ${showPath(location)}. Name one with --db.`);
+export async function requireStore(given: string): Promise<void> {
+  const { db } = parseInput(storeInput, { db: given });
+  if ((await hasStore(db)) && (isDatabaseUrl(db) || sizeOf(db) > 0)) return;
+  throw new StilltrueError(
+    "not-found",
+    `There is no store at ${showPath(locationOf(db))}. Name one with --db.`,
+  );
 }
 
 /** As `store.backup`, but also for a store that cannot be opened because nothing can be written beside it. */
-export async function backUpFile(
+export async function backUpStore(
   store: z.input<typeof storeInput>,
   options: z.input<typeof backup.input>,
 ): Promise<BackupResult> {
-  const { db: location, lockTimeout } = parseInput(storeInput, store);
+  const { db, lockTimeout } = parseInput(storeInput, store);
+  const location = locationOf(db);
   const input = parseInput(backup.input, options);
-  requireStore(location);
+  await requireStore(db);
   const from = (storage: Source["storage"]) => createBackup({ storage, lockTimeout, now: Date.now() }, input);
-  const opened = await attempt(location, () => openSqlite(location, lockTimeout));
+  const opened = await attempt(location, () => openStorage(db, lockTimeout));
   if (!failed(opened)) return from(opened).finally(() => opened.close());
-  if (opened.code !== "read-only" && opened.code !== "disk-full") throw opened;
+  if (isDatabaseUrl(db) || (opened.code !== "read-only" && opened.code !== "disk-full")) throw opened;
   return from({
     location,
     read: async (work) => readClosed(location, work),
@@ -92,10 +96,11 @@ export async function backUpFile(
 }
 
 /** Where to look for the backups of a store in any state. */
-export async function searchFor(db: string, backupFolder?: string, only?: string): Promise<Search> {
+export async function searchFor(given: string, backupFolder?: string, only?: string): Promise<Search> {
   const { folder } = parseInput(listBackups.input, { folder: only });
-  const location = parseInput(storeInput, { db }).db;
-  const known = await attempt(location, () => readPresent(location));
+  const { db, lockTimeout } = parseInput(storeInput, { db: given });
+  const location = locationOf(db);
+  const known = await attempt(location, () => readPresent(db, lockTimeout));
   return {
     location,
     known: failed(known) ? undefined : known,

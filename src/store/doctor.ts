@@ -1,6 +1,7 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import * as z from "zod";
+import { conversationFolder } from "../attestation/prompt-log.js";
 import { cachedModelFolder } from "../embedding/model-files.js";
 import { toIso } from "../model/presentation.js";
 import { defaultBackupFolder, findBackups } from "../operations/backups/folders.js";
@@ -13,19 +14,22 @@ import type { Counts } from "../operations/doctor/upkeep.js";
 import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
 import { settingsInput } from "../operations/input/settings.js";
+import { ownProjectsFolder } from "../project/known.js";
+import { isDatabaseUrl, locationOf, readDatabaseUrl } from "../storage/database-url.js";
+import type { Repairs } from "../storage/inspection.js";
+import { localFolderOf } from "../storage/local-folder.js";
+import { openStorage } from "../storage/open.js";
 import { inspectSqlite } from "../storage/sqlite/inspection/inspect.js";
-import type { Repairs } from "../storage/sqlite/inspection/inspection.js";
 import { repairSqlite } from "../storage/sqlite/inspection/repairs.js";
-import { openSqlite } from "../storage/sqlite/storage.js";
 import type { Storage } from "../storage/storage.js";
-import { allowanceKeyPath, configPath, defaultStorePath } from "./locations.js";
+import { allowanceKeyPath, configPath, defaultStorePath, setupReceiptsPath } from "./locations.js";
 
 export type { DoctorFinding };
 
 const doctorInput = settingsInput.pick({ allowContactDetails: true, lockTimeout: true }).extend({
   db: field
     .text(4096)
-    .refine((db) => !/^(?::memory:$|[a-z][a-z0-9+]+:\/\/)/i.test(db), "must be the path of a store's file")
+    .refine((db) => db !== ":memory:", "must be the path of a store's file, or a postgres:// URL")
     .optional(),
   fix: z.boolean().default(false).describe("Mends what is safe to mend."),
   backupFolder: field.text(4096).optional().describe("Where backups go, if not beside the store."),
@@ -39,7 +43,7 @@ export interface DoctorResult {
   paths: { purpose: string; path: string; exists: boolean }[];
   /** What was fixed, then problems, then advice. */
   findings: DoctorFinding[];
-  /** Of the store's file and its log. */
+  /** Of the store's file and its log, or of its tables and indexes. */
   bytes: number;
   /** Across all scopes. Null if the store cannot be read, as are the two below. */
   counts: Counts | null;
@@ -47,15 +51,22 @@ export interface DoctorResult {
   lastUpkeep: { at: string; failed: string[] } | null;
 }
 
-type Visit = z.output<typeof doctorInput> & { db: string; now: number };
+/** `db` opens the store, and `location` is fit to show. */
+type Visit = z.output<typeof doctorInput> & { db: string; location: string; now: number };
 
 /** SQLite keeps them beside the file that a link leads to. */
-function filesOf(db: string): [store: string, log: string, logIndex: string] {
+function filesOf(db: string): [store: string, log: string, logIndex: string] | [] {
+  if (isDatabaseUrl(db)) return [];
   const real = existsSync(db) ? realpathSync(db) : db;
   return [real, `${real}-wal`, `${real}-shm`];
 }
 
 async function lookInside(visit: Visit): Promise<Examination> {
+  if (isDatabaseUrl(visit.db))
+    return (await import("../operations/doctor/postgres.js")).examinePostgres(
+      readDatabaseUrl(visit.db),
+      visit,
+    );
   const absent = { diagnoses: [noStore(visit.db !== defaultStorePath())] };
   const obstacle = obstacleTo(visit.db, "read");
   if (obstacle) return obstacle === "EACCES" ? { diagnoses: [NO_ACCESS] } : absent;
@@ -76,10 +87,19 @@ function backupFoldersOf(
   return [next, ...(contents?.notes.backupFolders ?? []).filter((folder) => folder !== next)];
 }
 
+function holdsPassword(config: string): boolean {
+  const text = obstacleTo(config, "read") ? "" : readFileSync(config, "utf8");
+  return /:\/\/[^/:"]*:[^/"]+@|[?&]password=/.test(text);
+}
+
 async function look(visit: Visit): Promise<Examination> {
-  const { diagnoses, contents } = await lookInside(visit);
+  const { diagnoses, contents, bytes } = await lookInside(visit);
   // Any other folder is the user's own affair, and so is a file that may not be a store.
-  const ours = [...(visit.db === defaultStorePath() ? [dirname(visit.db)] : []), allowanceKeyPath()];
+  const ours = [
+    ...(visit.db === defaultStorePath() || isDatabaseUrl(visit.db) ? [localFolderOf(visit.db)] : []),
+    allowanceKeyPath(),
+    ...[configPath()].filter(holdsPassword),
+  ];
   if (!contents) return { diagnoses: [...diagnosePrivacy(ours), ...diagnoses] };
 
   const files = filesOf(visit.db);
@@ -89,13 +109,19 @@ async function look(visit: Visit): Promise<Examination> {
   );
   return {
     contents,
+    bytes,
     diagnoses: [
       ...diagnosePrivacy([...ours, ...files, ...backups.map(({ path }) => path)]),
-      ...diagnoseAccess([dirname(files[0]), ...files, folders[0]]),
+      ...diagnoseAccess([localFolderOf(files[0] ?? visit.db), ...files, folders[0]]),
       ...diagnoses,
-      ...diagnosePlace(files[0]),
+      ...(files[0] ? diagnosePlace(files[0]) : []),
     ],
   };
+}
+
+async function repairsFor(db: string, lockTimeout: number): Promise<Repairs> {
+  if (!isDatabaseUrl(db)) return repairSqlite(db, lockTimeout);
+  return (await import("../storage/postgres/inspect.js")).repairPostgres(readDatabaseUrl(db), lockTimeout);
 }
 
 async function mend(diagnoses: readonly Diagnosis[], visit: Visit): Promise<Diagnosis[]> {
@@ -105,8 +131,8 @@ async function mend(diagnoses: readonly Diagnosis[], visit: Visit): Promise<Diag
   try {
     return await mendAll(diagnoses, {
       ...visit,
-      storage: async () => (storage ??= await openSqlite(db, lockTimeout)),
-      repairs: async () => (repairs ??= await repairSqlite(db, lockTimeout)),
+      storage: async () => (storage ??= await openStorage(db, lockTimeout)),
+      repairs: async () => (repairs ??= await repairsFor(db, lockTimeout)),
     });
   } finally {
     await repairs?.close();
@@ -114,17 +140,28 @@ async function mend(diagnoses: readonly Diagnosis[], visit: Visit): Promise<Diag
   }
 }
 
-function pathsOf(db: string, backupFolders: readonly string[]): DoctorResult["paths"] {
-  const [, log, logIndex] = filesOf(db);
+function pathsOf({ location }: Visit, isOnServer: boolean, backupFolders: string[]): DoctorResult["paths"] {
+  const [, log, logIndex] = filesOf(location);
+  const conversations = conversationFolder(location);
+  // A hook that cannot tell which store is meant keeps its notes with the default one.
+  const strayConversations = [conversationFolder(defaultStorePath())].filter(existsSync);
+  const byPurpose = {
+    ...(log && logIndex
+      ? { log: [log], "log-index": [logIndex] }
+      : { "local-folder": [localFolderOf(location)], projects: [ownProjectsFolder(location)] }),
+    backups: backupFolders,
+    conversations: [...new Set([conversations, ...strayConversations])],
+    "model-cache": [cachedModelFolder()],
+    "allow-key": [allowanceKeyPath()],
+    "setup-record": [setupReceiptsPath()],
+    config: [configPath()],
+  };
   return [
-    { purpose: "store", path: db },
-    { purpose: "log", path: log },
-    { purpose: "log-index", path: logIndex },
-    ...backupFolders.map((path) => ({ purpose: "backups", path })),
-    { purpose: "model-cache", path: cachedModelFolder() },
-    { purpose: "allow-key", path: allowanceKeyPath() },
-    { purpose: "config", path: configPath() },
-  ].map((entry) => ({ ...entry, exists: existsSync(entry.path) }));
+    { purpose: "store", path: location, exists: isOnServer || existsSync(location) },
+    ...Object.entries(byPurpose).flatMap(([purpose, paths]) =>
+      paths.map((path) => ({ purpose, path, exists: existsSync(path) })),
+    ),
+  ];
 }
 
 /**
@@ -135,20 +172,22 @@ function pathsOf(db: string, backupFolders: readonly string[]): DoctorResult["pa
  */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
   const input = parseInput(doctorInput, options);
-  const visit = { ...input, db: resolve(input.db ?? defaultStorePath()), now: Date.now() };
+  const given = input.db ?? defaultStorePath();
+  const db = isDatabaseUrl(given) ? given : resolve(given);
+  const visit = { ...input, db, location: locationOf(db), now: Date.now() };
   const before = await look(visit);
   const mends = visit.fix && before.diagnoses.some((diagnosis) => diagnosis.mend);
   const failures = mends ? await mend(before.diagnoses, visit) : [];
-  const { diagnoses, contents } = mends ? await look(visit) : before;
+  const { diagnoses, contents, bytes } = mends ? await look(visit) : before;
   const problems = [...diagnoses, ...failures].filter(({ level }) => level === "problem");
   const left = [...problems, ...diagnoses.filter(({ level }) => level === "advice")];
   const { lastBackup, lastUpkeep } = contents?.notes ?? {};
-  const [file, log] = filesOf(visit.db);
+  const files = filesOf(db).slice(0, 2).filter(existsSync);
   return {
     healthy: problems.length === 0,
-    paths: pathsOf(visit.db, backupFoldersOf(visit, contents)),
+    paths: pathsOf(visit, bytes !== undefined, backupFoldersOf(visit, contents)),
     findings: [...fixedBetween(before.diagnoses, diagnoses), ...left.map((one) => toFinding(one))],
-    bytes: [file, log].filter(existsSync).reduce((sum, path) => sum + statSync(path).size, 0),
+    bytes: bytes ?? files.reduce((sum, path) => sum + statSync(path).size, 0),
     counts: contents?.counts ?? null,
     lastBackup: lastBackup ? { at: toIso(lastBackup.at), path: lastBackup.path } : null,
     lastUpkeep: lastUpkeep ? { at: toIso(lastUpkeep.at), failed: lastUpkeep.failed } : null,

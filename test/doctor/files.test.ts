@@ -56,7 +56,7 @@ describe("a store that will not open", () => {
     expect(problemsIn(await fix({ db: wrong }))).toEqual(["no-store"]);
     expect(fs.existsSync(dirname(wrong))).toBe(false);
     expect(problemsIn(await fix({ db: dirname(db) }))).toEqual(["not-a-store"]);
-    for (const db of [":memory:", "postgres://localhost/memory", ""])
+    for (const db of [":memory:", "mysql://localhost/memory", ""])
       await expect(doctor({ db })).rejects.toMatchObject({ code: "invalid" });
   });
 

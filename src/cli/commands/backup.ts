@@ -34,7 +34,7 @@ function onFile<Options>(run: (invocation: OnFile<Options>) => Promise<void>) {
 }
 
 async function create({ files, db, path, config, flags, options }: OnFile<{ keep?: number }>) {
-  const result = await files.backUpFile(
+  const result = await files.backUpStore(
     { db, lockTimeout: config.lockTimeout },
     { folder: path ?? config.backupFolder, keep: options.keep ?? config.keepBackups },
   );
@@ -59,7 +59,7 @@ async function verify({ files, db, path, config, flags }: OnFile<unknown>) {
 }
 
 async function scrub({ files, db, flags, options }: OnFile<{ dryRun?: boolean; forgetMissing?: boolean }>) {
-  files.requireStore(db);
+  await files.requireStore(db);
   const { store } = await (await import("../open.js")).openFromFlags({ ...flags, all: true });
   try {
     if (!options.dryRun && !flags.yes) {

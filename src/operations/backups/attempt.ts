@@ -17,6 +17,16 @@ export async function attempt<Result>(
   }
 }
 
+/** The same, but a tool that is missing or too old says nothing about one file, and so ends the work. */
+export async function attemptToRead<Result>(
+  path: string,
+  step: () => Promise<Result>,
+): Promise<Result | StilltrueError> {
+  const outcome = await attempt(path, step);
+  if (failed(outcome) && outcome.code === "missing-tool") throw outcome;
+  return outcome;
+}
+
 export function failed(outcome: unknown): outcome is StilltrueError {
   return outcome instanceof StilltrueError;
 }

@@ -1,12 +1,14 @@
 import { basename } from "node:path";
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
-import { checkCopy, countCopy } from "../../storage/sqlite/backup/check.js";
-import { readClosed } from "../../storage/sqlite/backup/look.js";
+import { checkCopy, countCopy, isDump, readCopy } from "../../storage/copies.js";
+import { isDatabaseUrl } from "../../storage/database-url.js";
 import { showPath } from "../../storage/sqlite/failures.js";
-import { attempt, failed } from "./attempt.js";
+import type { Reader } from "../../storage/storage.js";
+import type { Work } from "../../storage/work.js";
+import { attempt, attemptToRead, failed } from "./attempt.js";
 import { searchBackups } from "./listing.js";
-import { type BackupFile, readName, stemOf } from "./names.js";
+import { type BackupFile, endingFor, readName, stemOf } from "./names.js";
 import { isFolder } from "./verifying.js";
 
 /** A backup that has passed its check. */
@@ -17,20 +19,32 @@ export interface Chosen {
   storeId: string | undefined;
   /** Where that store had put backups until then. */
   folders: string[];
+  hasTokens: boolean;
   notices: Notice[];
 }
 
-function checked(path: string): Chosen {
-  const memories = checkCopy(path);
-  return readClosed(path, function* (db) {
+async function checked(path: string): Promise<Chosen> {
+  const memories = await checkCopy(path);
+  function* describe(db: Reader): Work<Chosen> {
     const storeId = (yield* db.note("storeId")) ?? readName(basename(path))?.storeId;
-    return { path, memories, storeId, folders: (yield* db.note("backupFolders")) ?? [], notices: [] };
-  });
+    const folders = (yield* db.note("backupFolders")) ?? [];
+    return { path, memories, storeId, folders, hasTokens: (yield* db.tokens()).length > 0, notices: [] };
+  }
+  return readCopy(path, describe, { withMemories: false });
+}
+
+function otherKind(path: string): StilltrueError {
+  const fitting = isDump(path) ? "a PostgreSQL store" : "a SQLite store";
+  return new StilltrueError(
+    "invalid",
+    `${showPath(path)} can be restored only to ${fitting}. Do that, then move it with "stilltrue copy".`,
+  );
 }
 
 async function candidatesIn(folder: string, location: string, ownId: string): Promise<BackupFile[]> {
   const { files } = await searchBackups({ location, known: undefined, folder });
-  const all = files.filter(({ kind }) => kind === "backup");
+  const all = files.filter(({ kind, ending }) => kind === "backup" && ending === endingFor(location));
+  if (all.length === 0 && files[0] && files[0].ending !== endingFor(location)) throw otherKind(files[0].path);
   const own = all.filter(({ storeId }) => storeId === ownId);
   const named = (some: BackupFile[]) => some.filter(({ stem }) => stem === stemOf(location));
   const candidates = [named(own), own, named(all)].find((some) => some.length > 0) ?? all;
@@ -51,11 +65,14 @@ async function fullerThan(chosen: Chosen, earlier: readonly BackupFile[]): Promi
 
 /** A folder stands for the newest good backup in it, of this store if it has any. */
 export async function chooseBackup(path: string, location: string, ownId: string): Promise<Chosen> {
-  if (!isFolder(path)) return checked(path);
+  if (!isFolder(path)) {
+    if (isDump(path) !== isDatabaseUrl(location)) throw otherKind(path);
+    return checked(path);
+  }
   const skipped: Notice[] = [];
   const candidates = await candidatesIn(path, location, ownId);
   for (const [place, candidate] of candidates.entries()) {
-    const outcome = await attempt(candidate.path, () => checked(candidate.path));
+    const outcome = await attemptToRead(candidate.path, () => checked(candidate.path));
     if (!failed(outcome))
       return {
         ...outcome,

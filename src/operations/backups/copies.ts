@@ -1,14 +1,34 @@
 import type { Erasure } from "../../model/erasure.js";
 import { StilltrueError } from "../../model/errors.js";
+import { readCopy } from "../../storage/copies.js";
 import { checkCopy } from "../../storage/sqlite/backup/check.js";
 import { editCopy, publish, snapshot } from "../../storage/sqlite/backup/copy.js";
 import { hasCode, readClosed } from "../../storage/sqlite/backup/look.js";
 import { showPath } from "../../storage/sqlite/failures.js";
-import { missingFrom, replayErasures } from "../erasing/removal.js";
+import { missingFrom, type Removal, removalFor, replayErasures } from "../erasing/removal.js";
 import { withPartial } from "./partials.js";
 
-export function erasuresMissingFrom(path: string, erasures: readonly Erasure[]): Erasure[] {
-  return readClosed(path, (db) => missingFrom(db, erasures));
+export function erasuresMissingFrom(path: string, erasures: readonly Erasure[]): Promise<Erasure[]> {
+  return readCopy(path, (db) => missingFrom(db, erasures), { withMemories: false });
+}
+
+/** What those of these erasures that a backup lacks would take from it. */
+export function removalFrom(path: string, erasures: readonly Erasure[]): Promise<Removal> {
+  return readCopy(
+    path,
+    function* (db) {
+      return yield* removalFor(db, yield* missingFrom(db, erasures));
+    },
+    { withMemories: erasures.length > 0 },
+  );
+}
+
+export function damagedStore(location: string, cause?: unknown): StilltrueError {
+  return new StilltrueError(
+    "damaged",
+    `${showPath(location)} is damaged, so no copy of it was made. "stilltrue backup list" shows what can be restored.`,
+    { cause },
+  );
 }
 
 /** A checked copy with no byte of what the source has erased, nor of `erasures`. Gives its number of memories. */
@@ -16,7 +36,7 @@ export async function makeCopy(source: string, copy: string, erasures: readonly 
   try {
     snapshot(source, copy);
     const unscrubbed = readClosed(copy, (db) => db.unscrubbedErasures());
-    if (unscrubbed.length + erasuresMissingFrom(copy, erasures).length > 0) {
+    if (unscrubbed.length + (await erasuresMissingFrom(copy, erasures)).length > 0) {
       await editCopy(copy, async (storage) => {
         await storage.write((db) => replayErasures(db, erasures));
         await storage.scrub();
@@ -27,11 +47,7 @@ export async function makeCopy(source: string, copy: string, erasures: readonly 
     const cause = error instanceof StilltrueError ? error.cause : undefined;
     if (!hasCode(error, /^bad-backup/) && !hasCode(cause, /^SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT)/))
       throw error;
-    throw new StilltrueError(
-      "damaged",
-      `${showPath(source)} is damaged, so no copy of it was made. "stilltrue backup list" shows what can be restored.`,
-      { cause: error },
-    );
+    throw damagedStore(source, error);
   }
 }
 

@@ -1,15 +1,18 @@
 import { statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { hostname } from "node:os";
+import { resolve } from "node:path";
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
+import { localFolderOf } from "../../storage/local-folder.js";
 import { publish } from "../../storage/sqlite/backup/copy.js";
+import type { Workbench } from "../../storage/sqlite/backup/workbench.js";
 import type { Storage } from "../../storage/storage.js";
 import { attempt, failed } from "./attempt.js";
 import { erasuresMissingFrom, makeCopy, scrubCopy } from "./copies.js";
 import { erasureListPath, saveErasureList } from "./erasure-list.js";
 import { defaultBackupFolder, type Known, knownTo } from "./folders.js";
-import { pathOf, stemOf } from "./names.js";
-import { sweepPartials, withNewName } from "./partials.js";
+import { endingFor, pathOf, stemOf } from "./names.js";
+import { sweepPartials, withNewName, withPartial } from "./partials.js";
 import { rotate } from "./rotation.js";
 
 export interface BackupResult {
@@ -24,7 +27,7 @@ export interface BackupResult {
 }
 
 export interface Source {
-  storage: Pick<Storage, "location" | "read" | "write">;
+  storage: Pick<Storage, "location" | "address" | "read" | "write">;
   now: number;
   lockTimeout: number;
 }
@@ -42,6 +45,16 @@ function noticeOf(outcome: unknown, code: string, consequence: string): Notice[]
   return failed(outcome) ? [{ code, message: `${consequence} ${outcome.message}` }] : [];
 }
 
+/** Gives the copy its name once it has passed its check. Gives its number of memories. */
+async function copyStore({ location, address }: Source["storage"], bench: Workbench, path: string) {
+  const file = bench.file(`copy.${endingFor(location)}`);
+  const memories = address
+    ? await (await import("./dumps.js")).makeDump(address, file)
+    : await makeCopy(location, file, []);
+  publish(file, path);
+  return memories;
+}
+
 export async function createBackup(
   source: Source,
   options: { folder?: string | undefined; keep: number },
@@ -52,13 +65,18 @@ export async function createBackup(
     throw new StilltrueError("invalid", "A store in memory cannot be backed up. Open one on a file.");
   const folder = resolve(options.folder ?? defaultBackupFolder(location));
   const known = await storage.read((db) => knownTo(db, location));
-  for (const one of [folder, dirname(location)]) await sweepPartials(one);
+  for (const one of [folder, localFolderOf(location)]) await sweepPartials(one);
 
-  const wanted = { stem: stemOf(location), storeId: known.storeId, at: now, kind: "backup" } as const;
+  const wanted = {
+    stem: stemOf(location),
+    storeId: known.storeId,
+    at: now,
+    kind: "backup",
+    ending: endingFor(location),
+  } as const;
   const { registering, ...newest } = await withNewName(folder, wanted, async (bench, name) => {
     const registering = await attempt(location, () => register(source, known, folder));
-    const memories = await makeCopy(location, bench.file("copy.db"), []);
-    publish(bench.file("copy.db"), pathOf(folder, name));
+    const memories = await copyStore(storage, bench, pathOf(folder, name));
     return { ...name, path: pathOf(folder, name), memories, registering };
   });
   const { path, memories } = newest;
@@ -68,12 +86,17 @@ export async function createBackup(
   const erasures = await storage.read((db) => db.erasures());
   const erasing = await attempt(folder, async () => {
     await saveErasureList(erasureListPath(folder, known.storeId), erasures, lockTimeout);
-    if (erasures.length > 0 && erasuresMissingFrom(path, erasures).length > 0)
-      await scrubCopy(path, erasures, lockTimeout);
+    if (erasures.length === 0 || (await erasuresMissingFrom(path, erasures)).length === 0) return;
+    if (!storage.address) return scrubCopy(path, erasures, lockTimeout);
+    await withPartial(path, lockTimeout, (bench) => copyStore(storage, bench, path));
   });
   const noting = failed(registering)
     ? undefined
-    : await attempt(location, () => storage.write((db) => db.saveNote("lastBackup", { at: now, path })));
+    : await attempt(location, () =>
+        storage.write((db) =>
+          db.saveNote("lastBackup", { at: now, path, ...(storage.address && { host: hostname() }) }),
+        ),
+      );
   const { removed, notices } = await rotate({ folder, newest, keep: options.keep, erasures });
   return {
     path,

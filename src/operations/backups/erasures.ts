@@ -1,12 +1,11 @@
 import { dirname } from "node:path";
 import type { Erasure } from "../../model/erasure.js";
-import { countCopy } from "../../storage/sqlite/backup/check.js";
-import { readClosed } from "../../storage/sqlite/backup/look.js";
+import { StilltrueError } from "../../model/errors.js";
+import { countCopy, isDump } from "../../storage/copies.js";
 import { showPath } from "../../storage/sqlite/failures.js";
-import { missingFrom, removalFor } from "../erasing/removal.js";
 import type { Call } from "../operation.js";
 import { attempt, failed } from "./attempt.js";
-import { scrubCopy } from "./copies.js";
+import { removalFrom, scrubCopy } from "./copies.js";
 import { erasureListPath, saveErasureList } from "./erasure-list.js";
 import { findBackups, foldersToSearch, knownTo } from "./folders.js";
 import { sweepPartials } from "./partials.js";
@@ -23,7 +22,19 @@ interface Visit {
   dryRun: boolean;
   scrub: boolean;
   /** `erasures` are all that the store has. */
-  isAffected(path: string, erasures: readonly Erasure[]): boolean;
+  isAffected(path: string, erasures: readonly Erasure[]): Promise<boolean>;
+}
+
+export async function holdsAny(path: string, erasures: readonly Erasure[]): Promise<boolean> {
+  const { deletes, rewrites } = await removalFrom(path, erasures);
+  return deletes.length + rewrites.length > 0;
+}
+
+function unscrubbable(path: string): StilltrueError {
+  return new StilltrueError(
+    "invalid",
+    `${showPath(path)} holds erased text, and a dump cannot be rewritten. Make a new backup, then delete this one.`,
+  );
 }
 
 /** Goes through this store's backups and the stores that restores have kept. */
@@ -56,8 +67,9 @@ export async function visitBackups(
       continue;
     }
     const outcome = await attempt(path, async () => {
-      countCopy(path);
-      if (!isAffected(path, erasures)) return;
+      await countCopy(path);
+      if (!(await isAffected(path, erasures))) return;
+      if (scrub && isDump(path)) throw unscrubbable(path);
       if (scrub && !dryRun) await scrubCopy(path, erasures, lockTimeout);
       visited.push({ path, status: scrub && !dryRun ? "scrubbed" : "holds" });
     });
@@ -73,10 +85,5 @@ export async function settleBackups(
   options: { dryRun: boolean; scrub: boolean },
 ): Promise<BackupHolding[]> {
   if (erasures.length === 0) return [];
-  const isAffected = (path: string) =>
-    readClosed(path, function* (db) {
-      const { deletes, rewrites } = yield* removalFor(db, yield* missingFrom(db, erasures));
-      return deletes.length + rewrites.length > 0;
-    });
-  return visitBackups(call, { ...options, isAffected });
+  return visitBackups(call, { ...options, isAffected: (path) => holdsAny(path, erasures) });
 }

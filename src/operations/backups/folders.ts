@@ -1,17 +1,18 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Erasure } from "../../model/erasure.js";
+import { localFolderOf } from "../../storage/local-folder.js";
 import { showPath } from "../../storage/sqlite/failures.js";
 import type { Reader } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
 import { attempt, failed } from "./attempt.js";
 import { type BackupFile, backupsIn } from "./names.js";
 
-/** Where a store's backups go unless a folder is named: `backups`, beside its file. */
+/** Where a store's backups go unless a folder is named: `backups`, in its folder on this machine. */
 export function defaultBackupFolder(location: string): string {
-  return join(dirname(resolve(location)), "backups");
+  return join(localFolderOf(location), "backups");
 }
 
 /** What a store knows that bears on its backups. */
@@ -40,7 +41,7 @@ export function* knownTo(db: Reader, location: string): Work<Known> {
 
 /** These, and the usual places, which are worth a look even if the store has forgotten them. */
 export function foldersToSearch(location: string, folders: readonly string[], ...likely: string[]): string[] {
-  const usual = [...likely, defaultBackupFolder(location), dirname(location)].filter(existsSync);
+  const usual = [...likely, defaultBackupFolder(location), localFolderOf(location)].filter(existsSync);
   return [...new Set([...folders, ...usual])];
 }
 

@@ -2,9 +2,9 @@ import { dirname, resolve } from "node:path";
 import type { Erasure } from "../../model/erasure.js";
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
-import { countCopy } from "../../storage/sqlite/backup/check.js";
+import { countCopy } from "../../storage/copies.js";
 import { sizeOf } from "../../storage/sqlite/backup/look.js";
-import { attempt, failed } from "./attempt.js";
+import { attempt, attemptToRead, failed } from "./attempt.js";
 import { erasuresMissingFrom } from "./copies.js";
 import { erasureListPath, readErasureList, unionOf } from "./erasure-list.js";
 import { findBackups, firstStoreId, foldersToSearch, type Known } from "./folders.js";
@@ -68,9 +68,9 @@ async function describe(file: BackupFile, known: Known | undefined): Promise<Lis
   const contents =
     kind === "damaged"
       ? unread("It was damaged when a restore replaced it.")
-      : await attempt(path, () => ({
-          memories: countCopy(path),
-          missingErasures: erasuresMissingFrom(path, erasuresFor(file, known)).length,
+      : await attemptToRead(path, async () => ({
+          memories: await countCopy(path),
+          missingErasures: (await erasuresMissingFrom(path, erasuresFor(file, known))).length,
           problem: null,
         }));
   const bytes = await attempt(path, () => sizeOf(path));

@@ -1,5 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join, parse } from "node:path";
+import { isDatabaseUrl } from "../../storage/database-url.js";
+import { shortNameOf } from "../../storage/local-folder.js";
 
 /** A restore keeps the store that it replaces: as a checked copy, or if that fails, as the bytes that it was. */
 export type BackupKind = "backup" | "replaced" | "damaged";
@@ -12,6 +14,7 @@ export interface BackupName {
   /** Counts a store's copies in one folder. Unlike the clock, it never goes back. */
   serial: number;
   kind: BackupKind;
+  ending: "db" | "dump";
 }
 
 export interface BackupFile extends BackupName {
@@ -19,24 +22,28 @@ export interface BackupFile extends BackupName {
 }
 
 const NAME =
-  /^(.+)-([0-9a-f]{8})-(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\dZ)-(\d{4,9})(?:\.(replaced|damaged))?\.db$/s;
+  /^(.+)-([0-9a-f]{8})-(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\dZ)-(\d{4,9})(?:\.(replaced|damaged))?\.(db|dump)$/s;
 
 /** Short enough to leave room for the rest within a file name's 255 bytes. */
 export function stemOf(location: string): string {
-  return [...parse(location).name].slice(0, 48).join("");
+  return isDatabaseUrl(location) ? shortNameOf(location) : [...parse(location).name].slice(0, 48).join("");
 }
 
-export function pathOf(folder: string, { stem, storeId, at, serial, kind }: BackupName): string {
+export const endingFor = (location: string): BackupName["ending"] =>
+  isDatabaseUrl(location) ? "dump" : "db";
+
+export function pathOf(folder: string, { stem, storeId, at, serial, kind, ending }: BackupName): string {
   const time = new Date(at).toISOString().replace(/[-:]|\.\d+/g, "");
-  const ending = kind === "backup" ? "db" : `${kind}.db`;
-  return join(folder, `${stem}-${storeId}-${time}-${String(serial).padStart(4, "0")}.${ending}`);
+  const last = kind === "backup" ? ending : `${kind}.${ending}`;
+  return join(folder, `${stem}-${storeId}-${time}-${String(serial).padStart(4, "0")}.${last}`);
 }
 
 export function readName(name: string): BackupName | undefined {
-  const [, stem = "", storeId = "", year, month, hour, minute, second, serial, kind] = NAME.exec(name) ?? [];
+  const [, stem = "", storeId = "", year, month, hour, minute, second, serial, kind = "backup", ending] =
+    NAME.exec(name) ?? [];
   const at = Date.parse(`${year}-${month}-${hour}:${minute}:${second}`);
   if (!stem || Number.isNaN(at)) return undefined;
-  return { stem, storeId, at, serial: Number(serial), kind: (kind ?? "backup") as BackupKind };
+  return { stem, storeId, at, serial: Number(serial), kind, ending } as BackupName;
 }
 
 /** Of any store, and for each the last made first. */

@@ -2,22 +2,20 @@ import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
-import { snapshot } from "../../storage/sqlite/backup/copy.js";
-import { readClosed } from "../../storage/sqlite/backup/look.js";
+import { isDatabaseUrl, locationOf, readDatabaseUrl } from "../../storage/database-url.js";
+import { localFolderOf } from "../../storage/local-folder.js";
+import { openStorage } from "../../storage/open.js";
 import { showPath } from "../../storage/sqlite/failures.js";
-import { openSqlite } from "../../storage/sqlite/storage.js";
 import { finishErasing } from "../erasing/finish.js";
-import { missingFrom, removalFor } from "../erasing/removal.js";
 import { attempt } from "./attempt.js";
 import { type Chosen, chooseBackup } from "./choosing.js";
+import { removalFrom } from "./copies.js";
 import { erasureListPath, saveErasureList } from "./erasure-list.js";
 import { firstStoreId } from "./folders.js";
-import { pathOf, readName, stemOf } from "./names.js";
+import { endingFor, pathOf, readName, stemOf } from "./names.js";
 import { sweepPartials, withNewName } from "./partials.js";
-import { type Replaced, replaceStore } from "./replacing.js";
-import { aboutTokens, laterErasures, type Present, readPresent, stage } from "./staging.js";
-
-const ATTEMPTS = 5;
+import { type Replaced, type Replacing, restoreFile } from "./replacing.js";
+import { aboutTokens, laterErasures, type Present, readPresent } from "./staging.js";
 
 export interface RestoreBackupResult {
   /** The backup. */
@@ -46,75 +44,85 @@ type Outcome = Omit<RestoreBackupResult, "path" | "db" | "dryRun">;
 
 /** A link to the store stays a link, even if what it points to is gone. */
 function fileBehind(path: string): string {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
+  if (isDatabaseUrl(path) || !lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
   return existsSync(path) ? realpathSync(path) : resolve(realpathSync(dirname(path)), readlinkSync(path));
 }
 
-function aboutReplaced({ kept, isInPlace }: Replaced): Notice[] {
-  const messages = {
-    "kept-damaged":
-      kept?.kind === "damaged" &&
-      "The store was damaged, so it is kept byte for byte. Erasing cannot reach into it: delete it once you need it no more.",
-    restart: !isInPlace && kept && "The store is a new file. Restart any server that had the old one open.",
-  };
-  return Object.entries(messages).flatMap(([code, message]) => (message ? [{ code, message }] : []));
-}
+const KEPT_DAMAGED = {
+  code: "kept-damaged",
+  message:
+    "The store was damaged, so it is kept unchecked, as it was. Erasing cannot reach into it: delete it once you need it no more.",
+};
 
-function preview(location: string, backup: Chosen, present: Present | undefined): Outcome {
+async function preview(location: string, backup: Chosen, present: Present | undefined): Promise<Outcome> {
   const { erasures, notices } = laterErasures(location, backup, present);
-  const { deletes, rewrites } = readClosed(backup.path, function* (db) {
-    return yield* removalFor(db, yield* missingFrom(db, erasures));
-  });
+  const { deletes, rewrites } = await removalFrom(backup.path, erasures);
   const memories = backup.memories - deletes.length;
   return { memories, erased: deletes.length, redacted: rewrites.length, kept: null, notices };
 }
 
 /** An erasure that a reader had kept from finishing has left bytes in the log, which a restore does not replace. */
-async function finishErasures(location: string, lockTimeout: number): Promise<Notice[]> {
-  const storage = await openSqlite(location, lockTimeout);
+async function finishErasures(db: string, lockTimeout: number): Promise<Notice[]> {
+  const storage = await openStorage(db, lockTimeout);
   if (!(await finishErasing(storage).finally(() => storage.close()))) return [];
   const message =
     "The bytes of an earlier erasure are still in the store's log. The next upkeep finishes it.";
   return [{ code: "unfinished", message }];
 }
 
-function carryOut({ db, now, lockTimeout }: Restoring, backup: Chosen, storeId: string): Promise<Outcome> {
-  const location = fileBehind(db);
-  const folder = dirname(location);
+async function replace(replacing: Replacing): Promise<Replaced> {
+  const { db } = replacing;
+  if (!isDatabaseUrl(db)) return restoreFile(replacing);
+  return (await import("./dumps.js")).restoreDump(readDatabaseUrl(db), replacing);
+}
+
+function carryOut(restoring: Restoring, backup: Chosen, storeId: string): Promise<Outcome> {
+  const { now, lockTimeout } = restoring;
+  const [db, location] = [fileBehind(restoring.db), locationOf(restoring.db)];
+  const folder = localFolderOf(db);
   const isOwn = backup.storeId === storeId;
   const home = isOwn && readName(basename(backup.path)) ? [dirname(backup.path)] : [];
   // Of a folder that is gone, the store alone can say that it still matters.
   const inherited = [...(isOwn ? backup.folders.filter(existsSync) : []), ...home];
-  const wanted = { stem: stemOf(db), storeId, at: now, kind: "replaced" } as const;
+  const wanted = {
+    stem: stemOf(location),
+    storeId,
+    at: now,
+    kind: "replaced",
+    ending: endingFor(db),
+  } as const;
+  const plan: Replacing["plan"] = (present) => ({
+    storeId,
+    present,
+    folders: [...(present?.folders ?? []), ...inherited, folder],
+    ...laterErasures(location, backup, present),
+  });
 
   return withNewName(folder, wanted, async (bench, name) => {
     await sweepPartials(folder);
-    const staged = bench.file("staged.db");
     const keptPath = (kind: typeof name.kind) => pathOf(folder, { ...name, kind });
-    const counts = { erased: 0, redacted: 0 };
-    snapshot(backup.path, staged);
-    for (let round = 0; round < ATTEMPTS; round++) {
-      const present = await readPresent(location);
-      const { erasures, notices } = laterErasures(db, backup, present);
-      const folders = [...(present?.folders ?? []), ...inherited, folder];
-      const { memories, deletes, rewrites } = await stage(staged, { storeId, folders, erasures, present });
-      counts.erased += deletes.length;
-      counts.redacted += rewrites.length;
-      const replaced = await replaceStore({ staged, location, present, bench, keptPath, lockTimeout });
-      if (!replaced) continue;
-      // The store has them now, and the next erasure tries again.
-      await attempt(folder, () => saveErasureList(erasureListPath(folder, storeId), erasures, lockTimeout));
-      notices.push(...aboutReplaced(replaced));
-      if (present?.unscrubbed.length) notices.push(...(await finishErasures(location, lockTimeout)));
-      return { memories, ...counts, kept: replaced.kept?.path ?? null, notices };
-    }
-    throw new StilltrueError("locked", "Another process keeps erasing, so nothing was restored. Try again.");
+    const replaced = await replace({ backup: backup.path, db, bench, keptPath, lockTimeout, plan });
+    const { memories, erased, redacted, kept, staging } = replaced;
+    // The store has them now, and the next erasure tries again.
+    await attempt(folder, () =>
+      saveErasureList(erasureListPath(folder, storeId), staging.erasures, lockTimeout),
+    );
+    // A SQLite copy was scrubbed before it went in.
+    const mayBeUnfinished = isDatabaseUrl(db) || staging.present?.unscrubbed.length;
+    const notices = [
+      ...staging.notices,
+      ...(kept?.kind === "damaged" ? [KEPT_DAMAGED] : []),
+      ...replaced.notices,
+      ...(mayBeUnfinished ? await finishErasures(db, lockTimeout) : []),
+    ];
+    return { memories, erased, redacted, kept: kept?.path ?? null, notices };
   });
 }
 
 export async function restoreFrom(restoring: Restoring): Promise<RestoreBackupResult> {
-  const { db, dryRun } = restoring;
-  const present = await readPresent(fileBehind(db));
+  const { dryRun } = restoring;
+  const db = locationOf(restoring.db);
+  const present = await readPresent(fileBehind(restoring.db), restoring.lockTimeout);
   const backup = await chooseBackup(restoring.path, db, present?.storeId ?? firstStoreId(db));
   if (existsSync(db) && realpathSync(db) === realpathSync(backup.path))
     throw new StilltrueError("invalid", `${showPath(db)} is the store itself. Name a backup of it.`);
@@ -123,7 +131,7 @@ export async function restoreFrom(restoring: Restoring): Promise<RestoreBackupRe
   const storeId = present?.hasId ? present.storeId : (backup.storeId ?? firstStoreId(db));
   const isForeign = present && backup.storeId !== undefined && backup.storeId !== present.storeId;
   const foreign = { code: "other-store", message: "This is a backup of another store." };
-  const outcome = dryRun ? preview(db, backup, present) : await carryOut(restoring, backup, storeId);
+  const outcome = dryRun ? await preview(db, backup, present) : await carryOut(restoring, backup, storeId);
   const notices = [
     ...backup.notices,
     ...(isForeign ? [foreign] : []),

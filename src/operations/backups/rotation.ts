@@ -1,8 +1,7 @@
 import type { Erasure } from "../../model/erasure.js";
 import type { Notice } from "../../model/memory.js";
-import { checkCopy, countCopy } from "../../storage/sqlite/backup/check.js";
+import { checkCopy, countCopy, readCopy } from "../../storage/copies.js";
 import { removeCopy } from "../../storage/sqlite/backup/copy.js";
-import { readClosed } from "../../storage/sqlite/backup/look.js";
 import { showPath } from "../../storage/sqlite/failures.js";
 import { missingFrom, removalFor } from "../erasing/removal.js";
 import { attempt, failed } from "./attempt.js";
@@ -17,8 +16,8 @@ interface Rotation {
 }
 
 /** Leaves out what was meant to go: working notes, and what has been erased since. */
-function lastingMemories(path: string, erasures: readonly Erasure[]): number {
-  return readClosed(path, function* (db) {
+function lastingMemories(path: string, erasures: readonly Erasure[]): Promise<number> {
+  return readCopy(path, function* (db) {
     const durable = yield* db.count({ scope: "all", now: 0 }, { status: "all", tier: "durable" });
     const { deletes } = yield* removalFor(db, yield* missingFrom(db, erasures));
     return durable - deletes.filter(({ tier }) => tier === "durable").length;
@@ -29,7 +28,8 @@ function lastingMemories(path: string, erasures: readonly Erasure[]): number {
 function earlierBackups({ folder, newest }: Rotation): BackupFile[] {
   // A store that was copied to another name has the same id.
   const own = backupsIn(folder).filter(
-    ({ storeId, stem, kind }) => kind === "backup" && storeId === newest.storeId && stem === newest.stem,
+    ({ storeId, stem, kind, ending }) =>
+      kind === "backup" && ending === newest.ending && storeId === newest.storeId && stem === newest.stem,
   );
   const place = own.findIndex(({ path }) => path === newest.path);
   return place === -1 ? [] : own.slice(place + 1);
@@ -51,12 +51,15 @@ export async function rotate(rotation: Rotation): Promise<{ removed: string[]; n
   let good = 1;
   let fullest = newest.memories;
 
-  function settle(path: string): void {
+  async function settle(path: string): Promise<void> {
     if (good < keep) {
-      fullest = Math.max(fullest, checkCopy(path));
+      fullest = Math.max(fullest, await checkCopy(path));
       good++;
-    } else if (countCopy(path) > 2 * fullest && lastingMemories(path, erasures) > 2 * fullest) {
-      fullest = checkCopy(path);
+    } else if (
+      (await countCopy(path)) > 2 * fullest &&
+      (await lastingMemories(path, erasures)) > 2 * fullest
+    ) {
+      fullest = await checkCopy(path);
       notices.push(spared(path, fullest));
     } else {
       removeCopy(path);

@@ -2,9 +2,9 @@ import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
-import { checkCopy } from "../../storage/sqlite/backup/check.js";
+import { checkCopy } from "../../storage/copies.js";
 import { showPath } from "../../storage/sqlite/failures.js";
-import { attempt, failed } from "./attempt.js";
+import { attemptToRead, failed } from "./attempt.js";
 import { type Found, findBackups } from "./folders.js";
 
 export interface VerifiedBackup {
@@ -23,7 +23,7 @@ export interface VerifyBackupResult {
 }
 
 async function verifyFile(path: string): Promise<VerifiedBackup> {
-  const outcome = await attempt(path, () => checkCopy(path));
+  const outcome = await attemptToRead(path, () => checkCopy(path));
   return failed(outcome)
     ? { path, ok: false, memories: null, problem: outcome.message }
     : { path, ok: true, memories: outcome, problem: null };

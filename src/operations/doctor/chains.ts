@@ -1,4 +1,4 @@
-import type { BrokenLink, Inspection } from "../../storage/sqlite/inspection/inspection.js";
+import type { BrokenLink, Inspection } from "../../storage/inspection.js";
 import { inBatches } from "../batches.js";
 import { type Diagnosis, fixable, problem, some, type Workshop } from "./finding.js";
 

@@ -1,5 +1,5 @@
 import type { UpkeepNotes } from "../../model/upkeep.js";
-import type { Inspection, SchemaFault } from "../../storage/sqlite/inspection/inspection.js";
+import { hasLostData, type Inspection, type SchemaFault } from "../../storage/inspection.js";
 import { finishErasing } from "../erasing/finish.js";
 import { diagnoseChains } from "./chains.js";
 import { type Diagnosis, fixable, problem, some, type Workshop } from "./finding.js";
@@ -7,16 +7,18 @@ import { diagnoseRows } from "./rows.js";
 import { type Counts, diagnoseUpkeep } from "./upkeep.js";
 
 export const RESTORE =
-  'Run "stilltrue backup list", then "stilltrue backup restore PATH", which keeps this file aside.';
+  'Run "stilltrue backup list", then "stilltrue backup restore PATH", which keeps this store aside.';
 
 export interface Examination {
   /** In the order in which they are to be mended. */
   diagnoses: Diagnosis[];
   /** Absent when the store cannot be read, and so must not be touched. */
   contents?: { counts: Counts; notes: Partial<UpkeepNotes> };
+  /** Its size, if a server tells it. */
+  bytes?: number;
 }
 
-type Terms = Pick<Workshop, "now" | "allowContactDetails">;
+export type Terms = Pick<Workshop, "now" | "allowContactDetails">;
 
 const lacking = (faults: readonly SchemaFault[]) =>
   `Missing from the schema, or changed: ${faults.map(({ type, name }) => `${type} ${name}`).join(", ")}.`;
@@ -32,8 +34,9 @@ async function* diagnoseContents(
     yield fixable("journal-mode", message, "sets it to WAL", ({ storage }) => storage());
   }
 
-  const rebuildable = faults.filter(({ canRebuild }) => canRebuild);
-  const blocked = faults.filter(({ canRebuild }) => !canRebuild);
+  const guard = faults.filter(({ name }) => name === "one_holder_per_key");
+  const blocked = guard.length > 0 && (await inspection.rivalHolders()).length > 0 ? guard : [];
+  const rebuildable = faults.filter((fault) => !blocked.includes(fault));
   if (rebuildable.length > 0) {
     yield fixable("schema", lacking(rebuildable), "makes that anew", async ({ repairs }) =>
       (await repairs()).rebuild(rebuildable),
@@ -79,8 +82,7 @@ export async function examine(inspection: Inspection, terms: Terms): Promise<Exa
     return { diagnoses: [problem("damaged", `The store fails its integrity check: ${detail}.`, RESTORE)] };
   }
   const faults = await inspection.schemaFaults();
-  if (faults.some(({ type }) => type === "table" || type === "column"))
-    return { diagnoses: [problem("damaged", lacking(faults), RESTORE)] };
+  if (hasLostData(faults)) return { diagnoses: [problem("damaged", lacking(faults), RESTORE)] };
 
   const diagnoses: Diagnosis[] = [];
   for await (const diagnosis of diagnoseContents(inspection, faults, terms)) diagnoses.push(diagnosis);

@@ -1,5 +1,5 @@
 import { maskSecrets } from "../../screen/secrets.js";
-import type { Repairs } from "../../storage/sqlite/inspection/inspection.js";
+import type { Repairs } from "../../storage/inspection.js";
 import type { Storage } from "../../storage/storage.js";
 
 const MOST_IDS = 100;

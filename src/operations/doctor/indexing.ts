@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { MemoryRecord } from "../../model/record.js";
-import type { InspectedRow } from "../../storage/sqlite/inspection/inspection.js";
+import type { InspectedRow } from "../../storage/inspection.js";
 import { mapInOrder } from "../../storage/work.js";
 import { inBatches } from "../batches.js";
 import { indexEntryOf } from "../writing/index-entry.js";

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { hashOf } from "../../compare/hash.js";
 import { wordingOf } from "../../compare/wording.js";
-import type { InspectedRow, Inspection } from "../../storage/sqlite/inspection/inspection.js";
+import type { InspectedRow, Inspection } from "../../storage/inspection.js";
 import { type Diagnosis, fixable, problem, some } from "./finding.js";
 import { isWithdrawn, type Marked, reindex, withdraw } from "./indexing.js";
 import { type Refusal, refusalOf, refusalOfHistory } from "./screening.js";

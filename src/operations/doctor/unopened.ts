@@ -32,7 +32,7 @@ export function diagnoseFailure(error: unknown): Diagnosis {
 export function noStore(isNamed: boolean): Diagnosis {
   return (isNamed ? problem : advice)(
     "no-store",
-    "There is no store at this path.",
+    "There is no store in this place.",
     '"stilltrue remember" starts one. If you had one, check --db, or run "stilltrue backup restore PATH".',
   );
 }

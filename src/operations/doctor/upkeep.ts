@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { hostname } from "node:os";
 import { DAY } from "../../model/durations.js";
 import type { UpkeepNotes } from "../../model/upkeep.js";
 import { advice, type Diagnosis, problem } from "./finding.js";
@@ -34,7 +35,7 @@ export function* diagnoseUpkeep(
   }
 
   if (!lastBackup) yield advice("no-backup", "The store has never been backed up.", BACK_UP);
-  else if (!existsSync(lastBackup.path))
+  else if ((lastBackup.host ?? hostname()) === hostname() && !existsSync(lastBackup.path))
     yield advice("backup-gone", `The last backup is no longer at ${lastBackup.path}.`, BACK_UP);
   else if (daysSince(lastBackup) >= OLD_AFTER_DAYS)
     yield advice("old-backup", `The last backup is ${daysSince(lastBackup)} days old.`, BACK_UP);

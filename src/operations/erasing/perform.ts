@@ -6,6 +6,7 @@ import type { MemoryRecord } from "../../model/record.js";
 import { fromScopeKey, sees } from "../../model/scope.js";
 import { statusOf } from "../../model/status.js";
 import { findSecrets, maskSecrets } from "../../screen/secrets.js";
+import { isDump } from "../../storage/copies.js";
 import type { Reader } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
 import { type BackupHolding, settleBackups } from "../backups/erasures.js";
@@ -59,10 +60,13 @@ function unfinished({ code, message }: StilltrueError): Notice {
 
 function inBackups(backups: readonly BackupHolding[]): Notice[] {
   const count = (wanted: string) => backups.filter(({ status }) => status === wanted).length;
+  const remedy = backups.some(({ path }) => isDump(path))
+    ? "but a dump cannot be rewritten: make a new backup, then delete those"
+    : 'and "stilltrue backup scrub" takes it out of them';
   const messages = {
     "in-backups":
       count("holds") > 0 &&
-      `It is still in ${count("holds")} of the backups. A restore leaves it out, and "stilltrue backup scrub" takes it out of them.`,
+      `It is still in ${count("holds")} of the backups. A restore leaves it out, ${remedy}.`,
     "unreadable-backups":
       count("unreadable") > 0 &&
       `${count("unreadable")} of the backups could not be read or changed, and may hold it. Delete them by hand.`,

@@ -175,7 +175,9 @@ CREATE FUNCTION forget_words() RETURNS trigger LANGUAGE plpgsql SET search_path 
   RETURN NEW;
 END $$;
 CREATE TRIGGER words_edited BEFORE UPDATE OF fact, subject, key, scope ON memory FOR EACH ROW
-WHEN ((NEW.fact, NEW.subject, NEW.key, NEW.scope) IS DISTINCT FROM (OLD.fact, OLD.subject, OLD.key, OLD.scope))
+-- Not as two rows: PostgreSQL words that differently after a dump, and doctor would take it for a change.
+WHEN (NEW.fact <> OLD.fact OR NEW.scope <> OLD.scope
+  OR NEW.subject IS DISTINCT FROM OLD.subject OR NEW.key IS DISTINCT FROM OLD.key)
 EXECUTE FUNCTION forget_words();
 
 CREATE VIEW live_memory AS

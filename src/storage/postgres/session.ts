@@ -1,8 +1,13 @@
 import type { PoolClient } from "pg";
 import type { PostgresAddress } from "../database-url.js";
-import { explainFailure } from "./failures.js";
+import type { Reader } from "../storage.js";
+import type { Work } from "../work.js";
+import { finish } from "./dialect.js";
+import { explainFailure, fromDriver } from "./failures.js";
 import { survey } from "./migrations.js";
 import { createPool, withClient } from "./pool.js";
+import { writerOn } from "./storage.js";
+import { patientSettings } from "./temporary.js";
 
 /** A connection of its own, for work on a whole store in any state. It migrates nothing and has no time limit. */
 export async function withSession<Result>(
@@ -21,3 +26,19 @@ export async function withSession<Result>(
 
 export const surveyAt = (address: PostgresAddress) =>
   withSession(address, (client) => survey(client, address));
+
+/** As `Storage.read`, for a store that is not open and may be damaged. Gives nothing if there is none. */
+export function readUnopened<Result>(
+  address: PostgresAddress,
+  lockTimeout: number,
+  work: (db: Reader) => Work<Result>,
+): Promise<Result | undefined> {
+  return withSession(address, async (client) => {
+    if ((await survey(client, address)).format === 0) return undefined;
+    const settings = patientSettings([`"${address.schema}"`], lockTimeout);
+    await fromDriver(client.query(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${settings}`));
+    const result = await finish(work(writerOn(client, false)));
+    await fromDriver(client.query("COMMIT"));
+    return result;
+  });
+}

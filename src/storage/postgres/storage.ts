@@ -19,8 +19,15 @@ import { holdWhole } from "./whole.js";
 const NO_PGVECTOR =
   "This PostgreSQL has no pgvector. Install it, have a superuser run CREATE EXTENSION vector, and open the store again.";
 
+export function writerOn(client: PoolClient, hasVectors: boolean): Writer {
+  const sql = asSql(client);
+  const [terms, vectors] = [termIndex(sql), hasVectors ? vectorIndex(sql) : NO_VECTORS];
+  return createWriter(sql, { ...terms, ...vectors, searches: { ...terms.searches, ...vectors.searches } });
+}
+
 class PostgresStorage implements Storage {
   readonly location: string;
+  readonly #address: PostgresAddress;
   readonly beyondScrub =
     "PostgreSQL may keep the bytes in its free space, its write-ahead log, replicas and base backups.";
   /** Writers in one scope would only undo each other's work, so they wait in line. Each tells the next of an outage. */
@@ -28,16 +35,20 @@ class PostgresStorage implements Storage {
 
   constructor(
     private readonly place: Place,
-    private readonly schema: string,
+    address: PostgresAddress,
     readonly whyNoVectors: string | undefined,
   ) {
     this.location = place.location;
+    this.#address = address;
+  }
+
+  /** Not a field, so that printing the storage does not show it. */
+  get address(): PostgresAddress {
+    return this.#address;
   }
 
   #writerOn(client: PoolClient): Writer {
-    const sql = asSql(client);
-    const [terms, vectors] = [termIndex(sql), this.whyNoVectors ? NO_VECTORS : vectorIndex(sql)];
-    return createWriter(sql, { ...terms, ...vectors, searches: { ...terms.searches, ...vectors.searches } });
+    return writerOn(client, !this.whyNoVectors);
   }
 
   read<Result>(work: (db: Reader) => Work<Result>): Promise<Result> {
@@ -93,7 +104,7 @@ class PostgresStorage implements Storage {
       "imported",
       ...(this.whyNoVectors ? [] : ["embedding"]),
     ];
-    const vacuum = `VACUUM (ANALYZE, SKIP_LOCKED) ${tables.map((table) => `"${this.schema}".${table}`)}`;
+    const vacuum = `VACUUM (ANALYZE, SKIP_LOCKED) ${tables.map((table) => `"${this.address.schema}".${table}`)}`;
     await withClient(this.place.pool, (client) => fromDriver(client.query(vacuum))).catch(
       (error: unknown) => {
         throw explainFailure(error, this.location);
@@ -116,7 +127,7 @@ export async function openPostgres(address: PostgresAddress, lockTimeout: number
     const schemas = [`"${schema}"`, ...(vectorSchema ? [vectorSchema] : [])].join(", ");
     return new PostgresStorage(
       { pool, location, schemas, lockTimeout },
-      schema,
+      address,
       vectorSchema ? undefined : NO_PGVECTOR,
     );
   } catch (error) {

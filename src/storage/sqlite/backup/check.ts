@@ -1,17 +1,12 @@
 import { accessSync, constants, statSync } from "node:fs";
 import Database from "better-sqlite3";
-import { StilltrueError } from "../../../model/errors.js";
-import { explainFailure, showPath } from "../failures.js";
+import { badBackup, explainUnread } from "../../bad-backup.js";
 import { isCurrent, MIGRATIONS, migrate } from "../migrations.js";
 import { SMALLEST_DATABASE } from "../private-file.js";
 import { DAMAGE, hasCode, look, sizeOf } from "./look.js";
 
 const COLUMNS = `SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c
   WHERE t.type = 'table'`;
-
-function bad(path: string, fault: string): StilltrueError {
-  return new StilltrueError("bad-backup", `${showPath(path)} ${fault}. Use another backup.`);
-}
 
 /** A store that has lost a table passes SQLite's own check. */
 function lacksParts(db: Database.Database): boolean {
@@ -34,27 +29,24 @@ function isDamaged(db: Database.Database): boolean {
 }
 
 function explain(error: unknown, path: string): unknown {
-  if (hasCode(error, /^not-a-store/)) return bad(path, "is another program's database");
-  if (hasCode(error, /^SQLITE_NOTADB/)) return bad(path, "is not a database");
-  if (hasCode(error, DAMAGE) || hasCode(error, /^SQLITE_ERROR/)) return bad(path, "is damaged or cut short");
-  if (hasCode(error, /^(ENOENT|ENOTDIR)/))
-    return new StilltrueError("not-found", `There is no ${showPath(path)}. See "stilltrue backup list".`);
-  if (hasCode(error, /^EACCES/))
-    return new StilltrueError("unreadable", `${showPath(path)} cannot be read. Check its permissions.`);
-  return explainFailure(error, path);
+  if (hasCode(error, /^not-a-store/)) return badBackup(path, "is another program's database");
+  if (hasCode(error, /^SQLITE_NOTADB/)) return badBackup(path, "is not a database");
+  if (hasCode(error, DAMAGE) || hasCode(error, /^SQLITE_ERROR/))
+    return badBackup(path, "is damaged or cut short");
+  return explainUnread(error, path);
 }
 
 function examine(path: string, isThorough: boolean): number {
   try {
     accessSync(path, constants.R_OK);
     const file = statSync(path);
-    if (!file.isFile() || file.size < SMALLEST_DATABASE) throw bad(path, "is not a database");
+    if (!file.isFile() || file.size < SMALLEST_DATABASE) throw badBackup(path, "is not a database");
     return look(path, (db) => {
       isCurrent(db);
       const pageSize = Number(db.pragma("page_size", { simple: true }));
       // SQLite notices missing pages, but fills up a part of one with zeros.
-      if (sizeOf(path) % pageSize !== 0) throw bad(path, "is cut short");
-      if (isThorough && isDamaged(db)) throw bad(path, "is damaged");
+      if (sizeOf(path) % pageSize !== 0) throw badBackup(path, "is cut short");
+      if (isThorough && isDamaged(db)) throw badBackup(path, "is damaged");
       return Number(db.prepare("SELECT count(*) FROM memory").pluck().get());
     });
   } catch (error) {

@@ -49,14 +49,16 @@ export function look<Result>(path: string, read: (db: Database.Database) => Resu
   }
 }
 
+export function readThrough<Result>(db: Database.Database, work: (db: Reader) => Work<Result>): Result {
+  const sql = new Statements(db);
+  const reader = createReader(asSql(sql), asIndexes(new TermIndex(sql), new VectorIndex(sql)));
+  return db.transaction(() => finish(work(reader)))();
+}
+
 /** As `Storage.read`, for a store or a copy that is not open. */
 export function readClosed<Result>(path: string, work: (db: Reader) => Work<Result>): Result {
   try {
-    return look(path, (db) => {
-      const sql = new Statements(db);
-      const reader = createReader(asSql(sql), asIndexes(new TermIndex(sql), new VectorIndex(sql)));
-      return db.transaction(() => finish(work(reader)))();
-    });
+    return look(path, (db) => readThrough(db, work));
   } catch (error) {
     throw explainFailure(error, path);
   }

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import Database from "better-sqlite3";
 import { StilltrueError } from "../../../model/errors.js";
-import { countReader } from "../../sql/counts.js";
-import { erasureReader } from "../../sql/erasures.js";
+import type { InspectedRow, Inspection } from "../../inspection.js";
+import { sharedInspection } from "../../sql/inspection.js";
 import { fromRow, type MemoryRow } from "../../sql/rows.js";
 import { closeUntouched } from "../connect.js";
 import { asSql, finish } from "../dialect.js";
@@ -11,10 +11,8 @@ import { isCurrent } from "../migrations.js";
 import { LENGTHS } from "../posting-cache.js";
 import { BUSY_TIMEOUT, retryWhileBusy } from "../retry.js";
 import { Statements } from "../statements.js";
-import { brokenLinks } from "./chains.js";
-import type { InspectedRow, Inspection } from "./inspection.js";
 import { ORPHANED_ENTRIES, ORPHANED_ROWS } from "./orphans.js";
-import { RIVAL_HOLDERS, schemaFaults } from "./schema-faults.js";
+import { schemaFaults } from "./schema-faults.js";
 
 const PAGE = `
 SELECT *,
@@ -51,36 +49,22 @@ function connectToLook(path: string): Database.Database | undefined {
 }
 
 /** Gives nothing for an empty file, and fails as `openSqlite` does for one that is no store of this version. */
-export async function inspectSqlite(path: string, lockTimeout: number): Promise<Inspection | undefined> {
+export async function inspectSqlite(
+  path: string,
+  lockTimeout: number,
+): Promise<(Inspection & { close(): Promise<void> }) | undefined> {
   const ask = <Answer>(query: () => Answer) => retryWhileBusy(path, performance.now() + lockTimeout, query);
   const db = await ask(() => connectToLook(path));
   if (!db) return undefined;
   const sql = new Statements(db);
-  const countAll = (kinds: readonly { table: string; where: string }[]) =>
-    kinds
-      .flatMap(({ table, where }) => sql.values<number>(`SELECT count(*) FROM ${table} WHERE ${where}`))
-      .reduce((sum, count) => sum + count);
+  const orphans = { rows: ORPHANED_ROWS, entries: ORPHANED_ENTRIES };
 
   return {
+    ...sharedInspection(asSql(sql), (question) => ask(() => finish(question())), orphans),
     damage: () => ask(() => sql.values<string>("PRAGMA integrity_check(1)").filter((line) => line !== "ok")),
     wrongJournalMode: () =>
       ask(() => sql.values<string>("PRAGMA journal_mode").find((mode) => mode !== "wal")),
     schemaFaults: () => ask(() => schemaFaults(sql)),
-    countByStatus: (now) => ask(() => finish(countReader(asSql(sql)).countByStatus({ scope: "all", now }))),
-    notes: () =>
-      ask(() => {
-        const notes = sql.tuples<[string, string]>("SELECT name, value FROM upkeep WHERE json_valid(value)");
-        return Object.fromEntries(notes.map(([name, value]) => [name, JSON.parse(value)]));
-      }),
-    brokenLinks: () => ask(() => brokenLinks(sql)),
-    liveButReplaced: () =>
-      ask(() =>
-        sql.values("SELECT id FROM memory WHERE state = 'live' AND superseded_by <> '' ORDER BY seq"),
-      ),
-    rivalHolders: () => ask(() => sql.values(RIVAL_HOLDERS)),
-    orphanedRows: () => ask(() => countAll(ORPHANED_ROWS)),
-    orphanedEntries: () => ask(() => countAll(ORPHANED_ENTRIES)),
-    unfinishedErasures: () => ask(() => finish(erasureReader(asSql(sql)).unscrubbedErasures()).length),
     page: (after) => ask(() => page(sql, after)),
     close: () => ask(() => closeUntouched(db)),
   };

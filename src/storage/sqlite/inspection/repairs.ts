@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Repairs } from "../../inspection.js";
 import { connect } from "../connect.js";
 import { BUSY_TIMEOUT, retryWhileBusy } from "../retry.js";
 import { Statements } from "../statements.js";
-import type { Repairs } from "./inspection.js";
 import { ORPHANED_ROWS } from "./orphans.js";
-import { expectedParts } from "./schema-faults.js";
 
 const STEP = 2000;
 
@@ -26,10 +25,8 @@ export async function repairSqlite(path: string, lockTimeout: number): Promise<R
 
   return {
     async rebuild(faults) {
-      for (const { type, name, definition } of expectedParts()) {
-        if (faults.some((fault) => fault.name === name && fault.canRebuild))
-          await step(() => db.exec(`DROP ${type} IF EXISTS ${name}; ${definition}`));
-      }
+      for (const { type, name, definition } of faults)
+        await step(() => db.exec(`DROP ${type} IF EXISTS ${name}; ${definition}`));
       if (!faults.some(({ type }) => type === "trigger")) return;
       for (let seqs = [Number.MIN_SAFE_INTEGER]; seqs.length > 0; )
         seqs = await step(() => sql.values<number>(REGULARISE, [Math.max(...seqs)]));

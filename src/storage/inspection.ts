@@ -1,13 +1,29 @@
-import type { Status } from "../../../model/memory.js";
-import type { MemoryRecord } from "../../../model/record.js";
-import type { UpkeepNotes } from "../../../model/upkeep.js";
+import type { Status } from "../model/memory.js";
+import type { MemoryRecord } from "../model/record.js";
+import type { UpkeepNotes } from "../model/upkeep.js";
 
-/** A table, column, index, trigger or view that is gone or was changed. */
-export interface SchemaFault {
+/** A table, column, index, trigger or the like. A column is named with its table. */
+export interface Part {
   type: string;
   name: string;
-  /** It holds no data of its own, and what is stored admits it. */
-  canRebuild: boolean;
+  definition: string;
+}
+
+/** A part that is gone or was changed, as it should be. */
+export type SchemaFault = Part;
+
+/** What a person has added to the schema is their own affair. If data is lost, only that is told. */
+export function faultsAmong(expected: readonly Part[], present: readonly Part[]): SchemaFault[] {
+  const definitions = new Map(present.map(({ name, definition }) => [name, definition]));
+  const faulty = expected.filter(({ name, definition }) => definitions.get(name) !== definition);
+  const lostData = faulty.filter(
+    ({ type, name }) => type === "table" || (type === "column" && definitions.has(name.split(".")[0] ?? "")),
+  );
+  return lostData.length > 0 ? lostData : faulty;
+}
+
+export function hasLostData(faults: readonly SchemaFault[]): boolean {
+  return faults.some(({ type }) => type === "table" || type === "column");
 }
 
 /** A retired memory whose `supersededBy` leads nowhere that it may. Of a loop, only its newest member. */
@@ -47,7 +63,6 @@ export interface Inspection {
   unfinishedErasures(): Promise<number>;
   /** The next few memories, oldest first. */
   page(after: number): Promise<InspectedRow[]>;
-  close(): Promise<void>;
 }
 
 /** The repairs that `Storage` has no verb for. Each is made in steps that leave other writers their turn. */

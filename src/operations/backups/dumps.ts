@@ -1,0 +1,49 @@
+import type { PostgresAddress } from "../../storage/database-url.js";
+import { checkDump } from "../../storage/postgres/backup/check.js";
+import { dumpStore } from "../../storage/postgres/backup/dump.js";
+import { replaceWithDump, type Site } from "../../storage/postgres/backup/replace.js";
+import { isDamaged } from "../../storage/postgres/schema-faults.js";
+import { publish } from "../../storage/sqlite/backup/copy.js";
+import { damagedStore } from "./copies.js";
+import type { Replaced, Replacing } from "./replacing.js";
+import { bringUpToDate, readPresent } from "./staging.js";
+
+/** A checked dump. Gives its number of memories. */
+export async function makeDump(address: PostgresAddress, file: string): Promise<number> {
+  if (await isDamaged(address)) throw damagedStore(address.location);
+  await dumpStore(address, file);
+  return checkDump(file);
+}
+
+async function keepPresent(address: PostgresAddress, { state }: Site, { bench, keptPath }: Replacing) {
+  if (state === "none") return undefined;
+  const [file, kind] = [bench.file("kept.dump"), state === "sound" ? "replaced" : "damaged"] as const;
+  await dumpStore(address, file);
+  if (state === "sound") await checkDump(file);
+  publish(file, keptPath(kind));
+  return { path: keptPath(kind), kind };
+}
+
+/** Puts a dump in the store's place and keeps the store. */
+export async function restoreDump(address: PostgresAddress, replacing: Replacing): Promise<Replaced> {
+  const { backup, db, lockTimeout, plan } = replacing;
+  return replaceWithDump(backup, address, lockTimeout, async (site) => {
+    const counts = { erased: 0, redacted: 0 };
+    async function stage() {
+      const staging = plan(site.state === "none" ? undefined : await readPresent(db, lockTimeout));
+      const { deletes, rewrites } = await site.editCopy((copy) => bringUpToDate(copy, staging));
+      counts.erased += deletes.length;
+      counts.redacted += rewrites.length;
+      return staging;
+    }
+    // The long part is done before writers have to wait. The second round finds only what came meanwhile.
+    await stage();
+    await site.lock();
+    const staging = await stage();
+    const memories = await site.editCopy(function* (copy) {
+      yield* copy.sweepIndexes();
+      return yield* copy.count({ scope: "all", now: 0 }, { status: "all" });
+    });
+    return { memories, ...counts, staging, kept: await keepPresent(address, site, replacing), notices: [] };
+  });
+}

@@ -1,0 +1,16 @@
+import { StilltrueError } from "../model/errors.js";
+import { hasCode } from "./sqlite/backup/look.js";
+import { explainFailure, showPath } from "./sqlite/failures.js";
+
+export function badBackup(path: string, fault: string): StilltrueError {
+  return new StilltrueError("bad-backup", `${showPath(path)} ${fault}. Use another backup.`);
+}
+
+/** For what kept a backup of either kind from being read at all. */
+export function explainUnread(error: unknown, path: string): unknown {
+  if (hasCode(error, /^(ENOENT|ENOTDIR)/))
+    return new StilltrueError("not-found", `There is no ${showPath(path)}. See "stilltrue backup list".`);
+  if (hasCode(error, /^EACCES/))
+    return new StilltrueError("unreadable", `${showPath(path)} cannot be read. Check its permissions.`);
+  return explainFailure(error, path);
+}

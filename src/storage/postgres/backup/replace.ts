@@ -1,0 +1,169 @@
+import type { PoolClient } from "pg";
+import { badBackup } from "../../bad-backup.js";
+import type { PostgresAddress } from "../../database-url.js";
+import { hasLostData } from "../../inspection.js";
+import type { Writer } from "../../storage.js";
+import type { Work } from "../../work.js";
+import { finish } from "../dialect.js";
+import { DriverFailure, fromDriver } from "../failures.js";
+import { MIGRATIONS, migrate, survey } from "../migrations.js";
+import { VECTOR_SCHEMA } from "../schema.js";
+import { schemaFaults } from "../schema-faults.js";
+import { withSession } from "../session.js";
+import { writerOn } from "../storage.js";
+import { migrateTemporary, patientSettings } from "../temporary.js";
+import { formatOf, tablesIn } from "./check.js";
+import { batchesIn, rowsOf } from "./rows.js";
+
+/** They are about the running servers' writes, and not part of what is restored. */
+const STAYING = ["write_turn", "receipt"];
+
+/** What a restore can do before the copy takes the store's place. All of it is one transaction. */
+export interface Site {
+  /** `none`: there was no store until now. `damaged`: a table or a column is gone. */
+  state: "none" | "sound" | "damaged";
+  editCopy<Result>(work: (db: Writer) => Work<Result>): Promise<Result>;
+  /** From now on writers wait. Readers go on seeing the store as it is. */
+  lock(): Promise<void>;
+}
+
+class Replacement implements Site {
+  readonly #vectors: string[];
+  readonly #tables: string[];
+
+  constructor(
+    private readonly client: PoolClient,
+    private readonly schema: string,
+    private readonly vectorSchema: string | undefined,
+    private readonly lockTimeout: number,
+    readonly state: Site["state"],
+  ) {
+    this.#vectors = vectorSchema ? [VECTOR_SCHEMA] : [];
+    this.#tables = tablesIn([...MIGRATIONS, ...this.#vectors]).filter((table) => !STAYING.includes(table));
+  }
+
+  #run(text: string, values?: unknown[]) {
+    return fromDriver(this.client.query(text, values));
+  }
+
+  /** Unless `pg_temp` is named, it is searched first. */
+  #turnTo(side: "store" | "copy") {
+    const schemas =
+      side === "copy" ? ["pg_temp", this.vectorSchema] : [`"${this.schema}"`, this.vectorSchema, "pg_temp"];
+    return this.#run(patientSettings(schemas, this.lockTimeout));
+  }
+
+  async #columnsOf(table: string): Promise<{ name: string; sequence: string | null }[]> {
+    const text = `SELECT attname AS name, pg_get_serial_sequence($1::text, attname) AS sequence FROM pg_attribute
+      WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped`;
+    return (await this.#run(text, [table])).rows;
+  }
+
+  /** Never back, so a number that a running server still holds is not given to another row. */
+  async #advanceSequences(table: string): Promise<void> {
+    for (const { name, sequence } of await this.#columnsOf(table)) {
+      if (sequence)
+        await this.#run(`SELECT setval($1, greatest(max(${name}), nextval($1))) FROM ${table}`, [sequence]);
+    }
+  }
+
+  async stage(path: string, format: number): Promise<void> {
+    const definitions = [...MIGRATIONS.slice(0, format), ...this.#vectors];
+    await this.#run("BEGIN ISOLATION LEVEL READ COMMITTED");
+    await this.#turnTo("copy");
+    await migrateTemporary(this.client, definitions);
+    for (const table of tablesIn(definitions).filter((one) => !STAYING.includes(one))) {
+      const known = (await this.#columnsOf(table)).map(({ name }) => name);
+      for await (const batch of batchesIn(path, [table])) {
+        const columns = batch.columns.filter((name) => known.includes(name)).map((name) => `"${name}"`);
+        await this.#run(
+          `INSERT INTO ${table} (${columns}) SELECT ${columns} FROM json_populate_recordset(NULL::${table}, $1)`,
+          [JSON.stringify(rowsOf(batch))],
+        );
+      }
+      await this.#advanceSequences(table);
+      await this.#run(`ANALYZE ${table}`);
+    }
+    await this.#settle();
+    await migrateTemporary(this.client, MIGRATIONS.slice(format));
+  }
+
+  /** A table cannot be altered while a check of it is put off. */
+  #settle() {
+    return this.#run("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED");
+  }
+
+  async editCopy<Result>(work: (db: Writer) => Work<Result>): Promise<Result> {
+    await this.#turnTo("copy");
+    return finish(work(writerOn(this.client, this.vectorSchema !== undefined)));
+  }
+
+  async lock(): Promise<void> {
+    const text = `SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables
+      WHERE schemaname = $1 AND tablename = ANY ($2) ORDER BY tablename <> 'write_turn'`;
+    const { rows } = await this.#run(text, [this.schema, [...this.#tables, ...STAYING]]);
+    if (rows.length > 0) await this.#run(`LOCK ${rows.map(({ name }) => name)} IN EXCLUSIVE MODE`);
+  }
+
+  async #makeAnew(): Promise<void> {
+    const tables = [...this.#tables, ...STAYING].map((table) => `"${this.schema}".${table}`);
+    await this.#run(`DROP TABLE IF EXISTS ${tables} CASCADE`);
+    for (const definition of [...MIGRATIONS, ...this.#vectors])
+      await this.#run(definition.replace(/CREATE (?=FUNCTION|VIEW)/g, "$&OR REPLACE "));
+  }
+
+  async commit(): Promise<void> {
+    await this.#settle();
+    const columns = new Map<string, string[]>();
+    for (const table of this.#tables) {
+      const own = await this.#columnsOf(`pg_temp.${table}`);
+      columns.set(
+        table,
+        own.map(({ name }) => `"${name}"`),
+      );
+      // The store's triggers would find a temporary table before their own.
+      await this.#run(`ALTER TABLE pg_temp.${table} RENAME TO staged_${table}`);
+    }
+    await this.#turnTo("store");
+    if (this.state === "damaged") await this.#makeAnew();
+    // TRUNCATE would show an empty store to a read that is under way.
+    for (const table of this.#tables.toReversed()) await this.#run(`DELETE FROM ${table}`);
+    for (const [table, names] of columns) {
+      await this.#run(`INSERT INTO ${table} (${names}) SELECT ${names} FROM pg_temp.staged_${table}`);
+      await this.#advanceSequences(table);
+      await this.#run(`ANALYZE ${table}`);
+    }
+    await this.#settle();
+    // A pooler lends this connection to others.
+    await this.#run("DISCARD TEMP");
+    await this.#run("COMMIT");
+  }
+}
+
+/**
+ * Loads a dump into temporary tables, lets `prepare` work on them, and gives the store their rows in one
+ * transaction. The store's tables stay, and with them whatever has been granted on them or added to them.
+ */
+export async function replaceWithDump<Result>(
+  path: string,
+  address: PostgresAddress,
+  lockTimeout: number,
+  prepare: (site: Site) => Promise<Result>,
+): Promise<Result> {
+  const { schema } = address;
+  const format = await formatOf(path);
+  return withSession(address, async (client) => {
+    const wasThere = (await survey(client, address)).format > 0;
+    const vectorSchema = await migrate(client, address);
+    const faults = await schemaFaults(client, { schema, format: MIGRATIONS.length, vectorSchema });
+    const state = !wasThere ? "none" : hasLostData(faults ?? []) ? "damaged" : "sound";
+    const replacement = new Replacement(client, schema, vectorSchema, lockTimeout, state);
+    await replacement.stage(path, format).catch((error: unknown) => {
+      const isOfRows = error instanceof DriverFailure && /^2[23]/.test(error.state ?? "");
+      throw isOfRows ? badBackup(path, "has rows that a store does not admit") : error;
+    });
+    const result = await prepare(replacement);
+    await replacement.commit();
+    return result;
+  });
+}
