@@ -101,6 +101,16 @@ test("this store's backups are listed and made private, and no other file among 
   ]);
 });
 
+test("the hook's folder and setup's record are among the paths", async () => {
+  const { db, look } = await patient();
+  expect((await look()).paths).toEqual(
+    expect.arrayContaining([
+      { purpose: "conversations", path: `${db}-conversations`, exists: false },
+      { purpose: "setup-record", path: expect.stringMatching(/setup\.json$/), exists: false },
+    ]),
+  );
+});
+
 test("the journal mode is put right only with fix", async () => {
   const { db, close, look, fix } = await patient();
   await close();

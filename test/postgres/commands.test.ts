@@ -1,5 +1,5 @@
-import { readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Conversation } from "../hook/host.js";
 import { commandInCronLine, Machine } from "../schedule/machine.js";
@@ -84,7 +84,10 @@ test("the hook serves a URL's memories, and the MCP server can check a quote aga
 
   expect(conversation.end().message).toBeUndefined();
   expect(filesWith(secret, box.top)).toEqual([]);
-  expect(readdirSync(box.home)).toEqual([".local"]);
+  const listed: string[] = box.json(["doctor"]).paths.map(({ path }: { path: string }) => path);
+  const written = filesWith("", box.home).filter((path) => statSync(path).isFile());
+  expect(written).not.toEqual([]);
+  expect(written.filter((path) => !listed.includes(dirname(path)))).toEqual([]);
 });
 
 describe("a URL that is written down for later", () => {

@@ -1,5 +1,8 @@
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { doctor } from "../../src/index.js";
+import { configPath } from "../../src/store/locations.js";
 import { PNPM } from "../backup/shop.js";
 import { findingIn, problemsIn } from "../doctor/patient.js";
 import { factsOf } from "../meaning/embedders.js";
@@ -86,4 +89,14 @@ test("a store that cannot be used is told by its cause, and left alone", async (
   expect(await problemsAt(db)).toEqual(["damaged"]);
   await sql("INSERT INTO stilltrue_migration VALUES (99)");
   expect(await problemsAt(db)).toEqual(["newer-store"]);
+});
+
+test("a config file with a password in it is made private", async () => {
+  const { db, location } = await shop();
+  mkdirSync(dirname(configPath()), { recursive: true });
+  writeFileSync(configPath(), JSON.stringify({ db: location }), { mode: 0o644 });
+  expect(problemsIn(await doctor({ db }))).toEqual([]);
+  writeFileSync(configPath(), JSON.stringify({ db }));
+  await expectMended(db, "permissions");
+  expect(statSync(configPath()).mode & 0o777).toBe(0o600);
 });

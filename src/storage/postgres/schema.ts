@@ -15,6 +15,17 @@ const withoutSamples = Object.entries(UNSAMPLED).map(
     `ALTER TABLE ${table} ${columns.split(" ").map((column) => `ALTER ${column} SET STATISTICS 0`)};`,
 );
 
+const isJson = (column: string, type: string) =>
+  `CONSTRAINT ${column}_is_a_json_${type} CHECK (json_typeof(${column}::json) = '${type}')`;
+
+/** What could not be read back is refused as it is typed. */
+const HAND_EDIT_CHECKS = [
+  ...["metadata", "proposal", "request"].map((column) => isJson(column, "object")),
+  ...["recheck_on", "checks"].map((column) => isJson(column, "array")),
+  "CONSTRAINT scope_is_shared_or_a_json_object CHECK (json_typeof(nullif(scope, 'shared')::json) = 'object')",
+  "CONSTRAINT times_are_finite CHECK (isfinite(confirmed_at) AND isfinite(expires_at))",
+];
+
 /** Format 1. It has the tables of SQLite's, and the same SQL reads both. JSON is text, which keeps its order. */
 export const FIRST_SCHEMA = `
 CREATE TABLE memory (
@@ -53,7 +64,8 @@ CREATE TABLE memory (
   request text,
   text_hash bigint,
   opening ${TEXT},
-  closing ${TEXT}
+  closing ${TEXT},
+  ${HAND_EDIT_CHECKS.join(",\n  ")}
 );
 CREATE UNIQUE INDEX one_holder_per_key ON memory (scope, key, depth) WHERE key IS NOT NULL AND state = 'live';
 CREATE INDEX memory_by_scope ON memory (scope, seq);

@@ -82,7 +82,9 @@ class Replacement implements Site {
         );
       }
       await this.#advanceSequences(table);
-      await this.#run(`ANALYZE ${table}`);
+      // Statistics are logged, so they must not sample a key or a scope that is about to be erased.
+      const numbers = known.filter((name) => /seq$/.test(name));
+      if (numbers.length > 0) await this.#run(`ANALYZE ${table} (${numbers})`);
     }
     await this.#settle();
     await migrateTemporary(this.client, MIGRATIONS.slice(format));
