@@ -32,6 +32,9 @@ export interface Succession {
   depth: number;
 }
 
+/** Each write goes through all that lie beneath it, so a higher pile would slow every one. */
+const MOST_COVERED = 10;
+
 function endsBefore(write: NewRecord, other: MemoryRecord): boolean {
   return write.expiresAt !== null && write.expiresAt < (other.expiresAt ?? Number.POSITIVE_INFINITY);
 }
@@ -56,7 +59,8 @@ export function planSuccession(
   for (const record of onKey.filter(({ id }) => !settled.has(id))) {
     settled.add(record.id);
     if (!isLive(record, now)) plan.releases.push(record);
-    else if (temporary && endsBefore(write, record)) plan.covers.push(record);
+    else if (temporary && endsBefore(write, record) && plan.covers.length < MOST_COVERED)
+      plan.covers.push(record);
     else plan.replaces.push({ record, why: "a newer fact took its key" });
   }
   plan.depth = (plan.covers.at(-1)?.depth ?? -1) + 1;

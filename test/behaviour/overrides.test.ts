@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY, HOUR, open } from "./harness.js";
-import { add, recalled, served, warningsOf, write } from "./shorthand.js";
+import { add, factsOf, recalled, served, warningsOf, write } from "./shorthand.js";
 
 const key = "branch";
 
@@ -74,4 +74,15 @@ test("a temporary denial with no key leaves the lasting fact in place", async ()
   expect((await write(store, "The cache is off", { expires: "1h" })).conflicts).toHaveLength(1);
   pass(HOUR);
   expect(await served(store)).toEqual(["The cache is on"]);
+});
+
+test("an override covers at most ten others, and takes the place of the eleventh", async () => {
+  const { store } = await open();
+  await add(store, "Deploy from main", { key: "branch" });
+  for (let days = 30; days > 20; days--)
+    await add(store, `Deploy from fix-${days}`, { key: "branch", expires: `${days}d` });
+  const { overrides, replaced } = await write(store, "Deploy from fix-1", { key: "branch", expires: "1d" });
+  expect(factsOf(replaced)).toEqual(["Deploy from fix-21"]);
+  expect(overrides).toHaveLength(10);
+  expect(factsOf(overrides)).toContain("Deploy from main");
 });
