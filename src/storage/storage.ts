@@ -128,6 +128,8 @@ export interface Reader {
   unembedded(scope: HandleScope, model: string, limit: number): Work<Embeddable[]>;
   importTie(scope: ScopeKey, origin: string, ref: string): Work<ImportTie | undefined>;
   importTiesOf(memoryId: string): Work<ImportTie[]>;
+  /** Any two in this state, since a source may repeat one memory thousands of times. */
+  importTiesSample(memoryId: string, state: ImportTie["state"], origin?: string): Work<ImportTie[]>;
   importTiesFrom(scope: ScopeKey, origin: string): Work<ImportTie[]>;
   /** These two look in every scope, at records that had not ended when they were last imported. */
   importRefsPresent(origin: string): Work<string[]>;

@@ -15,10 +15,8 @@ const RUNNING = ["live", "pending", "expired"];
 /** Whether a change at a source may retire this memory: no person wrote or pinned it, and no other source has it. */
 export function* followsSource(db: Reader, record: MemoryRecord, tie: ImportTie): Work<boolean> {
   if (record.origin !== "import" || record.pinned || !RUNNING.includes(record.state)) return false;
-  const ties = yield* db.importTiesOf(record.id);
-  return ties.every(
-    ({ state, origin, ref }) => state !== "present" || (origin === tie.origin && ref === tie.ref),
-  );
+  const ties = yield* db.importTiesSample(record.id, "present");
+  return ties.every(({ origin, ref }) => origin === tie.origin && ref === tie.ref);
 }
 
 /** The successor is named once it has come too. If it never does, this stays dead all the same. */
@@ -39,16 +37,18 @@ export function isUnchanged({ tie }: Arrival, known: ImportTie | undefined): kno
 
 /** One source may hold the same words twice, once as history. And a line that was removed may come back. */
 function* isRepeatOf(ledger: Ledger, { draft, tie }: Arrival, stored: MemoryRecord): Work<boolean> {
-  const ties = yield* ledger.db.importTiesOf(stored.id);
+  function* isTied(state: ImportTie["state"], origin?: string): Work<boolean> {
+    return (yield* ledger.db.importTiesSample(stored.id, state, origin)).length > 0;
+  }
   const isDead = !isLive(stored, ledger.call.now);
   // It was imported while it held, and now comes as an earlier version of its record.
   const isSameSaying = !draft.record.undated && draft.record.createdAt === stored.createdAt;
   if (!isDead && tie.successor !== null && isSameSaying) return true;
-  return !ties.some(
-    ({ state, origin }) =>
-      (isDead && state === "removed") ||
-      (origin === tie.origin && (tie.state === "over" || (isDead && state === "over"))),
-  );
+  if (isDead && ((yield* isTied("removed")) || (yield* isTied("over", tie.origin)))) return false;
+  if (tie.state !== "over") return true;
+  for (const state of ["present", "over", "removed"] as const)
+    if (yield* isTied(state, tie.origin)) return false;
+  return true;
 }
 
 /** What has ended replaces nothing and is compared with nothing. Its events keep a past view right. */

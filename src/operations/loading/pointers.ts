@@ -48,7 +48,12 @@ export class Pointers {
   /** The chain closes over the gap, as it does when a version is deleted. */
   refused({ id, supersededBy }: Refused): void {
     const earlier = typeof id === "string" ? this.#take(id) : [];
-    if (typeof supersededBy === "string") for (const one of earlier) this.wait(one, supersededBy);
+    if (typeof supersededBy !== "string" || earlier.length === 0) return;
+    // The shorter list joins the longer, or a long gap would copy the same ids at every step.
+    const others = this.#take(supersededBy);
+    const [shorter, longer] = earlier.length < others.length ? [earlier, others] : [others, earlier];
+    this.#waiting.set(supersededBy, longer);
+    for (const one of shorter) longer.push(one);
   }
 
   /** What still waits points up the file, or to nothing. */

@@ -109,7 +109,7 @@ CREATE TABLE imported (
   successor ${TEXT},
   PRIMARY KEY (scope, origin, ref)
 );
-CREATE INDEX imported_by_memory ON imported (memory_id);
+CREATE INDEX imported_by_memory ON imported (memory_id, state, origin);
 CREATE INDEX imported_with_successor ON imported (scope, origin, successor) WHERE successor IS NOT NULL;
 
 CREATE TABLE project (

@@ -16,6 +16,10 @@ export function importTieReader(sql: Sql): Pick<Reader, keyof Reader & `import${
       return (yield* ties("scope = ? AND origin = ? AND ref = ?", key))[0];
     },
     importTiesOf: (memoryId) => ties("memory_id = ?", [memoryId]),
+    importTiesSample: (memoryId, state, origin) =>
+      origin === undefined
+        ? ties("memory_id = ? AND state = ? LIMIT 2", [memoryId, state])
+        : ties("memory_id = ? AND state = ? AND origin = ? LIMIT 2", [memoryId, state, origin]),
     importTiesFrom: (...key) => ties("scope = ? AND origin = ?", key),
     importRefsPresent: (origin) =>
       sql.values("SELECT ref FROM imported WHERE origin = ? AND state = 'present'", [origin]),
