@@ -1,16 +1,6 @@
-import {
-  copyFileSync,
-  createReadStream,
-  existsSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import Database from "better-sqlite3";
 import { StilltrueError } from "../model/errors.js";
 
@@ -32,24 +22,11 @@ export function placeOf(path: string, root: string): string {
   return (isOutside ? path : steps).replaceAll(sep, "/");
 }
 
-export function readText(path: string, megabytes = MOST_WHOLE): string {
-  refuseOver(megabytes, path);
+export const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
+
+export function readText(path: string): string {
+  refuseOver(MOST_WHOLE, path);
   return new TextDecoder().decode(readFileSync(path));
-}
-
-export function streamText(path: string): Readable {
-  return Readable.fromWeb(Readable.toWeb(createReadStream(path)).pipeThrough(new TextDecoderStream()));
-}
-
-export async function* linesOf(path: string): AsyncGenerator<{ text: string; line: number }> {
-  const input = streamText(path);
-  let line = 0;
-  try {
-    for await (const text of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }))
-      yield { text, line: ++line };
-  } finally {
-    input.destroy();
-  }
 }
 
 /** Even a reader leaves files beside a database that has a log, and needs the right to. So a private copy is read. */

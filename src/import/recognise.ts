@@ -21,7 +21,8 @@ const READERS: Reader[] = [
 ];
 
 function whyUnknown({ kind, head, tables }: Look): string {
-  if (kind === "folder") return "holds no memory files or store that stilltrue knows";
+  if (kind === "folder")
+    return "holds no memory files or store that stilltrue knows. A JSON, CSV or SQLite file must be named itself";
   if (kind === "sqlite")
     return `is SQLite with no table that stilltrue knows (it has: ${Object.keys(tables).slice(0, 10).join(", ") || "none"})`;
   if (kind === "gzip") return "is compressed. Unpack it first";

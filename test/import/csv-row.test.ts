@@ -7,6 +7,18 @@ const read = (fields: Record<string, unknown>) => recordOfRow({ fact, ...fields 
 const plain = { ...at, fact };
 
 describe("a row's fields", () => {
+  it.each([
+    ["12.0", "12"],
+    ["1.2E+01", "12"],
+    ["1,20E+01", "12"],
+    ["１２", "12"],
+    ["012", "012"],
+    ["12e3", "12e3"],
+    ["1.2E+30", "1.2E+30"],
+  ])("read the id %s as %s", (cell, id) => {
+    expect(read({ id: cell, superseded_by: cell })).toMatchObject({ ref: id, retired: { replacedBy: id } });
+  });
+
   it("are known by their usual names, in any case or spacing", () => {
     const row = {
       ID: 7,

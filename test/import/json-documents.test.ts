@@ -42,7 +42,6 @@ describe("the JSON around the records", () => {
       a: "[home](index.md)\n",
       b: '"fact","date"\n',
       c: "{{title}}\n",
-      "d.jsonl": '{"stilltrue":1}\n',
     };
     box.write(others);
     for (const name of Object.keys(others))

@@ -191,12 +191,12 @@ it("takes no fact from comments, imports, contents, decoration or stilltrue's ow
     ].join("\n\n"),
   );
   expect(items.map((item) => ("skipped" in item ? `${item.place} ${item.skipped}` : item))).toEqual([
-    "CLAUDE.md:1 a line about the file itself",
-    "CLAUDE.md:3 an import of another file",
-    "CLAUDE.md:4 an import of another file",
-    "CLAUDE.md:12 a table of contents",
-    "CLAUDE.md:14 a table of contents",
-    "CLAUDE.md:28 code that no sentence introduces",
+    "CLAUDE.md:1 It is a line about the file itself.",
+    "CLAUDE.md:3 It is an import of another file.",
+    "CLAUDE.md:4 It is an import of another file.",
+    "CLAUDE.md:12 It is a table of contents.",
+    "CLAUDE.md:14 It is a table of contents.",
+    "CLAUDE.md:28 It is code that no sentence introduces.",
   ]);
 });
 

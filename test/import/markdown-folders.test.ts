@@ -35,7 +35,7 @@ describe("a folder", () => {
     symlinkSync(join(box.home, "own.md"), join(folder, "GEMINI.md"));
     const { facts, items, source } = await read();
     expect(facts).toEqual(["Prefer small functions.", "We use pnpm here", "The API is in Go", "CI is slow."]);
-    expect(items[0]).toEqual({ place: "GEMINI.md", skipped: "a link that leads outside the folder" });
+    expect(items[0]).toEqual({ place: "GEMINI.md", skipped: "It is a link that leads outside the folder." });
     expect(source.notices[0]?.message).toContain("such as README.md");
   });
 

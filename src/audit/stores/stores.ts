@@ -36,10 +36,12 @@ function tellInMemory({ files }: Source, findings: Findings, root: string): void
 
 async function readEntries(source: Source, findings: Findings, clock: Clock) {
   const live: LiveEntry[] = [];
-  const faults: string[] = [];
+  const gaps: string[] = [];
+  /** By the file or store that holds them. */
+  const undated = new Map<string, number>();
   let [records, failed] = [0, 0];
   const fail = (place: string, cause: string) => {
-    if (++failed <= MOST_FAULTS_TOLD) faults.push(`${place} was not checked. ${cause}`);
+    if (++failed <= MOST_FAULTS_TOLD) gaps.push(`${place} was not checked. ${cause}`);
   };
   for await (const item of source.items()) {
     if ("error" in item) fail(item.place, item.error);
@@ -47,19 +49,23 @@ async function readEntries(source: Source, findings: Findings, clock: Clock) {
     records++;
     try {
       const entry = auditRecord(item, findings, clock);
-      if (entry) live.push(entry);
+      if (!entry) continue;
+      live.push(entry);
+      if (entry.saidAt === undefined) undated.set(item.from, (undated.get(item.from) ?? 0) + 1);
     } catch (error) {
       if (!(error instanceof StilltrueError)) throw error;
       fail(item.place, error.message);
     }
   }
-  if (failed > MOST_FAULTS_TOLD) faults.push(`${failed} records in all were not checked.`);
-  return { live, records, faults };
+  if (failed > MOST_FAULTS_TOLD) gaps.push(`${failed} records in all were not checked.`);
+  for (const [from, count] of undated)
+    gaps.push(`${from} gives no date for ${count} of its memories, so their age is not known.`);
+  return { live, records, gaps };
 }
 
 async function auditStore(source: Source, reportRoot: string, setting: Setting) {
   const findings = new Findings(source.files, setting.root, reportRoot);
-  const { live, records, faults } = await readEntries(source, findings, setting);
+  const { live, records, gaps } = await readEntries(source, findings, setting);
   live.sort((a, b) => (a.saidAt ?? 0) - (b.saidAt ?? 0));
   tellPairs(
     live.filter(({ isData }) => !isData),
@@ -68,18 +74,9 @@ async function auditStore(source: Source, reportRoot: string, setting: Setting) 
   tellOld(live, findings, setting);
   tellInMemory(source, findings, setting.root);
   const { files, counts, listed } = findings;
-  const undated = live.filter(({ saidAt }) => saidAt === undefined).length;
-  const gaps = [
-    ...faults,
-    ...(undated > 0
-      ? [
-          `${placeOf(source.files[0] ?? "", setting.root)} gives no date for ${undated} of its memories, so their age is not known.`,
-        ]
-      : []),
-    ...source.notices.map(({ message }) => message),
-  ];
+  const unchecked = [...gaps, ...source.notices.map(({ message }) => message)].map(maskSecrets);
   const store: AuditedStore = { format: source.format, files, records, counts };
-  return { store, findings: listed, unchecked: gaps.map(maskSecrets) };
+  return { store, findings: listed, unchecked };
 }
 
 /** The report with what the stores show added to it. */

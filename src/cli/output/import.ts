@@ -1,24 +1,29 @@
 import type { ImportFromResult } from "../../import/index.js";
 import { type HandleScope, type Scope, sees, toScopeKey } from "../../model/scope.js";
-import type { ImportProblem } from "../../operations/importing/tally.js";
+import type { ImportProblem, Outcome } from "../../operations/importing/tally.js";
 import { scopeInWords } from "./memory.js";
 import { counted, oneLine, paint, shortened } from "./text.js";
 
 const MOST_REMARKS = 20;
+const LABELS: Partial<Record<Outcome, string>> = { pending: "[held] ", dead: "[history] " };
 
 function counts(result: ImportFromResult): string[] {
-  const rows = [
-    [result.stored, `live${result.undated > 0 ? `, ${result.undated} of them undated` : ""}`],
-    [result.pending, "held for review"],
-    [result.dead, "expired, replaced or deleted, and kept as history"],
-    [result.duplicate, "already in the store"],
-    [result.skipped, "skipped"],
-    [result.failed, "not imported"],
-  ] as const;
   const width = String(result.read).length + 2;
-  return rows
-    .filter(([count]) => count > 0)
-    .map(([count, what]) => `${String(count).padStart(width)} ${what}`);
+  const row = (count: number, what: string) =>
+    count > 0 ? [`${String(count).padStart(width)} ${what}`] : [];
+  const reasons = result.skips.map(({ message, count, places: [first] }) => {
+    const where = `${first}${count > 1 ? ` and ${count - 1} more` : ""}`;
+    return paint("dim", `${" ".repeat(width)}   ${oneLine(`${where}: ${message}`)}`);
+  });
+  return [
+    ...row(result.stored, `live${result.undated > 0 ? `, ${result.undated} of them undated` : ""}`),
+    ...row(result.pending, "held for review"),
+    ...row(result.dead, "expired, replaced or deleted, and kept as history"),
+    ...row(result.duplicate, "already in the store, or repeated"),
+    ...row(result.failed, "not imported"),
+    ...row(result.skipped, "skipped"),
+    ...reasons,
+  ];
 }
 
 function problems(list: readonly ImportProblem[], total: number, colour: "red" | "yellow"): string[] {
@@ -27,10 +32,10 @@ function problems(list: readonly ImportProblem[], total: number, colour: "red" |
 }
 
 function preview({ preview: shown, stored, pending, dead }: ImportFromResult): string[] {
-  const lines = shown.map(({ place, fact, outcome }) => {
-    const label = outcome === "stored" ? "" : `[${outcome}] `;
-    return `${paint("dim", oneLine(place))}  ${label}${shortened(oneLine(fact), 160)}`;
-  });
+  const lines = shown.map(
+    ({ place, fact, outcome }) =>
+      `${LABELS[outcome] ?? ""}${shortened(oneLine(fact), 160)}  ${paint("dim", `(${oneLine(place)})`)}`,
+  );
   const more = stored + pending + dead - shown.length;
   return more > 0 ? [...lines, `… and ${more} more.`] : lines;
 }

@@ -16,6 +16,14 @@ export interface ImportProblem {
   message: string;
 }
 
+/** The records that were left out for one reason. */
+export interface ImportSkip {
+  message: string;
+  count: number;
+  /** The first 100. */
+  places: string[];
+}
+
 export interface ImportProgress {
   read: number;
 }
@@ -29,7 +37,7 @@ export interface ImportResult {
   pending: number;
   /** Kept as history: expired, replaced or deleted. */
   dead: number;
-  /** The store had it already. */
+  /** The store had it already, or the source has it twice. */
   duplicate: number;
   /** No memory, and left out on purpose. */
   skipped: number;
@@ -41,8 +49,10 @@ export interface ImportResult {
   removed: number;
   /** The first 100 that failed. */
   errors: ImportProblem[];
-  /** The first 100 that were held or skipped, or that the project's files contradict already. */
+  /** The first 100 that were held, or that the store or the project's files contradict already. */
   remarks: ImportProblem[];
+  /** The first 100 reasons for skipping. */
+  skips: ImportSkip[];
   /** Where the new memories went: the first 20 scopes. */
   scopes: { scope: Scope; count: number }[];
   /** The first 20 new memories. */
@@ -69,6 +79,7 @@ export class Tally {
     remarks: [],
     preview: [],
   };
+  readonly #skips = new Map<string, ImportSkip>();
   readonly #scopes = new Map<ScopeKey, number>();
 
   constructor(private readonly onError?: (error: ImportProblem) => void) {}
@@ -96,7 +107,10 @@ export class Tally {
 
   skip(place: string, message: string): void {
     this.#count("skipped");
-    this.remark({ place, code: "skipped", message });
+    if (!this.#skips.has(message) && this.#skips.size < MOST_TOLD)
+      this.#skips.set(message, { message, count: 0, places: [] });
+    const skip = this.#skips.get(message);
+    if (skip && ++skip.count <= MOST_TOLD) skip.places.push(maskSecrets(place));
   }
 
   add(place: string, outcome: Outcome, { fact, subject, scope, undated }: NewRecord): void {
@@ -120,6 +134,6 @@ export class Tally {
 
   result(notices: Notice[], dryRun: boolean): ImportResult {
     const scopes = [...this.#scopes].map(([key, count]) => ({ scope: fromScopeKey(key), count }));
-    return { ...this.#counts, ...this.#lists, scopes, notices, dryRun };
+    return { ...this.#counts, ...this.#lists, skips: [...this.#skips.values()], scopes, notices, dryRun };
   }
 }

@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { Readable } from "node:stream";
 import { createTarDecoder } from "modern-tar";
 import { StilltrueError } from "../../../model/errors.js";
-import { MOST_STREAMED, refuseOver } from "../../files.js";
+import { isFile, MOST_STREAMED, refuseOver } from "../../files.js";
 
 export interface Member {
   name: string;
@@ -15,8 +15,6 @@ export interface Member {
 
 /** Gives the members with these names. Each is read whole, or not at all, before the next is asked for. */
 export type Archive = (names: readonly string[]) => AsyncIterable<Member>;
-
-export const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 
 export function inFolder(folder: string): Archive {
   return async function* (names) {
@@ -49,7 +47,6 @@ export function inTarball(path: string, shownAs: string): Archive {
   }
 
   return async function* (names) {
-    refuseOver(MOST_STREAMED, path);
     const file = createReadStream(path);
     let unpacked = 0;
     try {

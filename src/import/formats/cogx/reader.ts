@@ -4,12 +4,13 @@ import * as z from "zod";
 import { StilltrueError } from "../../../model/errors.js";
 import type { Notice } from "../../../model/memory.js";
 import type { ImportItem } from "../../../operations/input/import.js";
-import { placeOf } from "../../files.js";
+import { isFile, placeOf } from "../../files.js";
 import type { Reader } from "../../source.js";
 import { isFields, time } from "../json/fields.js";
+import { entityName } from "../json/sentences.js";
 import { itemsOrError } from "../json/tool.js";
 import { parseDocument, valuesOfLines } from "../json/values.js";
-import { type Archive, inFolder, inTarball, isFile } from "./archive.js";
+import { type Archive, inFolder, inTarball } from "./archive.js";
 import { type Graph, RECORD_FILES } from "./records.js";
 
 const MANIFEST = "manifest.json";
@@ -72,8 +73,9 @@ export const readCogx: Reader = async ({ path, kind }, { root, dateOrder }) => {
     for await (const { value } of recordsIn(["entities.jsonl", "nodes.jsonl"])) {
       if (!isFields(value)) continue;
       const id = value.external_id ?? value.id;
+      const name = entityName.safeParse(value.name).data;
       if (typeof value.type === "string" && STRUCTURAL.test(value.type)) names.set(id, null);
-      else if (typeof value.name === "string") names.set(id, value.name);
+      else if (name) names.set(id, name);
     }
     return { names, exportedAt, dateOrder };
   }

@@ -2,10 +2,11 @@ import * as z from "zod";
 import { KINDS } from "../../../model/memory.js";
 import type { ImportItem } from "../../../operations/input/import.js";
 import { parseInput } from "../../../operations/input/parse.js";
+import { filled } from "../../filled.js";
 import type { ReadOptions } from "../../source.js";
 import { itemsOfBlock } from "../json/block.js";
-import { bag, type Fields, filled, type Time, text, time } from "../json/fields.js";
-import { about, sentenceOf, subjectOf } from "../json/sentences.js";
+import { bag, type Fields, type Time, text, time } from "../json/fields.js";
+import { about, entityName as name, sentenceOf, subjectOf } from "../json/sentences.js";
 import type { Whence } from "../json/tool.js";
 import { endOf } from "../json/validity.js";
 
@@ -36,7 +37,6 @@ const header = z.object({
   invalidated_by: text,
 });
 
-const name = z.string().trim().min(1);
 const content = z.object({ content: z.string() });
 const entity = z.object({ name, description: text });
 const triple = z.object({ subject_ref: name, predicate: name, object_ref: name, fact_text: text });

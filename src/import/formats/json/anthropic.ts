@@ -4,7 +4,8 @@ import { entryOf } from "../../../adapters/anthropic/file.js";
 import { StilltrueError } from "../../../model/errors.js";
 import type { ImportItem, ImportRecord } from "../../../operations/input/import.js";
 import { parseInput } from "../../../operations/input/parse.js";
-import { type Fields, filled, instantOf, text, time } from "./fields.js";
+import { filled } from "../../filled.js";
+import { type Fields, instantOf, text, time } from "./fields.js";
 import type { Listing, Tool, Whence } from "./tool.js";
 
 const memory = z.object({ id: text, path: z.string(), content: text, created_at: time, updated_at: time });

@@ -1,8 +1,8 @@
 import type { ImportItem, ImportRecord } from "../../../operations/input/import.js";
+import { filled } from "../../filled.js";
 import type { ReadOptions } from "../../source.js";
 import { blocksOf } from "../markdown/blocks.js";
 import { itemsOf } from "../markdown/note.js";
-import { filled } from "./fields.js";
 import { subjectOf } from "./sentences.js";
 
 type Shared = Pick<ImportRecord, "from" | "place" | "owner" | "expires" | "retired">;
@@ -61,7 +61,7 @@ export function itemsOfBlock(
     if (!("fact" in item)) items.push({ ...item, place });
     else if (item.fact.endsWith(":")) items.push({ place, skipped: UNFILLED });
     else {
-      const subject = subjectOf([label, item.subject].filter(Boolean).join(": "));
+      const subject = subjectOf([subjectOf(label), item.subject].filter(Boolean).join(": "));
       items.push({ ...item, ...shared, place, ...filled({ subject }) });
     }
   }

@@ -12,15 +12,6 @@ export function inSnakeCase(fields: Fields): Fields {
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [respell(name), value]));
 }
 
-function isEmpty(value: unknown): boolean {
-  if (value === undefined || value === null || value === "") return true;
-  return typeof value === "object" && !(value instanceof Date) && Object.keys(value).length === 0;
-}
-
-export function filled<Shape extends object>(fields: Shape): Partial<Shape> {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => !isEmpty(value))) as Partial<Shape>;
-}
-
 export const text = z
   .string()
   .nullish()

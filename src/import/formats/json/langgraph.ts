@@ -3,7 +3,8 @@ import { memoryKeyOf } from "../../../adapters/langgraph/address.js";
 import { asJson } from "../../../adapters/langgraph/item.js";
 import { textOf } from "../../../adapters/langgraph/value-text.js";
 import { parseInput } from "../../../operations/input/parse.js";
-import { filled, inSnakeCase, time } from "./fields.js";
+import { filled } from "../../filled.js";
+import { inSnakeCase, time } from "./fields.js";
 import type { Tool } from "./tool.js";
 
 const schema = z.object({

@@ -1,12 +1,16 @@
 import * as z from "zod";
 import type { ImportItem } from "../../../operations/input/import.js";
 import { parseInput } from "../../../operations/input/parse.js";
-import { type Fields, filled, text } from "./fields.js";
-import { about, sentenceOf, subjectOf } from "./sentences.js";
+import { filled } from "../../filled.js";
+import { type Fields, text } from "./fields.js";
+import { about, entityName as name, sentenceOf, subjectOf } from "./sentences.js";
 import type { Tool, Whence } from "./tool.js";
 
-const name = z.string().trim().min(1);
-const entity = z.object({ name, entityType: text, observations: z.array(z.unknown()) });
+const entity = z.object({
+  name,
+  entityType: text.pipe(z.string().max(1000).optional()),
+  observations: z.array(z.unknown()),
+});
 const relation = z.object({ from: name, to: name, relationType: name });
 
 function readEntity(fields: Fields, at: Whence): ImportItem[] {

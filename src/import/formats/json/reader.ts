@@ -19,8 +19,6 @@ import { zep } from "./zep.js";
 /** The most particular first. */
 const TOOLS = [agentFile, mcpMemory, langgraph, anthropic, mem0, zep, lettaListing, plainList];
 
-const OWN_EXPORT = /^\s*\{\s*"stilltrue"\s*:/;
-
 /** How many entries are looked at to tell the tool. */
 const SAMPLE = 100;
 
@@ -72,7 +70,7 @@ function passOver({ value, place, aside }: Entry, tool: Tool): ImportItem {
 
 /** Any tool's JSON: a document, an array, an envelope, several pages, or JSON Lines. */
 export const readJson: Reader = async (look, options) => {
-  if (!isJsonFile(look) || OWN_EXPORT.test(look.head)) return undefined;
+  if (!isJsonFile(look)) return undefined;
   const from = placeOf(look.path, options.root);
   const values = openValues(look, from);
   const entries = (paging?: Paging) => entriesOf(values(), from, isRecord, paging);

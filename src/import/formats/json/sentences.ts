@@ -1,3 +1,8 @@
+import * as z from "zod";
+
+/** It is repeated in each of its facts, so its length is bounded. */
+export const entityName = z.string().trim().min(1).max(1000);
+
 const LONGEST_SUBJECT = 200;
 const SPACED_LETTER = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]`;
 const WORD_EDGE = new RegExp(`(${SPACED_LETTER}+)`, "u");

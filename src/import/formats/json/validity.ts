@@ -1,5 +1,6 @@
 import type { ImportRecord } from "../../../operations/input/import.js";
-import { filled, instantOf, type Time } from "./fields.js";
+import { filled } from "../../filled.js";
+import { instantOf, type Time } from "./fields.js";
 
 interface Validity {
   /** When it stopped, or will stop, being true. */

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { ImportItem } from "../../../operations/input/import.js";
 import { parseInput } from "../../../operations/input/parse.js";
-import { bag, type Fields, filled, inSnakeCase, instantOf, type Time, text, time } from "./fields.js";
+import { filled } from "../../filled.js";
+import { bag, type Fields, inSnakeCase, instantOf, type Time, text, time } from "./fields.js";
 import { subjectOf } from "./sentences.js";
 import { itemsOrError, type Listing, type Tool, type Whence } from "./tool.js";
 import { endOf } from "./validity.js";

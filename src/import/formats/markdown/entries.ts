@@ -122,7 +122,7 @@ function* codeOf(code: Code, frame: Frame): Generator<Entry> {
       line,
       end,
       text: "",
-      skipped: isLong ? "a long block of code" : "code that no sentence introduces",
+      skipped: isLong ? "It is a long block of code." : "It is code that no sentence introduces.",
     };
 }
 

@@ -64,7 +64,7 @@ function sourceOf(
     notices,
     async *items() {
       for (const link of files.filter((file) => !isOwn(targetOf(file))))
-        yield { place: placeOf(link, root), skipped: "a link that leads outside the folder" };
+        yield { place: placeOf(link, root), skipped: "It is a link that leads outside the folder." };
       for (const path of targets.filter(isOwn)) yield* itemsIn(path);
       if ([...blames.values()].some(({ incomplete }) => incomplete)) {
         const message =

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { Kind } from "../../../model/memory.js";
 import { blanking } from "../../../notes/markup.js";
 import type { ImportItem, ImportRecord } from "../../../operations/input/import.js";
+import { filled } from "../../filled.js";
 import { blocksOf } from "./blocks.js";
 import { isOnlyDate } from "./dates.js";
 import { type DatedFile, datingOf } from "./dating.js";
@@ -32,10 +33,6 @@ const NAMED_FOR_HOST = /^(?:(?:CLAUDE|AGENTS?|GEMINI|MEMORY)(?:\.\w+)?|copilot-i
 
 const withoutVaultComments = blanking("%%", "%%");
 
-function withoutEmpty<Fields extends object>(fields: Fields): Partial<Fields> {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) as Partial<Fields>;
-}
-
 /** The facts of a file, and what in it is none. */
 export function* itemsOf({ from, isInVault, ...file }: Note): Generator<ImportItem> {
   // Pasted text has no-break spaces, after which a dash would start no item.
@@ -52,7 +49,7 @@ export function* itemsOf({ from, isInVault, ...file }: Note): Generator<ImportIt
     fields.get("title") || fields.get("name") || (NAMED_FOR_HOST.test(stem) || isOnlyDate(stem) ? "" : stem);
   const subjectOf = subjectsOf(entries, title, isInVault);
   const dateOf = datingOf(entries, { ...file, stem, fields });
-  const metadata = withoutEmpty({
+  const metadata = filled({
     type,
     appliesTo: fields.get("globs") || fields.get("paths") || fields.get("applyto"),
   });
@@ -72,7 +69,7 @@ export function* itemsOf({ from, isInVault, ...file }: Note): Generator<ImportIt
       subject: subjectOf(entry),
       kind: KINDS_BY_TYPE.get(type?.toLowerCase()) ?? (entry.isProcedure ? "procedure" : undefined),
       createdAt: dating.date,
-      metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
+      metadata,
     };
   }
 
@@ -84,6 +81,6 @@ export function* itemsOf({ from, isInVault, ...file }: Note): Generator<ImportIt
     if (!("fact" in said)) yield { place, ...said };
     else if (said.fact.includes("\uFFFD"))
       yield { place, error: "It is not text in UTF-8. Save the file as that." };
-    else yield { place, from, ...withoutEmpty({ ...said, retired }), fact: said.fact };
+    else yield { place, from, ...filled({ ...said, retired }), fact: said.fact };
   }
 }

@@ -1,4 +1,5 @@
 import type { ImportRecord } from "../../../operations/input/import.js";
+import { filled } from "../../filled.js";
 import type { Version } from "./log.js";
 
 /** The log names no owner. Without one, a user's deleted words would be shown to everyone in the project. */
@@ -14,11 +15,8 @@ function retiredVersions({ id, log, ...memory }: Memory, versions: Version[], la
       place: `${log}, row ${row}`,
       ref: `${id}#${at + 1}`,
       fact: text,
-      ...(since && { createdAt: since }),
-      retired: {
-        ...(until && { at: until }),
-        ...(replacedBy ? { replacedBy, reason: "updated in mem0" } : { reason: "deleted in mem0" }),
-      },
+      ...filled({ createdAt: since }),
+      retired: filled({ at: until, replacedBy, reason: `${replacedBy ? "updated" : "deleted"} in mem0` }),
     };
   });
 }
@@ -35,8 +33,8 @@ export function withHistory(
   if (earlier.length === 0) return [record];
   const { from, owner } = record;
   return [
-    ...retiredVersions({ id, log, from, ...(owner && { owner }) }, earlier, id),
-    { ...record, ...(current?.since && { createdAt: current.since }) },
+    ...retiredVersions({ id, log, from, ...filled({ owner }) }, earlier, id),
+    { ...record, ...filled({ createdAt: current?.since }) },
   ];
 }
 

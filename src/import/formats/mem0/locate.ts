@@ -1,11 +1,8 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isFile } from "../../files.js";
 
 const LOG_NAMES = ["history.db", "memory.db"];
-
-function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile();
-}
 
 /** Beside a collection, mem0 keeps one of the names found in its memories, and one for its own telemetry. */
 function collectionsIn(folder: string): string[] {

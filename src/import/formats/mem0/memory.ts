@@ -1,7 +1,7 @@
 import { DateTime } from "luxon";
 import type { ImportItem, ImportRecord } from "../../../operations/input/import.js";
-
-type Fields = Record<string, unknown>;
+import { filled, isEmpty } from "../../filled.js";
+import { type Fields, isFields } from "../json/fields.js";
 
 /** One item of `get_all`. Python and REST spell its fields in snake case, and TypeScript some or all in camel case. */
 export type Mem0Memory = Fields & { id: string; memory: unknown };
@@ -10,19 +10,6 @@ const MARKS = ["hash", "created_at", "user_id", "agent_id", "run_id", "app_id"];
 const KEPT_AS_METADATA = ["run_id", "session_id", "actor_id", "role", "attributed_to", "categories"];
 const DAY = /^\d{4}-\d\d-\d\d$/;
 const WITH_OFFSET = /T.+(?:Z|[+-]\d\d:?\d\d)$/;
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-function isEmpty(value: unknown): boolean {
-  return value === undefined || value === null || value === "" || (Array.isArray(value) && !value.length);
-}
-
-function withoutEmpty<Shape extends Fields>(fields: Shape) {
-  const entries = Object.entries(fields).filter(([, value]) => !isEmpty(value));
-  return entries.length > 0 ? (Object.fromEntries(entries) as Shape) : undefined;
-}
 
 function fieldOf(fields: Fields, name: string): unknown {
   const value = fields[name] ?? fields[name.replace(/_(.)/, (_, letter: string) => letter.toUpperCase())];
@@ -55,22 +42,20 @@ export function isMem0Memory(value: unknown): value is Mem0Memory {
 export function fromMem0Memory(item: Mem0Memory, at: Pick<ImportRecord, "from" | "place">): ImportItem {
   if (typeof item.memory !== "string") return { ...at, ref: item.id, error: "It has no text." };
   const field = (name: string) => fieldOf(item, name);
-  const own: Fields = isFields(item.metadata)
-    ? item.metadata
-    : (withoutEmpty({ metadata: item.metadata }) ?? {});
+  const own: Fields = isFields(item.metadata) ? item.metadata : filled({ metadata: item.metadata });
   // The TypeScript library leaves the expiry among the user's metadata.
   const { expiration_date: expiryInMetadata, ...rest } = own;
   const metadata = {
     ...rest,
-    ...withoutEmpty(Object.fromEntries(KEPT_AS_METADATA.map((name) => [name, field(name)]))),
+    ...filled(Object.fromEntries(KEPT_AS_METADATA.map((name) => [name, field(name)]))),
   };
   const replacedBy = textOf(field("replaced_by"));
   return {
     ...at,
     fact: item.memory,
-    ...withoutEmpty({
+    ...filled({
       ref: item.id,
-      owner: withoutEmpty({
+      owner: filled({
         user: textOf(field("user_id")),
         project: textOf(field("app_id")),
         agent: textOf(field("agent_id")),
@@ -79,7 +64,7 @@ export function fromMem0Memory(item: Mem0Memory, at: Pick<ImportRecord, "from" |
       confirmedAt: timeOf(field("updated_at")),
       expires: expiryOf(field("expiration_date") ?? expiryInMetadata),
       retired: replacedBy === undefined ? undefined : { replacedBy },
-      metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
+      metadata,
     }),
   };
 }

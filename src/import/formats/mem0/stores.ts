@@ -2,7 +2,8 @@ import type Database from "better-sqlite3";
 import type { PassedOver } from "../../../operations/input/import.js";
 import { withSqliteCopy } from "../../files.js";
 import type { Look } from "../../source.js";
-import { isFields, type Mem0Memory } from "./memory.js";
+import { isFields } from "../json/fields.js";
+import type { Mem0Memory } from "./memory.js";
 import { readPickle } from "./pickle.js";
 import { payloadOfPoint } from "./point.js";
 

@@ -1,8 +1,10 @@
+import { createReadStream } from "node:fs";
+import { linesOf } from "../../../capture/lines.js";
 import type { NewRecord } from "../../../model/record.js";
 import { fromScopeKey } from "../../../model/scope.js";
 import type { ImportItem } from "../../../operations/input/import.js";
 import { entriesOf } from "../../../operations/loading/entries.js";
-import { linesOf, MOST_STREAMED, placeOf, refuseOver } from "../../files.js";
+import { placeOf } from "../../files.js";
 import type { Look, Reader } from "../../source.js";
 
 /** Also with its fields sorted, which some tools do on the way. */
@@ -38,10 +40,9 @@ function itemOf(record: NewRecord, place: string, from: string): ImportItem {
 export const readExport: Reader = (look, { root }) => {
   const { kind, path } = look;
   if (kind !== "text" || !isExport(look)) return undefined;
-  refuseOver(MOST_STREAMED, path);
   const name = placeOf(path, root);
   async function* lines() {
-    for await (const { text } of linesOf(path)) yield text;
+    for await (const [text] of linesOf(createReadStream(path))) yield text;
   }
   async function* items(): AsyncGenerator<ImportItem> {
     for await (const entry of entriesOf(lines())) {

@@ -23,9 +23,11 @@ export function textOf(cell: unknown): string {
   throw new CellFault(`holds ${found}, where text or a number is expected`);
 }
 
-/** A data frame writes whole numbers as 3.0 in a column that has gaps. */
+/** A data frame writes 3.0 in a column that has gaps, a spreadsheet may write 3E+00, and an input method ３. */
 export function idOf(cell: unknown): string {
-  return textOf(cell).replace(/^(\d+)[.,]0$/, "$1");
+  const text = textOf(cell).replace(/^[０-９]+$/, (digits) => digits.normalize("NFKC"));
+  const number = /^\d(?:[.,]\d+)?E\+\d\d$/i.test(text) ? Number(text.replace(",", ".")) : Number.NaN;
+  return Number.isSafeInteger(number) ? String(number) : text.replace(/^(\d+)[.,]0$/, "$1");
 }
 
 export function decimalOf(text: string): number | undefined {

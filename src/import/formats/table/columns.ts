@@ -45,6 +45,7 @@ export interface Column {
 export interface Layout {
   fields: Partial<Record<Field, Column>>;
   endings: (Column & { ending: Ending })[];
+  /** From left to right. */
   others: Column[];
 }
 
@@ -83,5 +84,6 @@ export function layoutOf(names: readonly string[]): Layout {
       ranks[field.meaning] = field.rank;
     } else if (!VECTORS.includes(plain)) layout.others.push({ name, index });
   });
+  layout.others.sort((a, b) => a.index - b.index);
   return layout;
 }

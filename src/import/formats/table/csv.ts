@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import { StilltrueError } from "../../../model/errors.js";
 import type { Notice } from "../../../model/memory.js";
 import type { ImportItem } from "../../../operations/input/import.js";
-import { MOST_STREAMED, placeOf, refuseOver } from "../../files.js";
+import { placeOf } from "../../files.js";
 import type { Reader } from "../../source.js";
 import { isBlank } from "./cells.js";
 import type { Layout } from "./columns.js";
@@ -48,7 +48,6 @@ export const readCsv: Reader = async ({ path, kind, head }, { root, dateOrder })
       "invalid",
       `${from} has no header in its first ${DEEPEST_HEADER} lines. Add a row that names the columns, one of them fact, memory, text or content.`,
     );
-  refuseOver(MOST_STREAMED, path);
   const file = { path, from, header };
   const notices: Notice[] = [];
   if (header.hasTitle)

@@ -1,5 +1,6 @@
 import { KINDS, STATUSES, type Status } from "../../../model/memory.js";
 import type { ImportItem, ImportRecord } from "../../../operations/input/import.js";
+import { filled } from "../../filled.js";
 import { CellFault, flagOf, idOf, isBlank, isNothing, shareOf, textOf } from "./cells.js";
 import { type Column, type Layout, layoutOf } from "./columns.js";
 import { type DateOrder, hasPassed, pastTimeOf, timeOf } from "./times.js";
@@ -62,13 +63,13 @@ class Row {
       place,
       from,
       fact,
-      ...present({
+      ...filled({
         ref: this.read(fields.id, idOf),
         subject: this.text(fields.subject),
         key: this.text(fields.key),
         kind,
         source: this.text(fields.source),
-        owner: present({
+        owner: filled({
           user: this.text(fields.user),
           project: this.text(fields.project),
           agent: this.text(fields.agent),
@@ -94,18 +95,21 @@ class Row {
       else if (this.read(column, flagOf) === (column.ending === "isRetired"))
         reason ??= `Its source marks it so, under "${column.name}".`;
     }
-    return present({ at, replacedBy, reason });
+    return filled({ at, replacedBy, reason });
   }
 
-  private metadata(unknownKind: Column | undefined): Record<string, unknown> | undefined {
+  private metadata(unknownKind: Column | undefined): Record<string, unknown> {
     const { fields, others } = this.layout;
-    const entries = [...others, unknownKind, fields.metadata].flatMap((column) => {
-      const cell = column && this.cells[column.index];
-      if (!column || isNothing(cell) || cell instanceof Uint8Array) return [];
-      const inner = column === fields.metadata && objectOf(cell);
-      return inner ? Object.entries(inner) : [[column.name, plainOf(cell)] as const];
-    });
-    return present(Object.fromEntries(entries));
+    // A short row under a wide header must cost only its own cells.
+    const entries = [...others.slice(0, this.cells.length), unknownKind, fields.metadata].flatMap(
+      (column) => {
+        const cell = column && this.cells[column.index];
+        if (!column || isNothing(cell) || cell instanceof Uint8Array) return [];
+        const inner = column === fields.metadata && objectOf(cell);
+        return inner ? Object.entries(inner) : [[column.name, plainOf(cell)] as const];
+      },
+    );
+    return Object.fromEntries(entries);
   }
 
   private text(column: Column | undefined): string | undefined {
@@ -152,10 +156,4 @@ function objectOf(cell: unknown): object | undefined {
 function plainOf(cell: unknown): unknown {
   if (typeof cell === "bigint") return Number.isSafeInteger(Number(cell)) ? Number(cell) : String(cell);
   return typeof cell === "string" ? cell.trim() : cell;
-}
-
-/** The fields that have a value, or nothing if none has. */
-function present<Fields extends object>(fields: Fields): Partial<Fields> | undefined {
-  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
-  return entries.length > 0 ? (Object.fromEntries(entries) as Partial<Fields>) : undefined;
 }

@@ -1,7 +1,7 @@
 import type Database from "better-sqlite3";
 import { StilltrueError } from "../../../model/errors.js";
 import type { ImportItem } from "../../../operations/input/import.js";
-import { MOST_STREAMED, placeOf, refuseOver, withSqliteCopy } from "../../files.js";
+import { placeOf, withSqliteCopy } from "../../files.js";
 import type { Reader, Source } from "../../source.js";
 import { fieldOf, type Layout, layoutOf } from "./columns.js";
 import { DateOrderSurvey } from "./date-order.js";
@@ -28,7 +28,6 @@ export const readSqliteTable: Reader = ({ path, tables }, { root, dateOrder: giv
       "invalid",
       `The table ${present[0]} in ${from} has no column named fact, memory, text or content. Rename the one that holds the facts.`,
     );
-  refuseOver(MOST_STREAMED, path);
   const source: Source = {
     format: "sqlite",
     files: [path],
