@@ -18,6 +18,7 @@ const RELATED: Record<string, string> = {
   pending: "It would replace",
   conflict: "The other",
   "agent-change": "In its place",
+  duplicate: "The other",
 };
 
 export function requestInWords({ verb, reason, expiresAt }: NonNullable<ReviewItem["request"]>): string {

@@ -17,7 +17,7 @@ export function Details({ memory }: { memory: Memory }) {
         Key: memory.key,
         Subject: memory.subject,
         Recorded: when(memory.createdAt),
-        Confirmed: when(memory.confirmedAt),
+        Confirmed: memory.confirmedAt ? when(memory.confirmedAt) : "No date",
         "Last used": when(memory.lastUsedAt),
         Ends: when(memory.expiresAt),
         "Recheck on": memory.recheckOn.join(", "),

@@ -15,6 +15,7 @@ export function Editor({ memory, busy, save, cancel }: Props) {
   useLayoutEffect(() => {
     field.current?.focus();
     field.current?.setSelectionRange(text.length, text.length);
+    field.current?.form?.scrollIntoView({ block: "nearest" });
   }, []);
   const waits = busy || text.trim() === "" || text.trim() === memory.fact;
 

@@ -4,6 +4,7 @@ import { reasonsInWords, relationInWords } from "../../wording/review.js";
 import { Text } from "../parts/text.js";
 import { linkToMemory } from "../route.js";
 import { useKeys } from "../use-keys.js";
+import { AgentsReason } from "./agents-reason.js";
 import { explain, toneOf } from "./explain.js";
 import { Side } from "./side.js";
 
@@ -30,13 +31,16 @@ export function Card({ item }: { item: ReviewItem }) {
       aria-describedby="stake sides"
     >
       <header>
-        <h2 id="why">{why}</h2>
+        <h2 id="why">
+          {why}
+          {others.length > 0 && <span class="aside"> · {others.join(" · ")}</span>}
+        </h2>
         <a href={linkToMemory(memory.id)} aria-keyshortcuts="o">
           History
         </a>
         <p id="stake">
           <Text of={explain(item)} />
-          {others.length > 0 && ` Also: ${others.join("; ").toLowerCase()}.`}
+          {reason === "agent-change" && <AgentsReason id={memory.id} />}
         </p>
       </header>
       {related.length === 0 ? (

@@ -7,8 +7,8 @@ import { useSession } from "../session.js";
 import { useSeen } from "../use-seen.js";
 import type { Sitting } from "./sitting.js";
 
-/** Where agreeing is the risky answer, it gets no more weight than the others. */
-const DOUBTFUL = ["check-failed", "pending"];
+/** Where agreeing is no safer than disagreeing, it gets no more weight than the others. */
+const DOUBTFUL = ["check-failed", "pending", "conflict"];
 
 /** The buttons for one card. Each card gets new ones, which wait until it has been seen. */
 export function Decision({ sitting, item }: { sitting: Sitting; item: ReviewItem }) {

@@ -13,7 +13,7 @@ export function explain({ memory, reasons, related, request }: ReviewItem): stri
   const warning = (wanted: string) => memory.warnings.find(({ code }) => code === wanted)?.message ?? "";
   switch (reasons[0]) {
     case "check-failed":
-      return "A check finds something else now. Agents still get the fact, with a warning.";
+      return "Agents still get this fact, with a warning, until you decide.";
     case "pending":
       if (request) return requestInWords(request);
       return `${capitalised(warning("held").replace(/^[^:]*: /, ""))} No agent gets it until you approve.`;

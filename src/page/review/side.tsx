@@ -43,10 +43,10 @@ export function Side({ memory, label, against }: Props) {
         of={{
           Source: memory.source,
           "Said by": speakerOf(memory),
-          [isHeld ? "Proposed" : "Confirmed"]: confirmedAt ? <When at={confirmedAt} /> : "Never",
+          [isHeld ? "Proposed" : "Confirmed"]: confirmedAt ? <When at={confirmedAt} /> : "No date",
           Project: scopeName(memory.scope, scopes),
           Confidence: status === "live" && <Confidence value={memory.confidence} />,
-          Ends: expiresAt && <When at={expiresAt} />,
+          Ends: expiresAt && <When at={expiresAt} brief />,
           Key: isHeld && memory.key,
           Subject: isHeld && memory.subject,
           Metadata: isHeld && Object.keys(metadata).length > 0 && JSON.stringify(metadata),

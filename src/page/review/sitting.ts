@@ -131,6 +131,7 @@ export class Sitting {
           await this.call(verb, input);
           turn.ids.push(input.id);
           turn.outcome = OUTCOMES[verb];
+          if (label === verb) turn.label = turn.outcome;
         }
       } finally {
         // What was done before a failure can be undone too.
