@@ -6,7 +6,7 @@ import { seed } from "./seed.js";
 import { type Place, type Site, startSite } from "./site.js";
 import { describeInChromium, press, ready, sees, visit } from "./visit.js";
 
-const MARKUP = `<img src=x onerror="alert(1)"> & </blockquote><script>alert(2)</script> <a href="//localhost:9">link</a>`;
+const MARKUP = `<img src=x onerror="alert(1)"> & </blockquote><script>alert(2)</script> <a href="#/health">link</a>`;
 
 async function start(fill: (place: Place) => Promise<unknown>): Promise<Site> {
   const site = await startSite(fill);
@@ -62,6 +62,7 @@ describeInChromium("the review in a browser", () => {
     expect(await page.locator("mark").allTextContents()).toEqual(["Friday", "Monday"]);
     const beforeConflict = await statuses(store);
     await press(page, "y", "Friday");
+    await sees(page, "Reason: the code sets a longer age");
     await press(page, "y", "14 days");
     await press(page, "s", "on-call rota");
 
@@ -71,7 +72,7 @@ describeInChromium("the review in a browser", () => {
     await sees(page, "Dots are confirmations");
     await page.keyboard.press("1");
     for (const shown of ["sandbox bank", "on-call rota", "14 days"]) await press(page, "u", shown);
-    await sees(page, "4 of 10");
+    await sees(page, "4 of 12");
     expect(await statuses(store)).toEqual(beforeConflict);
 
     await press(page, "n", "Friday");
@@ -81,7 +82,10 @@ describeInChromium("the review in a browser", () => {
     await press(page, "y", "small pull requests");
     await press(page, "f", "style guide");
     await press(page, "y", "Checkout latency");
-    await sees(page, "9 decisions made. 1 left to review.");
+    await sees(page, "Came with no date");
+    await press(page, "y", "invoiced quarterly");
+    await press(page, "n", "always kept");
+    await sees(page, "11 decisions made. 1 left to review.");
     await page.keyboard.press("c");
     await press(page, "y", "on-call rota");
     await sees(page, "All caught up");
@@ -98,6 +102,8 @@ describeInChromium("the review in a browser", () => {
       "Session cookies last for 14 days": "live",
       "Session cookies last for 30 days": "superseded",
       "The sandbox bank rejects transfers on weekends": "forgotten",
+      "Guest carts are kept for thirty days": "live",
+      "Guest carts are always kept for thirty days": "superseded",
     });
     const confidenceOf = async (query: string) => (await store.recall(query)).memories[0]?.confidence;
     expect(await confidenceOf("checkout latency")).toBe(0.9);

@@ -8,7 +8,6 @@ const browser = await launch();
 try {
   const page = await browser.newPage({
     viewport: { width: 1000, height: 690 },
-    deviceScaleFactor: 1.5,
     reducedMotion: "reduce",
   });
   await page.goto(site.link);

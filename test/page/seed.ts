@@ -126,6 +126,7 @@ export async function seed(db: string, root: string, project: string): Promise<v
   await note(4, shop, "Session cookies last for 30 days", {
     key: "session-length",
     source: "src/auth/session.ts",
+    reason: "the code sets a longer age",
   });
   await note(3, billing, "We install with npm, using the legacy peer flag", {
     key: "package-manager",
@@ -149,6 +150,10 @@ export async function seed(db: string, root: string, project: string): Promise<v
   });
   await note(0.2, shop, "The flaky basket test needs a fixed clock", { kind: "lesson", source: "fixing CI" });
   await say(0.1, billing, "Amounts in the API are strings with two decimals", { kind: "decision" });
+  await say(0.1, shop, "Guest carts are always kept for thirty days");
+  await shop.import([
+    { fact: "Wholesale customers are invoiced quarterly", from: "notes.md", place: "notes.md:1" },
+  ]);
   await shop.close();
   manifest("^19.1.0");
 }

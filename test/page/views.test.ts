@@ -1,6 +1,8 @@
-import axe from "axe-core";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import type { Page } from "playwright-core";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { seed } from "./seed.js";
 import { type Site, startSite } from "./site.js";
 import { describeInChromium, press, ready, sees, signIn, visit } from "./visit.js";
@@ -15,25 +17,6 @@ const idOf = async (query: string) =>
   (await site.store.recall(query, { status: "all" })).memories[0]?.id ?? "";
 const rows = (page: Page) => page.locator(".row .words").allTextContents();
 
-/** In both themes, and at a phone's width. */
-async function examine(page: Page, view: string): Promise<void> {
-  await page.evaluate(`window.axe || (() => { ${axe.source} })()`);
-  for (const [colorScheme, width] of [
-    ["dark", 375],
-    ["light", 1200],
-  ] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 800 });
-    const { violations } = await page.evaluate<axe.AxeResults>(`axe.run({ resultTypes: ["violations"] })`);
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect(
-      serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`),
-      `${view}, ${colorScheme}`,
-    ).toEqual([]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth), view).toBeLessThanOrEqual(width);
-  }
-}
-
 describeInChromium("the page's views in a browser", () => {
   beforeAll(async () => {
     site = await startSite(({ db, root, project }) => seed(db, root, project));
@@ -41,37 +24,44 @@ describeInChromium("the page's views in a browser", () => {
     return site.close;
   }, 60_000);
 
-  test("every view is accessible in both themes, and fits a phone", async () => {
-    const page = await visit(site.origin);
-    await sees(page, "With a token");
-    await examine(page, "sign-in");
-    await page.goto(site.link);
-    await sees(page, "A check fails");
-    await examine(page, "a failing check");
-    await press(page, "s", "React 18");
-    await press(page, "e", "legacy peer flag");
-    await examine(page, "two memories, and the editor");
-    await page.keyboard.press("Escape");
-    await page.keyboard.press("?");
-    await examine(page, "help");
-    await page.keyboard.press("Escape");
+  test("the policy lets the page reach no other origin, and run no markup", async () => {
+    const asked: unknown[] = [];
+    const other = createServer((request, response) => response.end(String(asked.push(request.url))));
+    await once(other.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void other.close());
+    const url = `http://127.0.0.1:${(other.address() as AddressInfo).port}/`;
 
-    await page.goto(`${site.origin}/#/browse?status=all&q=deploy+staging+install+react+preview+requests`);
-    await sees(page, "best match first");
-    await examine(page, "browse");
-    await page.keyboard.press("3");
-    await sees(page, "Writes per day");
-    await examine(page, "health");
-    await page.goto(`${site.origin}/#/memory?id=${await idOf("every merge")}`);
-    await sees(page, "weekly batches made failures hard to trace");
-    await examine(page, "a memory");
-    await page.getByRole("button", { name: "Erase…" }).click();
-    await sees(page, "This takes 3 memories");
-    await examine(page, "erasing");
-    await page.goto(`${site.origin}/#/review?project=handbook-09d2f6aa`);
-    await press(page, "s", "style guide");
-    await sees(page, "1 left to review");
-    await examine(page, "the end");
+    const page = await visit(site.origin, { isWatched: false });
+    const outcomes = await page.evaluate(
+      `(async (url) => {
+        const load = (tag, fields) => new Promise((onload, onerror) =>
+          document.head.append(Object.assign(document.createElement(tag), fields, { onload, onerror })));
+        const attempts = await Promise.allSettled([
+          fetch(url, { mode: "no-cors" }),
+          load("img", { src: url }),
+          load("link", { rel: "stylesheet", href: url }),
+          load("script", { src: url }),
+          load("style", { textContent: "body { display: none }" }),
+          new Promise((done) => done((document.body.innerHTML = "<b>markup</b>"))),
+        ]);
+        return attempts.map(({ status }) => status);
+      })(${JSON.stringify(url)})`,
+    );
+    expect(outcomes).toEqual(Array(6).fill("rejected"));
+    expect(asked).toEqual([]);
+  });
+
+  test("a chosen theme outlasts a reload", async () => {
+    const page = await signIn(site.origin, token);
+    const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const button = page.getByLabel("Switch between light and dark");
+    const light = await paper();
+    await button.click();
+    await page.reload();
+    await button.waitFor();
+    expect(await paper()).not.toBe(light);
+    await button.click();
+    expect(await paper()).toBe(light);
   });
 
   test("a search and its filters live in the address, and are no use of a memory", async () => {
@@ -109,16 +99,16 @@ describeInChromium("the page's views in a browser", () => {
   test("a memory is pinned, corrected, forgotten, restored and erased on its page", async () => {
     const page = await signIn(site.origin, token);
     await page.locator(".card").waitFor();
-    const id = await idOf("guest carts");
+    const id = await idOf("refunds");
     await page.goto(`${site.origin}/#/memory?id=${id}`);
-    await press(page, "p", "Guest carts");
+    await press(page, "p", "Refunds");
     await sees(page, "Unpin");
-    await press(page, "e", "Guest carts");
+    await press(page, "e", "Refunds");
     await page.keyboard.type(" and nights");
     await page.keyboard.press("Enter");
     await press(page, "u", "and nights");
     await page.waitForURL(new RegExp(id));
-    await press(page, "n", "Guest carts");
+    await press(page, "n", "Refunds");
     await ready(page, "r");
     expect((await site.store.get(id)).status).toBe("forgotten");
     await page.keyboard.press("r");

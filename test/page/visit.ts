@@ -19,8 +19,8 @@ export function describeInChromium(name: string, tests: () => void): void {
   });
 }
 
-/** A new tab. The test fails if it asks another origin, breaks the policy, throws or runs stored markup. */
-export async function visit(url: string): Promise<Page> {
+/** A new tab. The test fails if a watched one asks another origin, breaks the policy, throws or runs stored markup. */
+export async function visit(url: string, { isWatched = true } = {}): Promise<Page> {
   const page = await browser.newPage({ reducedMotion: "reduce", viewport: { width: 1200, height: 800 } });
   const faults: string[] = [];
   page.setDefaultTimeout(20_000);
@@ -35,7 +35,7 @@ export async function visit(url: string): Promise<Page> {
   );
   onTestFinished(async () => {
     await page.close();
-    expect(faults).toEqual([]);
+    if (isWatched) expect(faults).toEqual([]);
   });
   await page.goto(url);
   return page;
