@@ -3,8 +3,10 @@ import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { StilltrueError } from "../model/errors.js";
+import { loadOperation } from "../operations/registry.js";
 import type { Store } from "../store/store.js";
 import { createHandler, type HandlerOptions } from "./handler.js";
+import { REMOTE_VERBS } from "./verbs.js";
 
 const LOOPBACK_NAMES = ["127.0.0.1", "localhost", "[::1]"];
 
@@ -57,6 +59,8 @@ export async function listen(
       "Off loopback, say by which name others reach this server, as in --allow-host memory.example.com.",
     );
   }
+  // Loading takes many turns of the event loop, and on a busy server each turn is long.
+  await Promise.all([...REMOTE_VERBS.keys()].map(loadOperation));
   const server = createServer(TIMEOUTS);
   const bound = await bind(server, host, port);
   const name = isIPv6(host) ? `[${host}]` : host;
