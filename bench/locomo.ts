@@ -1,12 +1,18 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { Client } from "pg";
 import { localModel, openStore, type Store } from "../src/index.js";
 import { type Conversation, type Passage, type Question, readLocomo } from "./locomo/data.js";
+import { inSchema } from "./postgres/url.js";
 import { mean, shareFound, sum } from "./scoring.js";
 
 const TOP = 10;
-const byKeywords = process.argv.includes("--keywords");
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { keywords: { type: "boolean" }, db: { type: "string" } },
+});
 
 /** The clock stands still, so that no figure depends on the day of the run. */
 const NOW = new Date("2026-01-07T12:00:00Z");
@@ -42,13 +48,28 @@ async function measure(store: Store, passages: Passage[], questions: Question[])
   return { shares, counts };
 }
 
+const schemas: string[] = [];
+
+function newPlace(folder: string, name: string): string {
+  if (values.db === undefined) return join(folder, `${name}.db`);
+  const schema = `bench_${Date.now()}_${name}`;
+  schemas.push(schema);
+  return inSchema(values.db, schema);
+}
+
+async function dropSchemas(): Promise<void> {
+  const client = new Client(values.db);
+  await client.connect();
+  await client.query(`DROP SCHEMA IF EXISTS ${schemas} CASCADE`).finally(() => client.end());
+}
+
 async function score(conversations: Conversation[], unit: "observations" | "turns", folder: string) {
   const runs: Awaited<ReturnType<typeof measure>>[] = [];
   for (const [at, conversation] of conversations.entries()) {
     const store = await openStore({
-      db: join(folder, `${unit}-${at}.db`),
+      db: newPlace(folder, `${unit}_${at}`),
       scope: { project: conversation.id },
-      embedder: byKeywords ? false : localModel(),
+      embedder: values.keywords ? false : localModel(),
       timeZone: "UTC",
       now: () => NOW,
     });
@@ -64,9 +85,9 @@ async function score(conversations: Conversation[], unit: "observations" | "turn
   };
 }
 
-const [path] = process.argv.slice(2);
+const [path] = positionals;
 if (path === undefined) {
-  console.error("Name LoCoMo's JSON file: npx tsx bench/locomo.ts PATH [--keywords]");
+  console.error("Name LoCoMo's JSON file: npx tsx bench/locomo.ts PATH [--keywords] [--db URL]");
   process.exit(2);
 }
 const conversations = readLocomo(path);
@@ -78,4 +99,5 @@ try {
   });
 } finally {
   rmSync(folder, { recursive: true });
+  if (schemas.length > 0) await dropSchemas();
 }
