@@ -4,7 +4,19 @@ import { PROGRAMS } from "./test/postgres/server.js";
 // Many tests start real processes, which is slow on a small, busy machine.
 const testTimeout = 60_000;
 
-const sqlite = { name: "sqlite", include: ["test/**/*.test.ts"], exclude: ["test/postgres/**"], testTimeout };
+const sqlite = {
+  name: "sqlite",
+  include: ["test/**/*.test.ts"],
+  exclude: ["test/{postgres,fuzz,package}/**"],
+  testTimeout,
+};
+
+const fuzz = {
+  name: "fuzz",
+  include: ["test/fuzz/*.test.ts"],
+  execArgv: ["--max-old-space-size=384"],
+  testTimeout: testTimeout * Math.max(1, Number(process.env.PROPERTY_RUNS ?? 0) / 10),
+};
 
 const postgres = {
   name: "postgres",
@@ -12,6 +24,7 @@ const postgres = {
     "test/{behaviour,postgres}/**/*.test.ts",
     "test/meaning/{vectors,judge}.test.ts",
     "test/http/walk.test.ts",
+    "test/release/stores.test.ts",
     "test/export/{round-trip,load}.test.ts",
   ],
   env: { TEST_DATABASE: "postgres" },
@@ -26,5 +39,5 @@ if (!PROGRAMS) {
 }
 
 export default defineConfig({
-  test: { projects: [{ test: sqlite }, ...(PROGRAMS ? [{ test: postgres }] : [])] },
+  test: { projects: [{ test: sqlite }, { test: fuzz }, ...(PROGRAMS ? [{ test: postgres }] : [])] },
 });

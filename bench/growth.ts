@@ -45,9 +45,9 @@ function millisecondsOf(
 const chosen = Object.entries(PARSERS).filter(([name]) => !options.args[0] || options.args.includes(name));
 const rows = chosen.flatMap(([name, parse]) =>
   shapes
-    .map((shape) => ({ shape, small: millisecondsOf(parse, shape, SMALL) }))
-    .sort((a, b) => b.small - a.small)
-    .slice(0, 10)
+    .map((shape) => ({ shape, first: millisecondsOf(parse, shape, LARGE / 2) }))
+    .sort((a, b) => b.first - a.first)
+    .slice(0, 5)
     .map(({ shape }) => {
       const best = (length: number) =>
         Math.min(...[1, 2].map((n) => millisecondsOf(parse, shape, length + n * 8)));

@@ -1,9 +1,9 @@
 // What the local model costs. Run it with `npm run build && npx tsx bench/model.ts [MODEL_FOLDER]`.
 import { execFileSync } from "node:child_process";
-import { localModel } from "../src/embedding/index.js";
+import { localModel } from "../src/index.js";
 
 const options = { folder: process.argv[2] };
-const BUILT = new URL("../dist/embedding/index.js", import.meta.url).href;
+const BUILT = new URL("../dist/index.js", import.meta.url).href;
 const SENTENCES = Array.from(
   { length: 64 },
   (_, number) => `The orders service moved to cluster ${number} in Frankfurt and now runs on PostgreSQL.`,

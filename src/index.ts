@@ -1,7 +1,10 @@
 export { type Attestor, attestFrom } from "./attestation/attestor.js";
 export type { UserMessage } from "./capture/message.js";
 export { readTranscript } from "./capture/transcript.js";
-export * from "./embedding/index.js";
+export type { Embedder } from "./embedding/embedder.js";
+export { type OpenAiEmbedderOptions, openAiEmbedder } from "./embedding/endpoint.js";
+export { type LocalModelOptions, localModel } from "./embedding/local-model.js";
+export { preferQuickModelStart } from "./embedding/quick-start.js";
 export type { MemoryCheck } from "./model/attached-checks.js";
 export type { Check } from "./model/check.js";
 export { type ErrorCode, StilltrueError } from "./model/errors.js";

@@ -54,7 +54,8 @@ const HEADERS = Object.entries({
   "X-Content-Type-Options": "nosniff",
 });
 
-const METHODS = new Map([
+/** Each path, with its method. */
+export const ROUTES = new Map([
   ...[...Object.keys(PAGE_FILES), "/health", "/metrics", "/openapi.json"].map(
     (path) => [path, "GET"] as const,
   ),
@@ -91,7 +92,7 @@ function answerFailure(error: unknown, c: Context<Env>): Response {
 }
 
 function refuseRoute(c: Context<Env>): never {
-  const method = METHODS.get(c.req.path);
+  const method = ROUTES.get(c.req.path);
   if (!method) throw new StilltrueError("not-found", "There is no such route. /openapi.json lists them.");
   c.header("Allow", method);
   throw new StilltrueError("method-not-allowed", `This route takes ${method}.`);
@@ -175,7 +176,7 @@ export function createHandler(store: Store, options: HandlerOptions): Handler {
 
     const ms = performance.now() - start;
     const { pathname } = new URL(request.url);
-    const route = METHODS.has(pathname) ? pathname : "other";
+    const route = ROUTES.has(pathname) ? pathname : "other";
     metrics.record(route, response.status, ms / 1000);
     log?.({
       time: new Date().toISOString(),

@@ -56,6 +56,8 @@ const MODULES = {
 
 export type Verb = keyof typeof MODULES;
 
+export const VERBS = Object.keys(MODULES) as Verb[];
+
 type ModuleOf<Name extends Verb> = Awaited<ReturnType<(typeof MODULES)[Name]>>;
 type OperationOf<Name extends Verb> = ModuleOf<Name>[Name & keyof ModuleOf<Name>];
 

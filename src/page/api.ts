@@ -23,5 +23,5 @@ export async function post<Result>(verb: string, input: unknown, token?: string)
 }
 
 export function asFailure(error: unknown): StilltrueError {
-  return error instanceof StilltrueError ? error : new StilltrueError("page", String(error));
+  return error instanceof StilltrueError ? error : new StilltrueError("failed", String(error));
 }

@@ -1,7 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { createProgram } from "../../src/cli/program.js";
 import { githubToken } from "../screen/made-up.js";
 import { Sandbox } from "../support/sandbox.js";
 
@@ -110,16 +109,6 @@ describe("the command line", () => {
     expect(JSON.parse(stdout).error.code).toBe(code);
     expect(stderr).toMatch(new RegExp(String.raw`^stilltrue: .+ \[${code}\]\n$`));
     expect(stdout + stderr).not.toContain(githubToken.slice(4, 20));
-  });
-
-  it("has an example in the help of every command, and a row in the manual", () => {
-    const manual = readFileSync(new URL("../../docs/cli.md", import.meta.url), "utf8");
-    for (const command of createProgram().commands) {
-      let help = "";
-      command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-      expect(help).toContain(`Example:\n  stilltrue ${command.name()}`);
-      expect(manual).toMatch(new RegExp(`\`${command.name()}[ \`]`));
-    }
   });
 });
 

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { type LocalModelOptions, localModel } from "../../src/embedding/index.js";
 import { cachedModelFolder } from "../../src/embedding/model-files.js";
+import { type LocalModelOptions, localModel } from "../../src/index.js";
 import { failureOf, fileNamesUnder, realModelFiles, scratchFolder, serve } from "./support.js";
 
 type Sender = (response: ServerResponse, content: Buffer) => void;

@@ -3,7 +3,7 @@ import type { ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { inspect } from "node:util";
 import { afterEach, expect, test, vi } from "vitest";
-import { openAiEmbedder } from "../../src/embedding/index.js";
+import { openAiEmbedder } from "../../src/index.js";
 import { failureOf, serve } from "./support.js";
 
 type Answer = (response: ServerResponse, input: string[]) => void;

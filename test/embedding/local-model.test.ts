@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { InferenceSession } from "onnxruntime-web";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
-import { localModel } from "../../src/embedding/index.js";
+import { localModel } from "../../src/index.js";
 import { failureOf, realModelFiles, scratchFolder } from "./support.js";
 
 // The first values from the full model on Python's onnxruntime and tokenizers, cut at 256 tokens.

@@ -5,8 +5,8 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { localModel } from "../../src/embedding/index.js";
 import { cachedModelFolder } from "../../src/embedding/model-files.js";
+import { localModel } from "../../src/index.js";
 import { StilltrueError } from "../../src/model/errors.js";
 
 const MODEL_PATHS = ["onnx/model_quantized.onnx", "tokenizer.json"] as const;

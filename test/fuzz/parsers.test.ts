@@ -22,7 +22,10 @@ function refusingOnly<Result>(parse: () => Result): Result | undefined {
 }
 
 const holds = (property: (input: string) => void) =>
-  fc.assert(fc.property(text, (input) => void property(input)), { seed, numRuns: runs * 200 });
+  fc.assert(
+    fc.property(text, (input) => void property(input)),
+    { seed, numRuns: runs * 200 },
+  );
 
 test.each(Object.entries(PARSERS))("%s answers or refuses any text, the same each time", (_, parse) => {
   holds((input) => expect(refusingOnly(() => parse(input))).toEqual(refusingOnly(() => parse(input))));

@@ -66,7 +66,8 @@ it("the page of routes is current", async () => {
   const rows = Object.entries(paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, { summary, description = "", requestBody }]) => [
       code(`${method.toUpperCase()} ${path}`),
-      `${summary} ${description}`.trim(),
+      summary,
+      description.replace(/^Needs a token that |(?<=Any) token may call it|\.$/g, ""),
       fieldRows(requestBody?.content["application/json"].schema ?? {})
         .map(([name]) => name)
         .join(", "),
@@ -74,5 +75,8 @@ it("the page of routes is current", async () => {
   );
   const about =
     "The [server's](../http.md) verbs take the [library's](../library.md) fields, and required ones are bold. `/openapi.json` has their types.";
-  await matchesPage("routes", page("Routes", about, table(["Route", "What it does", "Fields"], rows)));
+  await matchesPage(
+    "routes",
+    page("Routes", about, table(["Route", "What it does", "Token", "Fields"], rows)),
+  );
 });

@@ -1,6 +1,6 @@
 // Embeds one text with the given download mode, and prints the vector's length or the error's code.
 import { once } from "node:events";
-import { type LocalModelOptions, localModel, preferQuickModelStart } from "../../../src/embedding/index.js";
+import { type LocalModelOptions, localModel, preferQuickModelStart } from "../../../src/index.js";
 import type { StilltrueError } from "../../../src/model/errors.js";
 
 const download = process.argv[2] as LocalModelOptions["download"];

@@ -1,0 +1,79 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { importFrom } from "../../src/import/index.js";
+import { doctor } from "../../src/index.js";
+import { recalled, served, write } from "../behaviour/shorthand.js";
+import { wordEmbedder } from "../meaning/embedders.js";
+import { plainDatabase, testSchema } from "../postgres/places.js";
+import { scratchPath } from "../storage/scratch.js";
+import {
+  contentsOf,
+  ERASED,
+  IMPORTED,
+  openSample,
+  readSample,
+  releasedFormats,
+  SCHEMA,
+  STORES,
+  WRITTEN_AT,
+} from "./sample.js";
+
+const isPostgres = process.env.TEST_DATABASE === "postgres";
+
+async function copyOf(format: string): Promise<string> {
+  if (!isPostgres) {
+    const file = scratchPath();
+    copyFileSync(join(STORES, format, "memory.db"), file);
+    chmodSync(file, 0o600);
+    return file;
+  }
+  const { superuserUrl } = await plainDatabase();
+  const dump = join(STORES, format, "postgres.sql");
+  execFileSync("psql", ["--quiet", "--set", "ON_ERROR_STOP=1", "--file", dump, superuserUrl]);
+  return `${superuserUrl}?schema=${SCHEMA}`;
+}
+
+async function open(db: string, embedder = wordEmbedder()) {
+  const store = await openSample(db, () => WRITTEN_AT, embedder);
+  onTestFinished(() => store.close());
+  return store;
+}
+
+// Later releases may add fields to an answer, so only those of the sample are compared.
+describe.each(releasedFormats())("a store of %s", (format) => {
+  const { tokens, ...contents } = JSON.parse(readSample(format, "contents.json"));
+
+  it("opens with every memory, event, review item and token", async () => {
+    const db = await copyOf(format);
+    const store = await open(db);
+    expect(await contentsOf(store)).toMatchObject(contents);
+    expect(await store.listTokens()).toMatchObject({ tokens });
+    expect((await doctor({ db })).findings.filter(({ level }) => level === "problem")).toEqual([]);
+  });
+
+  it("is searched by its stored words and vectors", async () => {
+    const embedder = wordEmbedder();
+    const store = await open(await copyOf(format), embedder);
+    expect(await recalled(store, "queues", { by: "keywords" })).toEqual(["The queue is Kafka"]);
+    expect(await recalled(store, "火曜日", { by: "keywords" })).toEqual(["会議は毎週火曜日です"]);
+    expect((await recalled(store, "automobile"))[0]).toBe("The car is in the garage");
+    expect(embedder.seen).toEqual(["automobile"]);
+  });
+
+  it("knows its keys, repeats, imports and erasures", async () => {
+    const store = await open(await copyOf(format));
+    const { replaced } = await write(store, "The queue is NATS", { key: "queue" });
+    expect(replaced).toMatchObject([{ fact: "The queue is Kafka" }]);
+    expect(await write(store, "reviews need two approvals.")).toMatchObject({ outcome: "duplicate" });
+    expect(await store.import([IMPORTED, { fact: ERASED, place: "old.md:1" }])).toMatchObject({ stored: 0 });
+    expect(await served(store)).not.toContain(ERASED);
+  });
+
+  it("comes back from its export", async () => {
+    const store = await open(isPostgres ? testSchema().url : scratchPath());
+    await importFrom(store.with({ scope: "all" }), join(STORES, format, "export.jsonl"));
+    expect(await contentsOf(store)).toMatchObject(contents);
+  });
+});
