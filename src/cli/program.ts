@@ -21,9 +21,10 @@ import { addSetupCommand } from "./commands/setup.js";
 import { addTokenCommand } from "./commands/token.js";
 import { addUpkeepCommands } from "./commands/upkeep.js";
 import { addWritingCommands } from "./commands/writing.js";
+import { refuseMisplacedUrl } from "./misplaced-url.js";
 
 export function createProgram(): Command {
-  const program = createBareProgram();
+  const program = createBareProgram().hook("preAction", refuseMisplacedUrl);
   addAuditCommand(program.commandsGroup("Memory files:"));
   addImportCommand(program);
   addExportCommand(program);

@@ -48,6 +48,11 @@ test("a wrong or mistyped URL is refused without its password, and is taken for 
     [`"${url}"`, "doctor", "postgres:// URL"],
     [`jdbc:${url}`, "backup list", "postgres:// URL"],
     [url.replace(/\/\/\w+:.*@/, `//localhost:1/${secret}@`), "maintain", "percent-encoded"],
+    ...["backup create", "audit", "import", "export --output"].map((command): [string, string, string] => [
+      url,
+      `${command} ${url}`,
+      "where a path belongs",
+    ]),
   ];
   for (const [db, command, refusal] of attempts) {
     const { status, stdout, stderr } = box.run([...command.split(" "), "--db", db, "--json"]);
