@@ -31,6 +31,8 @@ export interface ReviewItem {
   related: Memory[];
   /** The change to this live memory that an agent asks for. */
   request?: { verb: "forget" | "confirm"; reason: string | null; expiresAt?: string | null };
+  /** Why an agent retired, replaced or covered it, for an `agent-change` that came with a reason. */
+  changeReason?: string;
 }
 
 export const UNCONFIRMED_AFTER = 90 * DAY;

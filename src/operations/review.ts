@@ -31,11 +31,21 @@ function* relatedTo(db: Reader, { record, reasons }: Queued, now: number): Work<
   return [...new Map(related.flatMap((other) => (other ? [[other.id, other] as const] : []))).values()];
 }
 
+function* changeReasonOf(db: Reader, { record, reasons }: Queued): Work<string | null | undefined> {
+  if (!reasons.includes("agent-change")) return undefined;
+  const events = yield* db.events([record]);
+  return events.findLast(
+    ({ type, actor }) => actor === "agent" && ["superseded", "forgotten", "overridden"].includes(type),
+  )?.reason;
+}
+
 function* itemOf(db: Reader, call: Call, queued: Queued): Work<ReviewItem> {
+  const changeReason = yield* changeReasonOf(db, queued);
   const item: ReviewItem = {
     memory: yield* present(db, call, queued.record),
     reasons: queued.reasons,
     related: yield* presentAll(db, call, yield* relatedTo(db, queued, call.now)),
+    ...(changeReason && { changeReason }),
   };
   const request = openRequest(queued.record, call.now);
   if (!request) return item;

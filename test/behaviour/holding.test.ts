@@ -131,6 +131,16 @@ test.each(["replace", "forget", "cover"])(
   },
 );
 
+test("review gives the reason for an agent's latest change", async () => {
+  const { store, agent } = await open();
+  const id = await add(store, "Port 80");
+  await agent.forget(id, { reason: "nothing listens there" });
+  expect((await store.review()).items).toMatchObject([{ changeReason: "nothing listens there" }]);
+  await store.restore(id);
+  await agent.correct(id, { fact: "Port 81", source: "nginx.conf", reason: "the proxy moved" });
+  expect((await store.review()).items).toMatchObject([{ memory: { id }, changeReason: "the proxy moved" }]);
+});
+
 test("an agent's change to an agent's memory needs no review", async () => {
   const { store, agent } = await open();
   await correct(agent, await add(agent, "Port 80"), "Port 81");

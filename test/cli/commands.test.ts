@@ -49,6 +49,13 @@ describe("the command line", () => {
     expect(box.run(["review"]).stdout).toContain("1 of 1 waiting");
   });
 
+  it("shows in review why an agent changed a memory", () => {
+    const box = new Sandbox();
+    const id = box.remember("We listen on port 80");
+    box.run(["forget", id, "--actor", "agent", "--reason", "nothing listens there"]);
+    expect(box.run(["review"]).stdout).toContain("Reason for the change: nothing listens there");
+  });
+
   it("says in review that an imported fact came with no date, and not that it is old", () => {
     const box = new Sandbox();
     box.remember("The API runs in Frankfurt", "--at", "100 days ago");

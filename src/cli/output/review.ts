@@ -4,16 +4,17 @@ import type { ReviewResult } from "../../operations/review.js";
 import { reasonsInWords, relationInWords, requestInWords } from "../../wording/review.js";
 import { showChecks } from "./checks.js";
 import { showMemory } from "./memory.js";
-import { paint, wrap } from "./text.js";
+import { oneLine, paint, wrap } from "./text.js";
 
 /** A held memory is shown whole: nobody should approve words or checks that they have not seen. */
 export function showItem(item: ReviewItem, scope: HandleScope): string {
-  const { memory, related, request } = item;
+  const { memory, related, request, changeReason } = item;
   return [
     paint("bold", reasonsInWords(item).join(" · ")),
     showMemory(memory, { withScope: scope === "all", whole: memory.status === "pending" }),
     ...showChecks(memory),
     ...(request ? wrap(requestInWords(request), 0) : []),
+    ...(changeReason ? wrap(`Reason for the change: ${oneLine(changeReason)}`, 0) : []),
     ...(related.length > 0
       ? [`${relationInWords(item)}:`, ...related.map((other) => showMemory(other))]
       : []),

@@ -4,14 +4,13 @@ import { reasonsInWords, relationInWords } from "../../wording/review.js";
 import { Text } from "../parts/text.js";
 import { linkToMemory } from "../route.js";
 import { useKeys } from "../use-keys.js";
-import { AgentsReason } from "./agents-reason.js";
 import { explain, toneOf } from "./explain.js";
 import { Side } from "./side.js";
 
 const OWN_SIDE: Record<string, string> = { pending: "Proposed", "agent-change": "What you said" };
 
 export function Card({ item }: { item: ReviewItem }) {
-  const { memory, related, request } = item;
+  const { memory, related, request, changeReason } = item;
   const [reason = ""] = item.reasons;
   const [why, ...others] = reasonsInWords(item);
   const card = useRef<HTMLElement>(null);
@@ -40,7 +39,14 @@ export function Card({ item }: { item: ReviewItem }) {
         </a>
         <p id="stake">
           <Text of={explain(item)} />
-          {reason === "agent-change" && <AgentsReason id={memory.id} />}
+          {changeReason && (
+            <>
+              {" Reason: "}
+              <q dir="auto">
+                <Text of={changeReason} />
+              </q>
+            </>
+          )}
         </p>
       </header>
       {related.length === 0 ? (
