@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { build } from "esbuild";
 
-const licence = readFileSync("node_modules/preact/LICENSE", "utf8");
+const notices = ["preact", "diff"].map(
+  (name) => `/*! Includes ${name}.\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`,
+);
 
 await build({
   entryPoints: [
@@ -16,5 +18,5 @@ await build({
   format: "esm",
   target: "es2023",
   loader: { ".html": "copy", ".svg": "copy" },
-  banner: { js: `/*! Includes Preact.\n\n${licence}*/` },
+  banner: { js: notices.join("\n") },
 });

@@ -1,3 +1,5 @@
+import { diffArrays } from "diff";
+
 export interface Run {
   text: string;
   differs: boolean;
@@ -11,25 +13,11 @@ const MOST_WORDS = 500;
 const LEAST_SHARED = 0.3;
 
 /** The places in `ours` of the longest sequence of words that both have. */
-function sharedPlaces(ours: readonly string[], theirs: readonly string[]): Set<number> {
-  const width = theirs.length + 1;
-  const lengths = new Uint16Array((ours.length + 1) * width);
-  const from = (i: number, j: number) => lengths[i * width + j] ?? 0;
-  for (let i = ours.length - 1; i >= 0; i--) {
-    for (let j = theirs.length - 1; j >= 0; j--) {
-      lengths[i * width + j] =
-        ours[i] === theirs[j] ? from(i + 1, j + 1) + 1 : Math.max(from(i + 1, j), from(i, j + 1));
-    }
-  }
-  const places = new Set<number>();
-  for (let i = 0, j = 0; i < ours.length && j < theirs.length; ) {
-    if (ours[i] === theirs[j]) {
-      places.add(i++);
-      j++;
-    } else if (from(i + 1, j) >= from(i, j + 1)) i++;
-    else j++;
-  }
-  return places;
+function sharedPlaces(ours: string[], theirs: string[]): Set<number> {
+  const isShared = diffArrays(ours, theirs).flatMap(({ added, removed, value }) =>
+    added ? [] : value.map(() => !removed),
+  );
+  return new Set(isShared.flatMap((shared, place) => (shared ? [place] : [])));
 }
 
 /** The text in runs, of which those differ whose words the other text lacks at that place. */
