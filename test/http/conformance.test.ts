@@ -8,8 +8,8 @@ import { expect, it, onTestFinished } from "vitest";
 import { Sandbox } from "../support/sandbox.js";
 import { bearer, startServer, tokenFor } from "./support.js";
 
-/** A folder in which .ci/conformance has installed the tool, with the Node 22 that it needs. */
-const FOLDER = process.env.STILLTRUE_CONFORMANCE;
+/** A folder in which .ci/run has installed the tool, with the newer Node that it needs. */
+const FOLDER = process.env.CONFORMANCE_FOLDER;
 
 const SCENARIOS = {
   "2025-11-25": ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"],
@@ -46,7 +46,7 @@ it.for(Object.entries(SCENARIOS))(
   "passes the MCP conformance scenarios of %s that need no fixture tools",
   { timeout: 240_000 },
   async ([version, scenarios], { skip }) => {
-    if (!FOLDER) return skip("the conformance tool is absent: see .ci/conformance");
+    if (!FOLDER) return skip("the conformance tool is absent: see .ci/run");
     const box = new Sandbox();
     box.write({ "expected.yaml": JSON.stringify({ server: NEED_FIXTURE_TOOLS }) });
     const tool = [
@@ -65,7 +65,7 @@ it.for(Object.entries(SCENARIOS))(
         "--expected-failures",
         "expected.yaml",
       ];
-      const { stdout } = await promisify(execFile)(join(FOLDER, "node22/bin/node"), args, {
+      const { stdout } = await promisify(execFile)(join(FOLDER, "node24/bin/node"), args, {
         cwd: box.project,
         env: box.env,
       }).catch((failure) => expect.fail(`${scenario}: ${failure.stdout}${failure.stderr}`));
