@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { copyStore, type Store } from "../../src/index.js";
+import { copyStore, doctor, type Store } from "../../src/index.js";
 import { openStorage } from "../../src/storage/open.js";
 import { add, recalled, refused, served, write } from "../behaviour/shorthand.js";
 import { everywhere, exported } from "../export/support.js";
@@ -9,7 +9,8 @@ import { wordEmbedder } from "../meaning/embedders.js";
 import { SHOP } from "../storage/notes.js";
 import { open, scratchPath, shell } from "../storage/scratch.js";
 import { Sandbox } from "../support/sandbox.js";
-import { plainDatabase, testSchema } from "./places.js";
+import { guardedDatabase } from "./guarded.js";
+import { testSchema } from "./places.js";
 import { flakyNetwork } from "./proxy.js";
 import { psql } from "./scratch.js";
 
@@ -66,6 +67,7 @@ test("a store goes to PostgreSQL and back with nothing lost, and works in each p
   expect(original.vectors.size).toBe(7);
   for (const db of [url, back]) {
     expect(await contentsOf(db)).toEqual(original);
+    expect((await doctor({ db })).findings.filter(({ level }) => level === "problem")).toEqual([]);
     const embedder = wordEmbedder();
     const store = await open(db, { embedder });
     expect((await recalled(store, "automobile"))[0]).toBe("The car is in the garage");
@@ -75,7 +77,8 @@ test("a store goes to PostgreSQL and back with nothing lost, and works in each p
     expect(await write(store, "The queue is NATS", { key: "queue" })).toMatchObject({
       replaced: [{ fact: "The queue is Kafka" }],
     });
-    await store.import([{ fact: "The vault is behind the painting", place: "old.md:1" }]);
+    const erased = { ...IMPORTED, fact: "The vault is behind the painting", ref: "vault" };
+    expect(await store.import([erased])).toMatchObject({ stored: 0, errors: [{ code: "erased" }] });
     expect(await served(store)).not.toContain("The vault is behind the painting");
     await store.erase(await add(store, "The safe is in the cellar"));
   }
@@ -176,7 +179,7 @@ test("a source that is written to meanwhile is copied as it was, and that is sai
 });
 
 test("a target without pgvector gets all but the vectors, and that is said", async () => {
-  const [{ file }, { url }] = [await oneMemory(), await plainDatabase()];
+  const [{ file }, { url }] = [await oneMemory(), await guardedDatabase({ hasPgvector: false })];
   expect(await copyStore(file, url)).toMatchObject({
     copied: { memories: 1, vectors: 0 },
     notices: [{ code: "vectors-left-out", message: expect.stringContaining("pgvector") }],

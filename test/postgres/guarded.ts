@@ -14,6 +14,7 @@ export interface Guarded {
   sql<Row>(text: string): Promise<Row[]>;
   /** As the superuser. */
   admin<Row>(text: string): Promise<Row[]>;
+  superuserUrl: string;
   name: string;
 }
 
@@ -27,7 +28,8 @@ export async function guardedDatabase({ hasPgvector = true } = {}): Promise<Guar
   await psql(`CREATE DATABASE ${name} OWNER ${name} STRATEGY FILE_COPY`);
   onTestFinished(async () => void (await psql(`DROP DATABASE ${name} WITH (FORCE)`)));
   const url = `postgres://${name}:${encodeURIComponent(password)}@${host}/${name}`;
-  const admin: Guarded["admin"] = (text) => psql(text, `postgres://postgres@${host}/${name}`);
+  const superuserUrl = `postgres://postgres@${host}/${name}`;
+  const admin: Guarded["admin"] = (text) => psql(text, superuserUrl);
   if (hasPgvector) await admin("CREATE EXTENSION vector");
   return {
     url,
@@ -35,6 +37,7 @@ export async function guardedDatabase({ hasPgvector = true } = {}): Promise<Guar
     secret,
     sql: (text) => psql(`SET search_path = stilltrue, public; ${text}`, url),
     admin,
+    superuserUrl,
     name,
   };
 }

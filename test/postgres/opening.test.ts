@@ -12,7 +12,8 @@ import { wordEmbedder } from "../meaning/embedders.js";
 import { release, start } from "../storage/processes.js";
 import { open } from "../storage/scratch.js";
 import { Sandbox } from "../support/sandbox.js";
-import { plainDatabase, testSchema } from "./places.js";
+import { guardedDatabase } from "./guarded.js";
+import { testSchema } from "./places.js";
 import { psql } from "./scratch.js";
 import { PostgresServer, PROGRAMS } from "./server.js";
 
@@ -32,7 +33,8 @@ function migrateWith(url: string, ...later: string[]): Promise<unknown> {
 }
 
 test("processes that open a new database at once make one store, and all write to it", async () => {
-  const { superuserUrl: url } = await plainDatabase();
+  // As the superuser, so that they also race to install pgvector.
+  const { superuserUrl: url } = await guardedDatabase({ hasPgvector: false });
   const programs = ["red", "green", "blue", "grey", "pink"].map((team) =>
     start("open-and-write", [url, `Team ${team} exists`]),
   );
@@ -90,7 +92,7 @@ test("a migration waits for the writes under way, so that none lands in a format
 });
 
 test("without pgvector it serves keywords and says so, and takes vectors up once that is installed", async () => {
-  const { url, superuserUrl } = await plainDatabase();
+  const { url, admin } = await guardedDatabase({ hasPgvector: false });
   const store = await open(url, { embedder: wordEmbedder() });
   await add(store, "The car is in the garage");
   expect(await store.recall("garage")).toMatchObject({
@@ -99,7 +101,7 @@ test("without pgvector it serves keywords and says so, and takes vectors up once
   });
   expect(await recalled(store, "automobile")).toEqual([]);
 
-  await psql("CREATE EXTENSION vector", superuserUrl);
+  await admin("CREATE EXTENSION vector");
   const reopened = await open(url, { embedder: wordEmbedder() });
   await reopened.embed();
   expect(await reopened.recall("automobile")).toMatchObject({
