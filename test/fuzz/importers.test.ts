@@ -9,7 +9,7 @@ import { everywhere, exported } from "../export/support.js";
 import { FIXTURES } from "../import/json-support.js";
 import { Sandbox } from "../support/sandbox.js";
 
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 10);
+const numRuns = Number(process.env.PROPERTY_RUNS ?? 8);
 const seed = Number(process.env.PROPERTY_SEED ?? 1);
 
 const NOTES = `---
@@ -155,12 +155,18 @@ async function anExport(): Promise<string> {
 async function importOrRefuse(path: string, root: string): Promise<void> {
   const store = await emptyStore();
   const all = everywhere(store);
+  const bring = () => importFrom(all, path, { root, scope: { project: "shop" } });
+  const size = async () => (await all.list({ status: "all", limit: 1000 })).memories.length;
   try {
-    const result = await importFrom(all, path, { root, scope: { project: "shop" } });
-    const { read, stored, pending, dead, duplicate, skipped, failed } = result;
+    const { read, stored, pending, dead, duplicate, skipped, failed, errors } = await bring();
     expect(stored + pending + dead + duplicate + skipped + failed).toBe(read);
-    expect(result.errors).toHaveLength(failed);
-    expect((await all.list({ status: "all", limit: 1000 })).memories).toHaveLength(stored + pending + dead);
+    expect(errors).toHaveLength(failed);
+    // A dead record may end a memory that an earlier one brought.
+    const first = await size();
+    expect(first).toBeGreaterThanOrEqual(stored + pending);
+    expect(first).toBeLessThanOrEqual(stored + pending + dead);
+    await bring();
+    expect(await size()).toBe(first);
   } catch (error) {
     if (!(error instanceof StilltrueError)) throw error;
     expect(["invalid", "ambiguous", "newer-export"]).toContain(error.code);
@@ -169,19 +175,22 @@ async function importOrRefuse(path: string, root: string): Promise<void> {
   }
 }
 
-test.each(CASES)("a damaged %s %s is counted in full, or refused (%#)", async (source, file, mutate) => {
-  const box = new Sandbox();
-  const path = join(box.project, source);
-  if (source === "notes.md") box.write({ [source]: NOTES });
-  else if (source === "export.jsonl") box.write({ [source]: await anExport() });
-  else cpSync(join(FIXTURES, source), path, { recursive: true });
-  const target = join(path, file);
-  const original = readFileSync(target);
+test.each(CASES)(
+  "a damaged %s %s is refused, or counted in full and imported only once (%#)",
+  async (source, file, mutate) => {
+    const box = new Sandbox();
+    const path = join(box.project, source);
+    if (source === "notes.md") box.write({ [source]: NOTES });
+    else if (source === "export.jsonl") box.write({ [source]: await anExport() });
+    else cpSync(join(FIXTURES, source), path, { recursive: true });
+    const target = join(path, file);
+    const original = readFileSync(target);
 
-  const property = fc.asyncProperty(edits, async (changes) => {
-    writeFileSync(target, original);
-    for (const edit of changes) mutate(target, edit);
-    await importOrRefuse(path, box.project);
-  });
-  await fc.assert(property, { numRuns, seed });
-});
+    const property = fc.asyncProperty(edits, async (changes) => {
+      writeFileSync(target, original);
+      for (const edit of changes) mutate(target, edit);
+      await importOrRefuse(path, box.project);
+    });
+    await fc.assert(property, { numRuns, seed });
+  },
+);

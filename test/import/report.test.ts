@@ -45,3 +45,11 @@ test("an entity whose name is too long to repeat is reported once, and the rest 
     errors: [{ place: "a.json, item 1", message: expect.stringMatching(/^name .*1,?000/) }],
   });
 });
+
+test("an id that JSON gives to two facts is reported, and is no edit on the next import", async () => {
+  const { bringText } = await importing();
+  const text = JSON.stringify(["Port is 80", "Port is 443"].map((fact) => ({ id: 1, fact })));
+  const errors = [{ place: "a.json, item 2", message: expect.stringContaining("taken by another fact") }];
+  expect(await bringText(text)).toMatchObject({ stored: 1, errors });
+  expect(await bringText(text)).toMatchObject({ stored: 0, duplicate: 1, errors });
+});

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { StilltrueError } from "../../../model/errors.js";
 import type { Notice } from "../../../model/memory.js";
 import type { ImportItem } from "../../../operations/input/import.js";
+import { withDistinctIds } from "../../distinct-ids.js";
 import { isFile, placeOf } from "../../files.js";
 import type { Reader } from "../../source.js";
 import { isFields, time } from "../json/fields.js";
@@ -98,5 +99,5 @@ export const readCogx: Reader = async ({ path, kind }, { root, dateOrder }) => {
 
   const files =
     kind === "gzip" ? [path] : [MANIFEST, ...NAMES].map((name) => join(path, name)).filter(isFile);
-  return { format: "cogx", files, items, notices };
+  return { format: "cogx", files, items: () => withDistinctIds(items()), notices };
 };

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { StilltrueError } from "../../../model/errors.js";
 import type { Notice } from "../../../model/memory.js";
 import type { ImportItem } from "../../../operations/input/import.js";
+import { withDistinctIds } from "../../distinct-ids.js";
 import { placeOf } from "../../files.js";
 import type { Reader } from "../../source.js";
 import { anthropic } from "./anthropic.js";
@@ -113,5 +114,11 @@ export const readJson: Reader = async (look, options) => {
   }
 
   const mirrors = (name: string) => name === from && followsRemovals;
-  return { format: tool.format, files: [look.path], items, notices, ...(isMirrored && { mirrors }) };
+  return {
+    format: tool.format,
+    files: [look.path],
+    items: () => withDistinctIds(items()),
+    notices,
+    ...(isMirrored && { mirrors }),
+  };
 };

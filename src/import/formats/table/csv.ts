@@ -2,6 +2,7 @@ import { extname } from "node:path";
 import { StilltrueError } from "../../../model/errors.js";
 import type { Notice } from "../../../model/memory.js";
 import type { ImportItem } from "../../../operations/input/import.js";
+import { withDistinctIds } from "../../distinct-ids.js";
 import { placeOf } from "../../files.js";
 import type { Reader } from "../../source.js";
 import { isBlank } from "./cells.js";
@@ -9,7 +10,6 @@ import type { Layout } from "./columns.js";
 import { DEEPEST_HEADER, findHeader, type Header, isExport, layoutOfHeader, repeatOf } from "./csv-header.js";
 import { notUtf8, rowsOfFile } from "./csv-rows.js";
 import { DateOrderSurvey } from "./date-order.js";
-import { withDistinctIds } from "./distinct-ids.js";
 import { recordOfCells } from "./row.js";
 import type { DateOrder } from "./times.js";
 

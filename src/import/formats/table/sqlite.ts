@@ -1,11 +1,11 @@
 import type Database from "better-sqlite3";
 import { StilltrueError } from "../../../model/errors.js";
 import type { ImportItem } from "../../../operations/input/import.js";
+import { withDistinctIds } from "../../distinct-ids.js";
 import { placeOf, withSqliteCopy } from "../../files.js";
 import type { Reader, Source } from "../../source.js";
 import { fieldOf, type Layout, layoutOf } from "./columns.js";
 import { DateOrderSurvey } from "./date-order.js";
-import { withDistinctIds } from "./distinct-ids.js";
 import { recordOfCells } from "./row.js";
 
 const TABLES = ["memory", "memories"];

@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import Database from "better-sqlite3";
-import type { ImportItem } from "../../../operations/input/import.js";
+import type { ImportItem } from "../operations/input/import.js";
 
 const digest = (...parts: unknown[]) => createHash("sha1").update(JSON.stringify(parts)).digest();
 
-/** Reports a row that reuses an id for another fact, which would otherwise pass for an edit of the earlier one. */
+/** Reports a record that reuses an id for another fact, which would otherwise pass for an edit on every import. */
 export async function* withDistinctIds(
   items: Iterable<ImportItem> | AsyncIterable<ImportItem>,
 ): AsyncGenerator<ImportItem> {
-  // A database with no name spills to a temporary file, so memory does not grow with the rows.
+  // A database with no name spills to a temporary file, so memory does not grow with the records.
   const db = new Database("");
   try {
     db.exec(
