@@ -6,7 +6,8 @@ import { importFrom } from "../../src/import/index.js";
 import { doctor } from "../../src/index.js";
 import { recalled, served, write } from "../behaviour/shorthand.js";
 import { wordEmbedder } from "../meaning/embedders.js";
-import { plainDatabase, testSchema } from "../postgres/places.js";
+import { guardedDatabase } from "../postgres/guarded.js";
+import { testSchema } from "../postgres/places.js";
 import { scratchPath } from "../storage/scratch.js";
 import {
   contentsOf,
@@ -29,7 +30,7 @@ async function copyOf(format: string): Promise<string> {
     chmodSync(file, 0o600);
     return file;
   }
-  const { superuserUrl } = await plainDatabase();
+  const { superuserUrl } = await guardedDatabase({ hasPgvector: false });
   const dump = join(STORES, format, "postgres.sql");
   execFileSync("psql", ["--quiet", "--set", "ON_ERROR_STOP=1", "--file", dump, superuserUrl]);
   return `${superuserUrl}?schema=${SCHEMA}`;
