@@ -68,7 +68,8 @@ describe.each(releasedFormats())("a store of %s", (format) => {
     const { replaced } = await write(store, "The queue is NATS", { key: "queue" });
     expect(replaced).toMatchObject([{ fact: "The queue is Kafka" }]);
     expect(await write(store, "reviews need two approvals.")).toMatchObject({ outcome: "duplicate" });
-    expect(await store.import([IMPORTED, { fact: ERASED, place: "old.md:1" }])).toMatchObject({ stored: 0 });
+    const imported = await store.import([IMPORTED, { ...IMPORTED, fact: ERASED, ref: "erased" }]);
+    expect(imported).toMatchObject({ stored: 0, errors: [{ code: "erased" }] });
     expect(await served(store)).not.toContain(ERASED);
   });
 
