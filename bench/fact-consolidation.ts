@@ -1,18 +1,10 @@
-import { readFileSync } from "node:fs";
-import * as z from "zod";
 import type { Store } from "../src/index.js";
+import { type FactQuestion, type FactSet, holdsAnswer, readFactSets } from "./contradictions/fact-sets.js";
 import { readArguments, withStore, writeAll } from "./contradictions/harness.js";
 
 const TOP = 5;
 
-const question = z.object({ question: z.string(), answers: z.array(z.string()) });
-const set = z.object({ name: z.string(), facts: z.array(z.string()), questions: z.array(question) });
-
 const wordsOf = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-
-function holdsAnswer(fact: string, answers: string[]): boolean {
-  return answers.some((answer) => fact.toLowerCase().includes(answer.toLowerCase()));
-}
 
 /**
  * The facts that a question's answer overturned, from the labels alone and none of the store's rules.
@@ -20,7 +12,7 @@ function holdsAnswer(fact: string, answers: string[]): boolean {
  * opening shares the most words with the question, the newest on a tie. An earlier fact with that very opening
  * and another ending is overturned.
  */
-function overturnedFor({ question: text, answers }: z.output<typeof question>, facts: string[]): Set<string> {
+function overturnedFor({ question: text, answers }: FactQuestion, facts: string[]): Set<string> {
   const asked = new Set(wordsOf(text));
   let current = { at: -1, opening: "", shared: 0 };
   for (const [at, fact] of facts.entries()) {
@@ -34,7 +26,7 @@ function overturnedFor({ question: text, answers }: z.output<typeof question>, f
   return new Set(earlier.filter((fact) => fact.startsWith(current.opening) && fact !== facts[current.at]));
 }
 
-async function measure(store: Store, { facts, questions }: z.output<typeof set>) {
+async function measure(store: Store, { facts, questions }: FactSet) {
   const written = await writeAll(store, facts);
   const counts = { right: 0, overturned: 0, unwarned: 0 };
   for (const one of questions) {
@@ -61,7 +53,7 @@ async function measure(store: Store, { facts, questions }: z.output<typeof set>)
 
 const { path, keywords } = readArguments("bench/fact-consolidation.ts");
 const scores: Record<string, Awaited<ReturnType<typeof measure>>> = {};
-for (const one of z.array(set).parse(JSON.parse(readFileSync(path, "utf8")))) {
+for (const one of readFactSets(path)) {
   scores[one.name] = await withStore(keywords, (store) => measure(store, one));
 }
 console.table(scores);

@@ -33,13 +33,13 @@ export function mem0Storage(folder: string) {
   };
 }
 
-export async function openMem0(folder: string): Promise<System> {
+export async function openMem0(folder: string, model = langchainEmbeddings): Promise<System> {
   Object.assign(process.env, mem0Environment(folder));
   const { Memory } = await importAs<Mem0>("mem0ai/oss");
   const invoke = () => Promise.reject(new Error("No measure may call a language model."));
   const memory = new Memory({
     ...mem0Storage(folder),
-    embedder: { provider: "langchain", config: { model: langchainEmbeddings } },
+    embedder: { provider: "langchain", config: { model } },
     llm: { provider: "langchain", config: { model: { invoke } } },
   });
   const write = async (text: string) => {
