@@ -24,6 +24,7 @@ export interface Work {
   backupFolder?: string | undefined;
   keep?: number | undefined;
   purge?: boolean | undefined;
+  skip?: string[] | undefined;
 }
 
 export function hashedName(db: string): string {
@@ -35,11 +36,12 @@ export function logFileOf(name: string): string {
 }
 
 /** Counts only, since erasing cannot reach a journal or a log file. */
-export function commandFor({ node, script, db, backupFolder, keep, purge }: Work): string[] {
+export function commandFor({ node, script, db, backupFolder, keep, purge, skip }: Work): string[] {
   return [
     ...[node, script, "maintain", "--db", db, "--counts-only"],
     ...(backupFolder === undefined ? [] : ["--backup-folder", backupFolder]),
     ...(keep === undefined ? [] : ["--keep", String(keep)]),
+    ...(skip === undefined ? [] : ["--skip", skip.join()]),
     ...(purge ? ["--purge", "--yes"] : []),
   ];
 }

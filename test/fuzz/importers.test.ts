@@ -32,7 +32,7 @@ pnpm test # before each commit
 \`\`\`
 `;
 
-const VALUES = [
+const VALUES: unknown[] = [
   ...[null, true, 0, -1, 1.5, 1e300, [], [null], {}, { toString: 1 }, { length: 1 }],
   ...["", " ", "\0", "\ud800", "__proto__", "never", "03/04/2026", "2026-02-30", "0000-01-01T00:00:00Z"],
   ...["9999-12-31T23:59:59-12:00", "x".repeat(6000)],

@@ -77,13 +77,15 @@ describe.each([
 describe("a systemd timer", () => {
   it("is enabled and started, and tells its next run", () => {
     const machine = new Machine("systemctl");
-    machine.run(install("systemd", "--backup-folder", "copies", "--keep", "30"));
+    machine.run(install("systemd", "--backup-folder", "copies", "--keep", "30", "--skip", "embed"));
     expect(machine.calls).toEqual([
       "systemctl --user daemon-reload",
       "systemctl --user enable stilltrue-maintain.timer",
       "systemctl --user restart stilltrue-maintain.timer",
     ]);
-    expect(unit(machine, "service")).toContain(`--backup-folder ${machine.project}/copies --keep 30\n`);
+    expect(unit(machine, "service")).toContain(
+      `--backup-folder ${machine.project}/copies --keep 30 --skip embed\n`,
+    );
     expect(machine.run(STATUS).stdout).toMatch(/next run +2027-03-11 04:00/);
     machine.run(REMOVE);
     expect(machine.calls).toContain("systemctl --user disable --now stilltrue-maintain.timer");
@@ -195,6 +197,7 @@ describe("schedule install", () => {
   it.each([
     [["--at", "24:00"], "00:00 to 23:59"],
     [["--keep", "0"], "1 or more"],
+    [["--skip", "backups"], "Give any of"],
     [["--db", ":memory:"], "a store that lasts"],
     [["--db", "a\nb.db"], "line break"],
     [["--backup-folder", "a\nb"], "line break"],

@@ -14,10 +14,10 @@ export interface UpkeepOptions {
   backupFolder?: string;
   keep?: number;
   purge?: boolean;
+  skip?: StepName[];
 }
 
 interface Options extends UpkeepOptions {
-  skip?: StepName[];
   format: "text" | "markdown";
   countsOnly?: boolean;
 }
@@ -32,11 +32,19 @@ function toFolder(value: string): string {
   throw new InvalidArgumentError("Give a folder.");
 }
 
+/** Checked here, since a schedule would otherwise fail only when it runs. */
+function toSteps(value: string, earlier?: string[]): string[] {
+  const steps = toList(value, earlier);
+  if (steps.every((step) => STEP_NAMES.some((name) => name === step))) return steps;
+  throw new InvalidArgumentError(`Give any of ${STEP_NAMES.join(", ")}.`);
+}
+
 export function addUpkeepOptions(command: Command): Command {
   return command
     .option("--backup-folder <folder>", "where backups go (default: backups, beside the store)", toFolder)
     .option("--keep <count>", "how many backups to keep", toCount)
-    .option("--purge", "after the backup, also delete what expired or was retired long ago");
+    .option("--purge", "after the backup, also delete what expired or was retired long ago")
+    .option("--skip <steps>", `leave out any of: ${STEP_NAMES.join(", ")}`, toSteps);
 }
 
 /** The upkeep knows no scope, so whoever has typed one would lose more than was meant. */
@@ -111,7 +119,6 @@ export function addMaintainCommand(program: Command): void {
     "maintain --backup-folder ~/backups --keep 30 --skip embed",
   );
   addUpkeepOptions(command)
-    .option("--skip <steps>", `leave out any of: ${STEP_NAMES.join(", ")}`, toList)
     .addOption(
       new Option("--format <format>", "how to write it").choices(["text", "markdown"]).default("text"),
     )
