@@ -38,7 +38,7 @@ it("the model does no I/O, and reads no clock", () => {
     .filter((file) => folderOf(file) === "model")
     .filter(
       (file) =>
-        importsOf(file).some((name) => name.startsWith("node:")) ||
+        importsOf(file).some((name) => /^node:|^util.(?:paths|replace-file)/.test(name)) ||
         /Date\.now\(|new Date\(\)|DateTime\.now\(|process\./.test(readFileSync(join("src", file), "utf8")),
     );
   expect(impure).toEqual([]);

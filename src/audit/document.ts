@@ -1,8 +1,9 @@
 import { realpathSync, statSync } from "node:fs";
-import { kindOnDisk } from "../notes/discover.js";
 import { readNote } from "../notes/read.js";
+import { isSystemError } from "../util/errors.js";
+import { isInside, kindOnDisk, relativeTo } from "../util/paths.js";
 import { type Passage, passagesOf } from "./markdown/passages.js";
-import { isInside, relativeTo, type Target } from "./targets.js";
+import type { Target } from "./targets.js";
 
 /** One memory file. */
 export interface Document {
@@ -45,7 +46,7 @@ export function readDocuments(root: string, targets: readonly Target[], unchecke
           names: [...(documents.get(document.path)?.names ?? []), name],
         });
     } catch (error) {
-      if (!(error instanceof Error && "syscall" in error)) throw error;
+      if (!isSystemError(error)) throw error;
       unchecked.push(`${name} was not read: ${error.message}.`);
     }
   }

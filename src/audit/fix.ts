@@ -1,5 +1,6 @@
-import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { replaceFile } from "../util/replace-file.js";
 import type { AuditReport, Finding } from "./finding.js";
 import { literal } from "./patterns.js";
 
@@ -56,9 +57,6 @@ export function applyFixes(report: AuditReport): void {
       const at = findings[0].line - 1;
       lines[at] = renamed(lines[at] ?? "", findings, asBytes);
     }
-    // A full disk must not leave half a file.
-    const draft = `${path}.${process.pid}.stilltrue`;
-    writeFileSync(draft, lines.join(""), { encoding: "latin1", mode: statSync(path).mode, flag: "wx" });
-    renameSync(draft, path);
+    replaceFile(path, Buffer.from(lines.join(""), "latin1"));
   }
 }

@@ -1,24 +1,16 @@
 import { realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { treeAt } from "../checks/working-tree.js";
 import { StilltrueError } from "../model/errors.js";
-import { autoMemoryOf, isAutoMemory, kindOnDisk, memoryFilesIn, notesIn } from "../notes/discover.js";
+import { autoMemoryOf, isAutoMemory, memoryFilesIn, notesIn } from "../notes/discover.js";
 import { type Workspace, workspaceOf } from "../project/current.js";
+import { isInside, kindOnDisk, relativeTo } from "../util/paths.js";
 
 export interface Target {
   /** Absolute. */
   path: string;
   /** The person named it, or it is theirs, so it may lie outside the root. */
   chosen: boolean;
-}
-
-export function relativeTo(root: string, path: string): string {
-  return relative(root, path).replaceAll(sep, "/");
-}
-
-export function isInside(root: string, path: string): boolean {
-  const steps = relativeTo(root, path);
-  return steps !== ".." && !steps.startsWith("../") && !isAbsolute(steps);
 }
 
 /** Notes that lie in no repository, such as an agent's own, are about the project that the person is in. */

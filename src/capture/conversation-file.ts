@@ -1,8 +1,9 @@
 import { type ParseError, parse } from "jsonc-parser";
 import { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
-import { type Line, LONGEST_VALUE, linesOf, tooLong, tryJson } from "./lines.js";
-import { hasUnknownRole, isFields, isUnattributed, typedIn, unknownRoleNotice } from "./message.js";
+import { isFields, tryJson } from "../util/json.js";
+import { type Line, LONGEST_VALUE, linesOf, tooLong } from "./lines.js";
+import { hasUnknownRole, isUnattributed, typedIn, unknownRoleNotice } from "./message.js";
 
 export interface Conversation {
   messages: unknown[];
@@ -14,7 +15,7 @@ type Lines = AsyncGenerator<Line>;
 
 const FORMS = "Give a list of messages as JSON or JSON Lines, or a Claude Code transcript, saved as UTF-8.";
 
-export const isEmpty = (text: string) => /^\s*(?:$|\/\/|#)/.test(text);
+export const isBlankOrComment = (text: string) => /^\s*(?:$|\/\/|#)/.test(text);
 
 /** Takes comments and trailing commas too. */
 export function parseLoosely(text: string): { value?: unknown; faultAt?: number | undefined } {
@@ -72,7 +73,7 @@ async function readLines(opening: Line[], rest: Lines): Promise<Conversation> {
     }
   };
   for (const [text, line] of opening) take(text, line);
-  for await (const [text, line] of rest) if (!isEmpty(text)) take(text, line);
+  for await (const [text, line] of rest) if (!isBlankOrComment(text)) take(text, line);
 
   if (broken.count > 0) {
     const others = broken.count > 1 ? `, like ${broken.count - 1} more` : "";
@@ -89,7 +90,7 @@ async function readLines(opening: Line[], rest: Lines): Promise<Conversation> {
 
 async function nextFilled(lines: Lines): Promise<Line | undefined> {
   let next = await lines.next();
-  while (!next.done && isEmpty(next.value[0])) next = await lines.next();
+  while (!next.done && isBlankOrComment(next.value[0])) next = await lines.next();
   return next.value;
 }
 

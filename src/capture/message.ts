@@ -1,5 +1,6 @@
 import { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
+import { type Fields, isFields } from "../util/json.js";
 
 /** A message that the user typed, in the one shape that the readers give and `capture` works on. */
 export interface UserMessage {
@@ -9,12 +10,6 @@ export interface UserMessage {
   timestamp?: string | number | Date | undefined;
   /** Where it stands in its file. */
   line?: number | undefined;
-}
-
-type Fields = Record<string, unknown>;
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});

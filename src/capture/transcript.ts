@@ -1,5 +1,6 @@
-import { bytesOf, linesOf, tryJson } from "./lines.js";
-import { isFields, typedInTranscript, type UserMessage } from "./message.js";
+import { isFields, tryJson } from "../util/json.js";
+import { bytesOf, linesOf } from "./lines.js";
+import { typedInTranscript, type UserMessage } from "./message.js";
 
 /**
  * The messages that a person typed in a Claude Code transcript, each with its time and its line.

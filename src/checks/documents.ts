@@ -2,6 +2,8 @@ import { createRequire } from "node:module";
 import type * as Jsonc from "jsonc-parser";
 import type * as Toml from "smol-toml";
 import type * as Yaml from "yaml";
+import { attempt } from "../util/errors.js";
+import { isFields } from "../util/json.js";
 import { memoised } from "./memo.js";
 
 // A parser is loaded when its format is first met, since every recall loads this file.
@@ -36,14 +38,8 @@ function parseToml(text: string): unknown[] {
 }
 
 function lenient(parse: (text: string) => unknown[]) {
-  return memoised(MAX_PARSED, (text) => {
-    try {
-      return parse(text);
-    } catch {
-      // A parser's message quotes the file, and so is not passed on.
-      return undefined;
-    }
-  });
+  // A parser's message quotes the file, and so is not passed on.
+  return memoised(MAX_PARSED, (text) => attempt(() => parse(text)));
 }
 
 const PARSERS = { JSON: lenient(parseJson), YAML: lenient(parseYaml), TOML: lenient(parseToml) };
@@ -54,7 +50,7 @@ export function documentsIn(text: string, format: Format): unknown[] | undefined
 }
 
 export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
+  return isFields(value) && !(value instanceof Date);
 }
 
 export function at(value: unknown, ...keys: string[]): unknown {

@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { StilltrueError } from "../model/errors.js";
+import { isSystemError } from "../util/errors.js";
 import { expandPath } from "./config.js";
 import { exitOnSignals } from "./signals.js";
 
@@ -36,7 +37,7 @@ export async function saveExport(
     renameSync(partial, path);
     return { path, bytes: file.bytesWritten };
   } catch (error) {
-    if (!(error instanceof Error && "syscall" in error)) throw error;
+    if (!isSystemError(error)) throw error;
     const cause = error.message.replace(/, \w+(?: '.*)?$/s, "");
     throw new StilltrueError("storage", `${path} cannot be written: ${cause}.`, { cause: error });
   }

@@ -1,8 +1,6 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { relative, sep } from "node:path";
 import type { Command } from "commander";
-import { isInside } from "../checks/tree/reading.js";
 import { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
 import { workspaceOf } from "../project/current.js";
@@ -11,6 +9,7 @@ import { ON_THE_PATH } from "../setup/launch.js";
 import type { SetupRequest } from "../setup/plan.js";
 import { isDatabaseUrl } from "../storage/database-url.js";
 import { configPath } from "../store/locations.js";
+import { isInside, relativeTo } from "../util/paths.js";
 import type { SetupFlags } from "./commands/setup.js";
 import { expandPath, lastingName, readConfig } from "./config.js";
 import { flagsOf } from "./define.js";
@@ -40,7 +39,7 @@ function storeFor(given: string, project: string | undefined): string {
     throw refusal(
       "A team's files cannot hold a path of this machine, only one in ~ and outside the project.",
     );
-  return `~/${relative(homedir(), db).replaceAll(sep, "/")}`;
+  return `~/${relativeTo(homedir(), db)}`;
 }
 
 export function readRequest(

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { tryJson } from "../util/json.js";
 
 const answerSchema = z.object({
   data: z.array(z.object({ index: z.int().nullish(), embedding: z.array(z.number()) })),
@@ -6,7 +7,7 @@ const answerSchema = z.object({
 
 /** The vectors in the order of the texts, or nothing unless each text has exactly one that is usable. */
 export function vectorsInAnswer(body: string, count: number): Float32Array[] | undefined {
-  const items = answerSchema.safeParse(parseJson(body)).data?.data;
+  const items = answerSchema.safeParse(tryJson(body)).data?.data;
   if (items?.length !== count) return undefined;
   // Some servers leave out `index`.
   const byIndex = new Map(items.map((item, position) => [item.index ?? position, item.embedding]));
@@ -16,12 +17,4 @@ export function vectorsInAnswer(body: string, count: number): Float32Array[] | u
 
 function hasDirection(vector: Float32Array): boolean {
   return vector.every(Number.isFinite) && vector.some((value) => value !== 0);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StilltrueError } from "../model/errors.js";
+import { codeOf } from "../util/errors.js";
 import { noModel } from "./failure.js";
 
 export interface Endpoint {
@@ -62,7 +63,7 @@ export async function post(endpoint: Endpoint, request: object): Promise<string>
   } catch (error) {
     const problem = signal.aborted
       ? `did not answer within ${TIME_LIMIT_SECONDS} seconds`
-      : `cannot be reached (${networkCode(error)})`;
+      : `cannot be reached (${codeOf(error instanceof Error && error.cause) ?? "the connection failed"})`;
     throw endpointFailure(endpoint, `${problem}. Check the URL and that the server is running.`);
   }
   throw endpointFailure(endpoint, `answered HTTP ${status}. ${remedyFor(status)}`);
@@ -82,9 +83,4 @@ function remedyFor(status: number): string {
   if (status === 429) return "Check your quota, or try again later.";
   if (status >= 500) return "Try again later, or look at the server's log.";
   return "Check that the model makes embeddings, and in the dimensions asked for.";
-}
-
-function networkCode(error: unknown): string {
-  const cause = error instanceof Error ? error.cause : undefined;
-  return cause instanceof Error && "code" in cause ? String(cause.code) : "the connection failed";
 }

@@ -1,4 +1,5 @@
 import { StilltrueError } from "../model/errors.js";
+import { codeOf } from "../util/errors.js";
 
 export function noModel(message: string, cause?: unknown): StilltrueError {
   return new StilltrueError("no-model", message.replace(/\s+/g, " "), cause ? { cause } : undefined);
@@ -6,6 +7,5 @@ export function noModel(message: string, cause?: unknown): StilltrueError {
 
 /** A system error's code, such as ENOENT, or else the message. */
 export function reasonOf(error: unknown): string {
-  if (!(error instanceof Error)) return String(error);
-  return "code" in error && typeof error.code === "string" ? error.code : error.message;
+  return codeOf(error) ?? (error instanceof Error ? error.message : String(error));
 }

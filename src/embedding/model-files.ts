@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
-import envPaths from "env-paths";
+import { userFolders } from "../storage/local-folder.js";
 import { MODEL_NAME } from "./model-identity.js";
 
 export interface ModelFile {
@@ -35,7 +35,6 @@ export function isIntact(file: ModelFile, content: Uint8Array): boolean {
 
 /** The folder that a downloaded model is kept in. */
 export function cachedModelFolder(): string {
-  const cache =
-    process.env.STILLTRUE_MODEL_CACHE || join(envPaths("stilltrue", { suffix: "" }).cache, "models");
+  const cache = process.env.STILLTRUE_MODEL_CACHE || join(userFolders().cache, "models");
   return resolve(cache, MODEL_NAME);
 }

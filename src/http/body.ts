@@ -1,4 +1,5 @@
 import { StilltrueError } from "../model/errors.js";
+import { isFields } from "../util/json.js";
 
 /** Room for a fact and its metadata at their limits, however they are escaped, or for some thousands of short facts. */
 export const MOST_BODY_BYTES = 2 * 1024 * 1024;
@@ -16,6 +17,6 @@ export async function readJson(request: Request): Promise<unknown> {
 
 export async function readFields(request: Request): Promise<object> {
   const body = await readJson(request);
-  if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;
+  if (isFields(body)) return body;
   throw new StilltrueError("invalid", 'The body must be a JSON object, such as {"query": "deploys"}.');
 }

@@ -28,15 +28,15 @@ const OUTAGES: Record<string, [ContentfulStatusCode, string]> = {
 export const statusOf = ({ code }: StilltrueError) => REFUSALS[code] ?? OUTAGES[code]?.[0] ?? 500;
 
 /** A `forbidden` with a cause is the database's refusal of the server, and no fault of the caller's. */
-export const codeOf = ({ code, cause }: StilltrueError) =>
+export const publicCodeOf = ({ code, cause }: StilltrueError) =>
   code === "forbidden" && cause ? "unavailable" : code;
 
 export const isRefusal = (error: unknown): error is StilltrueError =>
-  error instanceof StilltrueError && codeOf(error) in REFUSALS;
+  error instanceof StilltrueError && publicCodeOf(error) in REFUSALS;
 
 /** Any other message may name a path or a host of the server's. */
 export function forCaller(error: unknown): StilltrueError {
   if (isRefusal(error)) return error;
-  const code = error instanceof StilltrueError ? codeOf(error) : "failed";
+  const code = error instanceof StilltrueError ? publicCodeOf(error) : "failed";
   return new StilltrueError(code, OUTAGES[code]?.[1] ?? "The server failed. Its log tells why.");
 }

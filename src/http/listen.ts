@@ -5,6 +5,7 @@ import { getRequestListener } from "@hono/node-server";
 import { StilltrueError } from "../model/errors.js";
 import { loadOperation } from "../operations/registry.js";
 import type { Store } from "../store/store.js";
+import { codeOf } from "../util/errors.js";
 import { createHandler, type HandlerOptions } from "./handler.js";
 import { REMOTE_VERBS } from "./verbs.js";
 
@@ -41,7 +42,7 @@ async function bind(server: Server, host: string, port: number): Promise<number>
     await once(server.listen(port, host), "listening");
     return (server.address() as AddressInfo).port;
   } catch (cause) {
-    const { code } = cause as NodeJS.ErrnoException;
+    const code = codeOf(cause);
     const remedy = "Give another with --port, or --port 0 for any free one.";
     if (code === "EADDRINUSE") throw new StilltrueError("port-in-use", `Port ${port} is in use. ${remedy}`);
     if (code === "EACCES") throw new StilltrueError("forbidden", `Port ${port} needs privileges. ${remedy}`);

@@ -1,5 +1,5 @@
 import { StilltrueError } from "../model/errors.js";
-import { codeOf, isRefusal } from "./failures.js";
+import { isRefusal, publicCodeOf } from "./failures.js";
 
 /** One request. Nothing that the caller wrote is in it: no path, header or body. */
 export interface LogEntry {
@@ -19,7 +19,7 @@ export interface LogEntry {
 
 export function aboutFailure(error: unknown): Pick<LogEntry, "error" | "cause"> {
   if (isRefusal(error)) return { error: error.code };
-  if (error instanceof StilltrueError) return { error: codeOf(error), cause: error.message };
+  if (error instanceof StilltrueError) return { error: publicCodeOf(error), cause: error.message };
   if (!(error instanceof Error)) return { error: "failed" };
   // Another program's message may quote the data, so only its kind and its place are told.
   const place = error.stack?.replace(error.message, "").match(/^ +(at .*)/m)?.[1];

@@ -1,8 +1,9 @@
 import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { join, sep } from "node:path";
 import Database from "better-sqlite3";
 import { StilltrueError } from "../model/errors.js";
+import { isInside, relativeTo } from "../util/paths.js";
 
 const MEGABYTE = 1024 * 1024;
 
@@ -17,12 +18,8 @@ export function refuseOver(megabytes: number, path: string): void {
 
 /** Relative inside the project, so that it names the same file in every worktree and after a move. */
 export function placeOf(path: string, root: string): string {
-  const steps = relative(root, path);
-  const isOutside = steps === ".." || steps.startsWith(`..${sep}`) || isAbsolute(steps);
-  return (isOutside ? path : steps).replaceAll(sep, "/");
+  return isInside(root, path) ? relativeTo(root, path) : path.replaceAll(sep, "/");
 }
-
-export const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
 export function readText(path: string): string {
   refuseOver(MOST_WHOLE, path);

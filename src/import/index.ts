@@ -3,6 +3,7 @@ import { StilltrueError } from "../model/errors.js";
 import type { ImportResult } from "../operations/importing/tally.js";
 import { workspaceOf } from "../project/current.js";
 import type { ImportOptions, Store } from "../store/store.js";
+import { isSystemError } from "../util/errors.js";
 import { openSource } from "./recognise.js";
 import type { ReadOptions } from "./source.js";
 
@@ -55,7 +56,7 @@ export async function importFrom(
   try {
     return await read(store, path, options);
   } catch (error) {
-    if (!(error instanceof Error && "syscall" in error)) throw error;
+    if (!isSystemError(error)) throw error;
     throw new StilltrueError("invalid", `${path} cannot be read: ${error.message}.`, { cause: error });
   }
 }

@@ -1,3 +1,4 @@
+import { isFields } from "../util/json.js";
 import { type Check, isFileCheck, type Verdict } from "./check.js";
 import type { Warning } from "./memory.js";
 
@@ -43,7 +44,7 @@ export type MemoryCheck = Check & {
 };
 
 function withSortedKeys(_: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  if (!isFields(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 

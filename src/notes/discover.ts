@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
+import { kindOnDisk } from "../util/paths.js";
 
 export const MEMORY_FILE = new RegExp(
   `(?:^|/)(?:${[
@@ -33,13 +34,6 @@ const OFTEN_IGNORED_FOLDERS = [
   ".serena/memories",
   "memory-bank",
 ];
-
-/** Windows and a link loop both make `stat` throw, and neither is a reason to stop. */
-export function kindOnDisk(path: string): "file" | "folder" | undefined {
-  if (!existsSync(path)) return undefined;
-  const entry = statSync(path);
-  return entry.isDirectory() ? "folder" : entry.isFile() ? "file" : undefined;
-}
 
 function entriesOf(folder: string): string[] {
   return kindOnDisk(folder) === "folder" ? readdirSync(folder).sort() : [];

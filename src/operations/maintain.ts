@@ -2,7 +2,7 @@ import * as z from "zod";
 import { toIso } from "../model/presentation.js";
 import * as field from "./input/fields.js";
 import { Claim, type Rival } from "./maintaining/claim.js";
-import { attempt, done, explained, skipped } from "./maintaining/step.js";
+import { done, explained, runStep, skipped } from "./maintaining/step.js";
 import { STEP_NAMES, type StepName } from "./maintaining/step-names.js";
 import { type Report, STEPS } from "./maintaining/steps.js";
 import { defineOperation } from "./operation.js";
@@ -52,7 +52,7 @@ export const maintain = defineOperation({
         void claim.renew();
         onProgress?.({ step, done, total });
       };
-      const ending = await attempt(step, async () => {
+      const ending = await runStep(step, async () => {
         await claim.renew();
         if (claim.isLost) return skipped("another run has taken over");
         if (skip.includes(step)) return skipped("as asked");
@@ -63,7 +63,7 @@ export const maintain = defineOperation({
     }
 
     const upkeep = claim.isLost ? undefined : { at: call.now, failed: failedIn(report) };
-    const record = await attempt("record", () => claim.release(upkeep).then(() => done("")));
+    const record = await runStep("record", () => claim.release(upkeep).then(() => done("")));
     if (record.status === "failed") report.steps.push(record);
     return { outcome: failedIn(report).length > 0 ? "failed" : "done", ...report };
   },

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { findRepository, type Repository } from "../git/repository.js";
 import { StilltrueError } from "../model/errors.js";
 import type { Storage } from "../storage/storage.js";
+import { codeOf } from "../util/errors.js";
 import { identifyProject } from "./identify.js";
 import { knownProjects, noteProject } from "./known.js";
 
@@ -30,7 +31,7 @@ export async function projectIdOf({ root, repository }: Workspace, storage: Stor
     await noteProject(storage, project);
   } catch (error) {
     // A read must work on a store that is locked or full. The next call finds the same id, and tries again.
-    if (!(error instanceof Error && "code" in error)) throw error;
+    if (codeOf(error) === undefined) throw error;
   }
   return project.id;
 }

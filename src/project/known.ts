@@ -1,10 +1,11 @@
 import { hash } from "node:crypto";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { KnownProject, ProjectRecord } from "../model/project.js";
 import { isDatabaseUrl } from "../storage/database-url.js";
 import { localFolderOf } from "../storage/local-folder.js";
 import type { Storage } from "../storage/storage.js";
+import { PRIVATE, replaceFile } from "../util/replace-file.js";
 
 // Many machines share a store at a URL, and a path means something on only one of them. So each keeps its own.
 
@@ -18,7 +19,7 @@ function asKnownHere(folder: string, shared: ProjectRecord): KnownProject {
   try {
     return JSON.parse(readFileSync(fileIn(folder, shared.id), "utf8"));
   } catch {
-    // If the file is only half written, the next command in the project's folder writes it again.
+    // If the file is missing or spoilt, the next command in the project's folder writes it.
     return { ...shared, isElsewhere: true };
   }
 }
@@ -36,6 +37,5 @@ export async function noteProject(storage: Storage, project: ProjectRecord): Pro
   await storage.write((db) => db.saveProject(project), { wait: false });
   if (!isDatabaseUrl(storage.location)) return;
   const folder = ownProjectsFolder(storage.location);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileSync(fileIn(folder, project.id), JSON.stringify(project), { mode: 0o600 });
+  replaceFile(fileIn(folder, project.id), JSON.stringify(project), { mode: PRIVATE, flush: false });
 }

@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { StilltrueError } from "../model/errors.js";
+import { codeOf } from "../util/errors.js";
+import { replaceFile } from "../util/replace-file.js";
 import type { Plan } from "./scheduler.js";
 
 const TIME_LIMIT = 60_000;
@@ -47,17 +48,11 @@ export function readIfThere(path: string): string | undefined {
   return existsSync(path) ? readFileSync(path, "utf8") : undefined;
 }
 
-/** A scheduler never sees half a file. */
-function replaceFile(path: string, content: string): void {
-  const draft = `${path}.${process.pid}.tmp`;
+function writeJobFile(path: string, content: string): void {
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, content, { mode: 0o644 });
-    renameSync(draft, path);
+    replaceFile(path, content, { mode: 0o644 });
   } catch (cause) {
-    if (existsSync(draft)) rmSync(draft);
-    const { code } = cause as NodeJS.ErrnoException;
-    throw new StilltrueError("scheduler", `${path} cannot be written (${code}). Check its folder.`, {
+    throw new StilltrueError("scheduler", `${path} cannot be written (${codeOf(cause)}). Check its folder.`, {
       cause,
     });
   }
@@ -76,7 +71,7 @@ export async function installFiles(files: Plan["files"], { start, remove }: Step
   try {
     for (const { path, content } of files) {
       const before = readIfThere(path);
-      replaceFile(path, content);
+      writeJobFile(path, content);
       written.push({ path, before });
     }
     await start();
@@ -88,7 +83,7 @@ export async function installFiles(files: Plan["files"], { start, remove }: Step
     if (isNew) await Promise.allSettled([remove()]);
     for (const { path, before } of written) {
       if (before === undefined) rmSync(path, { force: true });
-      else replaceFile(path, before);
+      else writeJobFile(path, before);
     }
     if (!isNew) await Promise.allSettled([start()]);
     throw error;

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { isInside } from "../checks/tree/reading.js";
 import { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
+import { isSystemError } from "../util/errors.js";
+import { isInside } from "../util/paths.js";
 import { type Draft, readDraft, realPathOf } from "./draft.js";
 import type { Host } from "./hosts.js";
 import type { Launch, Settings } from "./launch.js";
@@ -33,8 +34,8 @@ export function problemOf(error: unknown, action: "read" | "written"): Stilltrue
   if (error instanceof StilltrueError) return error;
   if (error instanceof RangeError)
     return new StilltrueError("invalid", "It is nested too deeply to be read.");
-  const { code, syscall } = error as NodeJS.ErrnoException;
-  if (syscall === undefined) throw error;
+  if (!isSystemError(error)) throw error;
+  const { code } = error;
   return new StilltrueError(code === "ENOSPC" ? "disk-full" : "failed", `It cannot be ${action} (${code}).`);
 }
 

@@ -3,8 +3,9 @@ import { dirname } from "node:path";
 import * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
 import { setupReceiptsPath } from "../store/locations.js";
+import { codeOf } from "../util/errors.js";
+import { PRIVATE, replaceFile } from "../util/replace-file.js";
 import type { Draft } from "./draft.js";
-import { replaceFile } from "./replace-file.js";
 
 const receiptShape = z.object({
   existed: z.boolean(),
@@ -61,9 +62,11 @@ export class Receipts {
 
   #save(): void {
     try {
-      replaceFile(this.#path, `${JSON.stringify(Object.fromEntries(this.#byFile), null, 2)}\n`, true);
+      replaceFile(this.#path, `${JSON.stringify(Object.fromEntries(this.#byFile), null, 2)}\n`, {
+        mode: PRIVATE,
+      });
     } catch (cause) {
-      const { code } = cause as NodeJS.ErrnoException;
+      const code = codeOf(cause);
       throw new StilltrueError(
         "failed",
         `The record for --undo, ${this.#path}, cannot be written (${code}).`,

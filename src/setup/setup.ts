@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
 import type { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
+import { PRIVATE, replaceFile } from "../util/replace-file.js";
 import { adviceFor } from "./advice.js";
 import type { Draft } from "./draft.js";
 import { type Part, Plan, problemOf, type SetupRequest, type Step } from "./plan.js";
 import { Receipts } from "./receipts.js";
-import { replaceFile } from "./replace-file.js";
 import { diffOf } from "./text/diff.js";
 
 export interface FileResult {
@@ -47,7 +47,7 @@ function carryOut(step: Step, { undo, project }: SetupRequest, receipts: Receipt
   try {
     if (!undo) receipts.record(file);
     if (result.outcome === "deleted") rmSync(file.real);
-    else replaceFile(file.real, file.bom + file.text, project === undefined);
+    else replaceFile(file.real, file.bom + file.text, project === undefined ? { mode: PRIVATE } : {});
     if (undo) receipts.close(file.real);
     return result;
   } catch (error) {

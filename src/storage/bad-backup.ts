@@ -1,5 +1,5 @@
 import { StilltrueError } from "../model/errors.js";
-import { hasCode } from "./sqlite/backup/look.js";
+import { hasCode } from "../util/errors.js";
 import { explainFailure, showPath } from "./sqlite/failures.js";
 
 export function badBackup(path: string, fault: string): StilltrueError {

@@ -4,9 +4,8 @@ import type { Store } from "../../store/store.js";
 import { leanSchema } from "../../tools/schema.js";
 import { slimAnswer } from "../../tools/slim.js";
 import { TOOLS, type ToolName } from "../../tools/tools.js";
+import type { Fields } from "../../util/json.js";
 import { textOf } from "./text.js";
-
-type Fields = Record<string, unknown>;
 
 export type MemoryTools = Record<ToolName, Tool<Fields, Fields>>;
 

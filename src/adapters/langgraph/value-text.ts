@@ -1,4 +1,5 @@
 import { parse } from "yaml";
+import { attempt } from "../../util/errors.js";
 
 const isBranch = (value: unknown): value is object =>
   typeof value === "object" && value !== null && Object.keys(value).length > 0;
@@ -22,12 +23,8 @@ export function textOf(value: unknown): string {
 }
 
 function readYaml(text: string): unknown {
-  try {
-    return parse(text, { logLevel: "error" });
-  } catch {
-    // A sentence need not be YAML.
-    return undefined;
-  }
+  // A sentence need not be YAML.
+  return attempt(() => parse(text, { logLevel: "error" }));
 }
 
 /** The value that a person means by a correction: JSON, `name: text` lines, or a plain sentence. */

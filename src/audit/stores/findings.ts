@@ -1,7 +1,7 @@
 import { placeOf } from "../../import/files.js";
 import { maskSecrets } from "../../screen/secrets.js";
+import { relativeTo } from "../../util/paths.js";
 import type { Finding } from "../finding.js";
-import { relativeTo } from "../targets.js";
 import { type Entry, safeTextOf } from "./entry.js";
 
 const MOST_LISTED = 100;

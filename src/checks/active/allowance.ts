@@ -4,17 +4,14 @@ import { dirname } from "node:path";
 import { identityOf } from "../../model/attached-checks.js";
 import type { ActiveCheck } from "../../model/check.js";
 import { StilltrueError } from "../../model/errors.js";
+import { attempt } from "../../util/errors.js";
 
 const KEY_BYTES = 32;
 
 /** Undefined when there is none to use, which allows nothing. */
 export function readKey(path: string): Buffer | undefined {
-  try {
-    const key = readFileSync(path);
-    return key.length === KEY_BYTES ? key : undefined;
-  } catch {
-    return undefined;
-  }
+  const key = attempt(() => readFileSync(path));
+  return key?.length === KEY_BYTES ? key : undefined;
 }
 
 /** A link appears whole and replaces nothing, so processes that race here end with the same key. */

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { findRepository } from "../../git/repository.js";
 import { git } from "../../git/run.js";
-import { attempt } from "./reading.js";
+import { attempt } from "../../util/errors.js";
 
 const SUBMODULE_MODE = "160000";
 

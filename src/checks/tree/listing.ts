@@ -2,9 +2,9 @@ import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { findRepository } from "../../git/repository.js";
 import { git } from "../../git/run.js";
+import { attempt } from "../../util/errors.js";
 import { isSparseAt } from "./left-out.js";
 import { isUnchanged, type Mark, mark } from "./marks.js";
-import { attempt } from "./reading.js";
 import { looksGenerated, walk } from "./walk.js";
 
 const SMALL_TREE_FILES = 200;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
-import { attempt, MAX_FILE_BYTES } from "./reading.js";
+import { attempt } from "../../util/errors.js";
+import { MAX_FILE_BYTES } from "./reading.js";
 
 /** The coarsest timestamps in use, FAT's. A second write within one tick leaves the stamp as it was. */
 const TICK_MS = 2000;

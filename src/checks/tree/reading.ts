@@ -1,5 +1,7 @@
 import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { dirname, resolve, sep } from "node:path";
+import { attempt, codeOf } from "../../util/errors.js";
+import { isInside } from "../../util/paths.js";
 import type { Unread } from "../files.js";
 
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;
@@ -12,30 +14,12 @@ function unreadable(why: string): Unread {
   return { problem: "unreadable", why };
 }
 
-function codeOf(error: unknown): string {
-  return (error as NodeJS.ErrnoException).code ?? "an error";
-}
-
-/** What a call to the file system gives, or undefined if the system refuses it. */
-export function attempt<T>(call: () => T): T | undefined {
-  try {
-    return call();
-  } catch {
-    return undefined;
-  }
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
-
 function follow(realRoot: string, path: string): string | Unread {
   try {
     const real = realpathSync.native(path);
     return isInside(realRoot, real) ? real : OUTSIDE;
   } catch (error) {
-    const code = codeOf(error);
+    const code = codeOf(error) ?? "an error";
     if (code === "ELOOP") return unreadable("it is a loop of links");
     if (code !== "ENOENT" && code !== "ENOTDIR") return unreadable(`the system answers ${code}`);
     if (attempt(() => lstatSync(path))) return unreadable("it is a broken link");
@@ -55,7 +39,7 @@ export function locate(root: string, path: string): string | Unread {
 }
 
 /** Text without its BOM and with LF line endings. UTF-16 is told from UTF-8 by its mark or its zero bytes. */
-export function decode(bytes: Uint8Array): string | Unread {
+function decode(bytes: Uint8Array): string | Unread {
   if (bytes[0] === 0xff || bytes[0] === 0xfe || bytes.includes(0)) return unreadable("it is not UTF-8 text");
   return UTF8.decode(bytes).replaceAll("\r\n", "\n");
 }
@@ -70,6 +54,6 @@ export function readInside(root: string, path: string): string | Unread {
     if (stats.size > MAX_FILE_BYTES) return unreadable("it is larger than 2 MiB");
     return decode(readFileSync(real));
   } catch (error) {
-    return unreadable(`the system answers ${codeOf(error)}`);
+    return unreadable(`the system answers ${codeOf(error) ?? "an error"}`);
   }
 }

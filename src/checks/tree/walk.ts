@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "./reading.js";
+import { attempt } from "../../util/errors.js";
 
 const GENERATED = new Set(
   `node_modules bower_components venv site-packages __pycache__ dist build out target coverage Pods .git .hg .svn

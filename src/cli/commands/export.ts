@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
 import { EXPORT_FORMATS } from "../../export/format.js";
+import { codeOf } from "../../util/errors.js";
 import { addCommand, printResult, withStore } from "../define.js";
 
 type Format = (typeof EXPORT_FORMATS)[number];
@@ -15,7 +16,7 @@ async function toStandardOutput(text: AsyncIterable<string>): Promise<void> {
   try {
     await pipeline(Readable.from(text), process.stdout, { end: false });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
+    if (codeOf(error) !== "EPIPE") throw error;
   }
 }
 

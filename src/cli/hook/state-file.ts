@@ -1,17 +1,9 @@
 import { hash } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { conversationFolder } from "../../attestation/prompt-log.js";
 import { DAY } from "../../model/durations.js";
+import { PRIVATE, replaceFile } from "../../util/replace-file.js";
 import { VERSION } from "../../version.js";
 
 const KINDS = ["conversation", "report", "audit"] as const;
@@ -46,10 +38,7 @@ export class StateFile<State> {
   }
 
   write(state: State): void {
-    const draft = `${this.#path}.${process.pid}`;
-    mkdirSync(dirname(draft), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, JSON.stringify({ version: VERSION, state }), { mode: 0o600 });
-    renameSync(draft, this.#path);
+    replaceFile(this.#path, JSON.stringify({ version: VERSION, state }), { mode: PRIVATE, flush: false });
   }
 
   delete(): void {

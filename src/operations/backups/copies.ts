@@ -3,8 +3,9 @@ import { StilltrueError } from "../../model/errors.js";
 import { readCopy } from "../../storage/copies.js";
 import { checkCopy } from "../../storage/sqlite/backup/check.js";
 import { editCopy, publish, snapshot } from "../../storage/sqlite/backup/copy.js";
-import { hasCode, readClosed } from "../../storage/sqlite/backup/look.js";
+import { readClosed } from "../../storage/sqlite/backup/look.js";
 import { showPath } from "../../storage/sqlite/failures.js";
+import { hasCode } from "../../util/errors.js";
 import { missingFrom, type Removal, removalFor, replayErasures } from "../erasing/removal.js";
 import { withPartial } from "./partials.js";
 

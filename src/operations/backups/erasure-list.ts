@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Erasure } from "../../model/erasure.js";
 import { publish } from "../../storage/sqlite/backup/copy.js";
+import { attempt } from "../../util/errors.js";
 import { withPartial } from "./partials.js";
 
 // A store's erasures are also kept beside its backups, so that they outlive the store. They hold no text.
@@ -32,11 +33,7 @@ export function unionOf(...lists: (readonly Erasure[])[]): Erasure[] {
 
 /** Gives nothing if it is missing or cannot be read. */
 export function readErasureList(path: string): Erasure[] | undefined {
-  try {
-    return listShape.parse(JSON.parse(readFileSync(path, "utf8"))).erasures;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => listShape.parse(JSON.parse(readFileSync(path, "utf8"))).erasures);
 }
 
 /**

@@ -9,16 +9,13 @@ import { type FileCheck, isFileCheck, type Verdict } from "../../model/check.js"
 import type { NewRecord } from "../../model/record.js";
 import { mayJudge } from "../../model/root.js";
 import type { ScopeKey } from "../../model/scope.js";
+import { attempt } from "../../util/errors.js";
 import type { Call } from "../operation.js";
 
 const MOST_FILES_KEPT = 32;
 
 function realFolder(path: string): string | undefined {
-  try {
-    return statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => (statSync(path).isDirectory() ? realpathSync.native(path) : undefined));
 }
 
 /** Checks ask for the same few manifests, and each listing looks at every file. One look is enough for them all. */

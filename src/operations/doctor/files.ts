@@ -2,6 +2,7 @@ import { accessSync, chmodSync, constants, existsSync, realpathSync, statSync } 
 import { tmpdir } from "node:os";
 import { sep } from "node:path";
 import { unfitFileSystemOf } from "../../storage/file-system.js";
+import { codeOf } from "../../util/errors.js";
 import { advice, type Diagnosis, fixable, problem } from "./finding.js";
 
 const MOVE =
@@ -34,7 +35,7 @@ export function obstacleTo(path: string, use: "read" | "write"): string | undefi
     accessSync(path, use === "read" ? constants.R_OK : constants.W_OK);
     return undefined;
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code;
+    return codeOf(error);
   }
 }
 

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { StilltrueError } from "../../model/errors.js";
+import { isFields } from "../../util/json.js";
 
 type Issue = z.core.$ZodIssue;
 
@@ -38,7 +39,7 @@ function hintFor(issue: Issue, schema: z.ZodObject): string {
 
 /** A field that is null counts as left out, as models and JSON often have it. */
 function withoutNulls(input: unknown): unknown {
-  if (typeof input !== "object" || input === null || Array.isArray(input)) return input;
+  if (!isFields(input)) return input;
   return Object.fromEntries(
     Object.entries(input).filter(([, value]) => value !== null && value !== undefined),
   );

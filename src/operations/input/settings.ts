@@ -1,12 +1,9 @@
 import * as z from "zod";
+import { attempt } from "../../util/errors.js";
 import * as field from "./fields.js";
 
 function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-  } catch {
-    return false;
-  }
+  return attempt(() => new Intl.DateTimeFormat("en", { timeZone })) !== undefined;
 }
 
 const days = z.number().min(0).max(36_500);

@@ -4,6 +4,7 @@ import type { Erasure } from "../../model/erasure.js";
 import { StilltrueError } from "../../model/errors.js";
 import type { ProjectRecord } from "../../model/project.js";
 import { toScopeKey } from "../../model/scope.js";
+import { isFields, tryJson } from "../../util/json.js";
 import { endLine, erasureLine, memoryLine, projectLine } from "../input/export-lines.js";
 import { parseInput } from "../input/parse.js";
 
@@ -35,12 +36,8 @@ export function refusalOf(error: unknown, record?: Pick<Refused, "id" | "superse
 
 /** The parser's own message would quote the line, which may hold a secret. */
 function objectIn(text: string): Record<string, unknown> | undefined {
-  try {
-    const value = JSON.parse(text);
-    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryJson(text);
+  return isFields(value) ? value : undefined;
 }
 
 function checkVersion(version: unknown): void {

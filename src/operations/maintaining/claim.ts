@@ -3,6 +3,7 @@ import { hostname } from "node:os";
 import type { UpkeepNotes } from "../../model/upkeep.js";
 import type { Reader, Storage } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
+import { codeOf } from "../../util/errors.js";
 
 const MINUTE = 60_000;
 /** Longer than anything that keeps the process too busy to renew it, such as rebuilding a large file. */
@@ -18,7 +19,7 @@ function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
+    return codeOf(error) === "EPERM";
   }
 }
 

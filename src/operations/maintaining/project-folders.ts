@@ -3,6 +3,7 @@ import { findRepository } from "../../git/repository.js";
 import type { KnownProject } from "../../model/project.js";
 import type { Root } from "../../model/root.js";
 import { identifyProject } from "../../project/identify.js";
+import { codeOf } from "../../util/errors.js";
 
 /** Where a project's files are, or why they cannot be judged. */
 type Place = { path: string } | { problem: string };
@@ -12,7 +13,7 @@ function lookAt(path: string): Place {
     accessSync(path, constants.R_OK);
     return { path: realpathSync.native(path) };
   } catch (error) {
-    const isGone = (error as NodeJS.ErrnoException).code === "ENOENT";
+    const isGone = codeOf(error) === "ENOENT";
     return { problem: `${path} ${isGone ? "is gone" : "cannot be read"}` };
   }
 }

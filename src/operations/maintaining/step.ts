@@ -23,7 +23,7 @@ export function explained(error: unknown): StilltrueError {
 }
 
 /** Never rejects. */
-export async function attempt(
+export async function runStep(
   name: MaintainStep["name"],
   work: () => Promise<Ending>,
 ): Promise<MaintainStep> {

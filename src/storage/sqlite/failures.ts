@@ -1,6 +1,6 @@
 import { StilltrueError } from "../../model/errors.js";
 
-function codeOf(error: unknown): string | undefined {
+function sqliteCodeOf(error: unknown): string | undefined {
   if (!(error instanceof Error && "code" in error && typeof error.code === "string")) return undefined;
   // SQLite has no code of its own for a schema that lacks a part.
   const lacksPart = /^no such (table|column)|has no column named|^invalid fts5 file format/.test(
@@ -15,11 +15,11 @@ export function showPath(path: string): string {
 }
 
 export function isBusy(error: unknown): boolean {
-  return /^SQLITE_(BUSY|PROTOCOL)/.test(codeOf(error) ?? "");
+  return /^SQLITE_(BUSY|PROTOCOL)/.test(sqliteCodeOf(error) ?? "");
 }
 
 export function isRefusedRow(error: unknown): boolean {
-  return /^SQLITE_CONSTRAINT/.test(codeOf(error) ?? "");
+  return /^SQLITE_CONSTRAINT/.test(sqliteCodeOf(error) ?? "");
 }
 
 export const isNoStore = (path: string) => `${path} is not a stilltrue store. Name a different file.`;
@@ -57,6 +57,6 @@ const EXPLANATIONS: [cause: RegExp, code: string, explain: (path: string) => str
 
 /** Turns what the driver or the file system threw into our error. A fault of our own passes unchanged. */
 export function explainFailure(error: unknown, path: string): unknown {
-  const known = EXPLANATIONS.find(([cause]) => cause.test(codeOf(error) ?? ""));
+  const known = EXPLANATIONS.find(([cause]) => cause.test(sqliteCodeOf(error) ?? ""));
   return known ? new StilltrueError(known[1], known[2](showPath(path)), { cause: error }) : error;
 }

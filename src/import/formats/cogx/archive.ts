@@ -3,7 +3,8 @@ import { join, posix } from "node:path";
 import { Readable } from "node:stream";
 import { createTarDecoder } from "modern-tar";
 import { StilltrueError } from "../../../model/errors.js";
-import { isFile, MOST_STREAMED, refuseOver } from "../../files.js";
+import { isFile } from "../../../util/paths.js";
+import { MOST_STREAMED, refuseOver } from "../../files.js";
 
 export interface Member {
   name: string;

@@ -4,8 +4,9 @@ import { entryOf } from "../../../adapters/anthropic/file.js";
 import { StilltrueError } from "../../../model/errors.js";
 import type { ImportItem, ImportRecord } from "../../../operations/input/import.js";
 import { parseInput } from "../../../operations/input/parse.js";
+import type { Fields } from "../../../util/json.js";
 import { filled } from "../../filled.js";
-import { type Fields, instantOf, text, time } from "./fields.js";
+import { instantOf, text, time } from "./fields.js";
 import type { Listing, Tool, Whence } from "./tool.js";
 
 const memory = z.object({ id: text, path: z.string(), content: text, created_at: time, updated_at: time });

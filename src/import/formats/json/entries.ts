@@ -1,5 +1,6 @@
 import type { Notice } from "../../../model/memory.js";
-import { type Fields, inSnakeCase, isFields } from "./fields.js";
+import { type Fields, isFields } from "../../../util/json.js";
+import { inSnakeCase } from "./fields.js";
 import type { Tool } from "./tool.js";
 import type { Values } from "./values.js";
 

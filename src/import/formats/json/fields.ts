@@ -1,10 +1,7 @@
 import * as z from "zod";
+import type { Fields } from "../../../util/json.js";
 import { CellFault } from "../table/cells.js";
 import { timeOf } from "../table/times.js";
-
-export type Fields = Record<string, unknown>;
-
-export { isFields } from "../../../capture/message.js";
 
 /** The JavaScript clients of these tools spell in camel case what their servers spell in snake case. */
 export function inSnakeCase(fields: Fields): Fields {

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import type { ImportItem } from "../../../operations/input/import.js";
 import { parseInput } from "../../../operations/input/parse.js";
+import { type Fields, isFields } from "../../../util/json.js";
 import { MOST_WHOLE } from "../../files.js";
 import { filled } from "../../filled.js";
 import { itemsOfBlock } from "./block.js";
-import { bag, type Fields, inSnakeCase, isFields, text, time } from "./fields.js";
+import { bag, inSnakeCase, text, time } from "./fields.js";
 import { itemsOrError, type Listing, type Tool, type Whence } from "./tool.js";
 
 const block = z.object({ label: text, value: z.string() });

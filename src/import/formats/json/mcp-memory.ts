@@ -1,8 +1,9 @@
 import * as z from "zod";
 import type { ImportItem } from "../../../operations/input/import.js";
 import { parseInput } from "../../../operations/input/parse.js";
+import type { Fields } from "../../../util/json.js";
 import { filled } from "../../filled.js";
-import { type Fields, text } from "./fields.js";
+import { text } from "./fields.js";
 import { about, entityName as name, sentenceOf, subjectOf } from "./sentences.js";
 import type { Tool, Whence } from "./tool.js";
 

@@ -1,6 +1,6 @@
+import type { Fields } from "../../../util/json.js";
 import { fieldOf } from "../table/columns.js";
 import { recordOfRow } from "../table/row.js";
-import type { Fields } from "./fields.js";
 import type { Tool } from "./tool.js";
 
 const SPEAKERS = new Set<unknown>(["user", "assistant", "system", "tool"]);

@@ -1,8 +1,8 @@
 import { StilltrueError } from "../../../model/errors.js";
 import type { Notice } from "../../../model/memory.js";
 import type { ImportItem, ImportRecord } from "../../../operations/input/import.js";
+import type { Fields } from "../../../util/json.js";
 import type { ReadOptions } from "../../source.js";
-import type { Fields } from "./fields.js";
 
 export type Whence = Pick<ImportRecord, "from" | "place">;
 

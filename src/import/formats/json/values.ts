@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { extname } from "node:path";
 import { createScanner } from "jsonc-parser";
-import { isEmpty, parseLine, parseLoosely } from "../../../capture/conversation-file.js";
+import { isBlankOrComment, parseLine, parseLoosely } from "../../../capture/conversation-file.js";
 import { linesOf } from "../../../capture/lines.js";
 import { StilltrueError } from "../../../model/errors.js";
 import { readText } from "../../files.js";
@@ -32,7 +32,7 @@ export function isJsonFile({ kind, path, head }: Look): boolean {
 
 /** By its content more than its name: the MCP memory server kept lines in `memory.json`. */
 function isJsonLines({ path, head }: Look): boolean {
-  const [first = "", second] = head.split("\n").filter((text) => !isEmpty(text));
+  const [first = "", second] = head.split("\n").filter((text) => !isBlankOrComment(text));
   if (/^\s*\[|[[{]\s*$/.test(first) && parseLine(first) === undefined) return false;
   if (LINES_ENDINGS.includes(extname(path).toLowerCase())) return true;
   if (second === undefined) return false;
@@ -41,7 +41,7 @@ function isJsonLines({ path, head }: Look): boolean {
 
 export async function* valuesOfLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Value> {
   for await (const [text, line] of linesOf(bytes)) {
-    if (isEmpty(text)) continue;
+    if (isBlankOrComment(text)) continue;
     const value = parseLine(text);
     yield { value: (isEncoded(value) && parseLoosely(value).value) || value, line };
   }

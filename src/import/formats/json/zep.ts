@@ -1,8 +1,9 @@
 import * as z from "zod";
 import type { ImportItem } from "../../../operations/input/import.js";
 import { parseInput } from "../../../operations/input/parse.js";
+import type { Fields } from "../../../util/json.js";
 import { filled } from "../../filled.js";
-import { bag, type Fields, inSnakeCase, instantOf, type Time, text, time } from "./fields.js";
+import { bag, inSnakeCase, instantOf, type Time, text, time } from "./fields.js";
 import { subjectOf } from "./sentences.js";
 import { itemsOrError, type Listing, type Tool, type Whence } from "./tool.js";
 import { endOf } from "./validity.js";

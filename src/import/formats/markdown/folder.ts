@@ -4,14 +4,9 @@ import { parse } from "jsonc-parser";
 import { looksGenerated, walk } from "../../../checks/tree/walk.js";
 import { treeAt } from "../../../checks/working-tree.js";
 import type { Notice } from "../../../model/memory.js";
-import {
-  autoMemoryOf,
-  isAutoMemory,
-  kindOnDisk,
-  MEMORY_FILE,
-  memoryFilesIn,
-} from "../../../notes/discover.js";
+import { autoMemoryOf, isAutoMemory, MEMORY_FILE, memoryFilesIn } from "../../../notes/discover.js";
 import { workspaceOf } from "../../../project/current.js";
+import { kindOnDisk } from "../../../util/paths.js";
 import { placeOf } from "../../files.js";
 
 export const MARKDOWN = /\.(?:mdc?|markdown)$/i;

@@ -1,12 +1,13 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
-import { attempt } from "../../../checks/tree/reading.js";
 import { Blame } from "../../../git/blame.js";
 import { findRepository } from "../../../git/repository.js";
 import { StilltrueError } from "../../../model/errors.js";
-import { kindOnDisk, MEMORY_FILE } from "../../../notes/discover.js";
+import { MEMORY_FILE } from "../../../notes/discover.js";
 import { readNote } from "../../../notes/read.js";
 import type { ImportItem } from "../../../operations/input/import.js";
+import { attempt, isSystemError } from "../../../util/errors.js";
+import { kindOnDisk } from "../../../util/paths.js";
 import { placeOf } from "../../files.js";
 import type { Reader, ReadOptions, Source } from "../../source.js";
 import { MARKDOWN, type Selection, selectIn, vaultOf } from "./folder.js";
@@ -16,7 +17,7 @@ function textOf(path: string): ReturnType<typeof readNote> {
   try {
     return kindOnDisk(path) === "file" ? readNote(path) : { problem: "it is a link that leads to no file" };
   } catch (error) {
-    if (!(error instanceof Error && "syscall" in error && "code" in error)) throw error;
+    if (!isSystemError(error)) throw error;
     return { problem: `the system answers ${error.code}` };
   }
 }

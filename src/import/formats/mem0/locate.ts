@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isFile } from "../../files.js";
+import { isFile } from "../../../util/paths.js";
 
 const LOG_NAMES = ["history.db", "memory.db"];
 

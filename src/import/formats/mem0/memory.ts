@@ -1,7 +1,7 @@
 import { DateTime } from "luxon";
 import type { ImportItem, ImportRecord } from "../../../operations/input/import.js";
+import { type Fields, isFields } from "../../../util/json.js";
 import { filled, isEmpty } from "../../filled.js";
-import { type Fields, isFields } from "../json/fields.js";
 
 /** One item of `get_all`. Python and REST spell its fields in snake case, and TypeScript some or all in camel case. */
 export type Mem0Memory = Fields & { id: string; memory: unknown };

@@ -1,8 +1,9 @@
 import type Database from "better-sqlite3";
 import type { PassedOver } from "../../../operations/input/import.js";
+import { attempt } from "../../../util/errors.js";
+import { isFields } from "../../../util/json.js";
 import { withSqliteCopy } from "../../files.js";
 import type { Look } from "../../source.js";
-import { isFields } from "../json/fields.js";
 import type { Mem0Memory } from "./memory.js";
 import { readPickle } from "./pickle.js";
 import { payloadOfPoint } from "./point.js";
@@ -60,20 +61,11 @@ function toMemory(id: string, { data, ...payload }: Record<string, unknown>, lib
   };
 }
 
-/** The cause of a fault is not kept, since it would quote the record. */
-function tryReading<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 function* rowsOf(db: Database.Database, { from, library }: StoreFile): Generator<Stored> {
   const { query, idOf, payloadOf, fault } = LAYOUTS[library];
   for (const row of db.prepare<[], Row>(query).iterate()) {
-    const id = tryReading(() => String(idOf(row))) ?? String(row.id);
-    const payload = tryReading(() => payloadOf(row));
+    const id = attempt(() => String(idOf(row))) ?? String(row.id);
+    const payload = attempt(() => payloadOf(row));
     const at = { place: `${from}, id ${id}`, from, ref: id };
     if (!isFields(payload)) yield { ...at, error: fault };
     else if ("linkedMemoryIds" in payload || "linked_memory_ids" in payload)

@@ -1,5 +1,6 @@
 import { KINDS, STATUSES, type Status } from "../../../model/memory.js";
 import type { ImportItem, ImportRecord } from "../../../operations/input/import.js";
+import { isFields, tryJson } from "../../../util/json.js";
 import { filled } from "../../filled.js";
 import { CellFault, flagOf, idOf, isBlank, isNothing, shareOf, textOf } from "./cells.js";
 import { type Column, type Layout, layoutOf } from "./columns.js";
@@ -143,14 +144,8 @@ function statusOf(cell: unknown): Status {
 }
 
 function objectOf(cell: unknown): object | undefined {
-  if (typeof cell !== "string")
-    return typeof cell === "object" && cell && !Array.isArray(cell) ? cell : undefined;
-  try {
-    return cell.trimStart().startsWith("{") ? JSON.parse(cell) : undefined;
-  } catch {
-    // It is kept as the text that it is.
-    return undefined;
-  }
+  const value = typeof cell === "string" && cell.trimStart().startsWith("{") ? tryJson(cell) : cell;
+  return isFields(value) ? value : undefined;
 }
 
 function plainOf(cell: unknown): unknown {

@@ -1,11 +1,12 @@
 import { closeSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import Database from "better-sqlite3";
+import { hasCode } from "../../../util/errors.js";
 import type { Storage } from "../../storage.js";
 import { explainFailure } from "../failures.js";
 import { preparePrivateFile } from "../private-file.js";
 import { openSqlite } from "../storage.js";
-import { hasCode, look } from "./look.js";
+import { look } from "./look.js";
 
 const SIDE_FILES = ["-wal", "-shm", "-journal"];
 

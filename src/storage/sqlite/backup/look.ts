@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import Database from "better-sqlite3";
+import { hasCode } from "../../../util/errors.js";
 import { createReader } from "../../sql/reader.js";
 import type { Reader } from "../../storage.js";
 import type { Work } from "../../work.js";
@@ -11,10 +12,6 @@ import { VectorIndex } from "../vector-index.js";
 
 const NO_ROOM_FOR_A_LOG = /^SQLITE_(READONLY|CANTOPEN|FULL|IOERR_SHM)/;
 export const DAMAGE = /^SQLITE_(CORRUPT|NOTADB)/;
-
-export function hasCode(error: unknown, code: RegExp): boolean {
-  return error instanceof Error && "code" in error && code.test(String(error.code));
-}
 
 export function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;

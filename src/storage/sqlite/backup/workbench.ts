@@ -1,9 +1,9 @@
 import { readdirSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
+import { hasCode } from "../../../util/errors.js";
 import { isBusy } from "../failures.js";
 import { preparePrivateFile } from "../private-file.js";
-import { hasCode } from "./look.js";
 
 const LOCK = "lock";
 const ATTEMPTS = 5;

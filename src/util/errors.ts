@@ -1,0 +1,22 @@
+/** The code that Node, a driver or a `StilltrueError` gives a failure, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+export function hasCode(error: unknown, code: RegExp): boolean {
+  return code.test(codeOf(error) ?? "");
+}
+
+/** Whether the operating system refused a call. */
+export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
+  return error instanceof Error && "syscall" in error;
+}
+
+/** What a call gives, or undefined if it throws. For where the cause makes no difference, or must not be told. */
+export function attempt<Result>(call: () => Result): Result | undefined {
+  try {
+    return call();
+  } catch {
+    return undefined;
+  }
+}
