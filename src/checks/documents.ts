@@ -2,9 +2,9 @@ import { createRequire } from "node:module";
 import type * as Jsonc from "jsonc-parser";
 import type * as Toml from "smol-toml";
 import type * as Yaml from "yaml";
+import { memoised } from "../util/caches.js";
 import { attempt } from "../util/errors.js";
 import { isFields } from "../util/json.js";
-import { memoised } from "./memo.js";
 
 // A parser is loaded when its format is first met, since every recall loads this file.
 const require = createRequire(import.meta.url);
@@ -39,7 +39,7 @@ function parseToml(text: string): unknown[] {
 
 function lenient(parse: (text: string) => unknown[]) {
   // A parser's message quotes the file, and so is not passed on.
-  return memoised(MAX_PARSED, (text) => attempt(() => parse(text)));
+  return memoised((text: string) => attempt(() => parse(text)), MAX_PARSED);
 }
 
 const PARSERS = { JSON: lenient(parseJson), YAML: lenient(parseYaml), TOML: lenient(parseToml) };

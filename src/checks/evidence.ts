@@ -2,7 +2,7 @@ import { withName } from "../screen/field-texts.js";
 import { isInstructionLike } from "../screen/instructions.js";
 import { findPersonalData } from "../screen/personal-data.js";
 import { findSecrets, maskSecrets } from "../screen/secrets.js";
-import { memoised } from "./memo.js";
+import { memoised } from "../util/caches.js";
 
 const MAX_SHOWN = 100;
 /** Far more is screened than shown, since a credential that is cut in two is no longer recognised. */
@@ -25,7 +25,7 @@ function screened(start: string, name?: string): string {
 }
 
 /** The same few names are quoted at every recall. */
-const screenedAlone = memoised(MAX_REMEMBERED, screened);
+const screenedAlone = memoised(screened, MAX_REMEMBERED);
 
 /**
  * Text from a file, made fit to show to a person or a model: short, on one line, with credentials masked,

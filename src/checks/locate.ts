@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { pushTo } from "../util/maps.js";
 
 /** An import names a module without its extension, or with the one that it is compiled to. */
 const MODULE_EXTENSION = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|vue|svelte|md)$/;
@@ -31,10 +32,7 @@ export class PathIndex {
 
   #add(path: string): void {
     this.#all.add(path);
-    const name = posix.basename(path).replace(MODULE_EXTENSION, "");
-    const alike = this.#byName.get(name) ?? [];
-    this.#byName.set(name, alike);
-    alike.push(path);
+    pushTo(this.#byName, posix.basename(path).replace(MODULE_EXTENSION, ""), path);
   }
 
   has(path: string): boolean {

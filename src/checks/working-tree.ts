@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
+import { memoised } from "../util/caches.js";
 import type { Files } from "./files.js";
-import { memoised } from "./memo.js";
 import { isLeftOut } from "./tree/left-out.js";
 import { type Listing, listingOf } from "./tree/listing.js";
 import { locate, readInside } from "./tree/reading.js";
 
 const MAX_TREES = 16;
 
-const treeOf = memoised(MAX_TREES, (root): Files => {
+const treeOf = memoised((root: string): Files => {
   let listing: Listing | undefined;
   return {
     exists(path) {
@@ -21,7 +21,7 @@ const treeOf = memoised(MAX_TREES, (root): Files => {
       return listing.paths;
     },
   };
-});
+}, MAX_TREES);
 
 /** The files under a folder as they are on disk. Nothing outside it is read, through links either. */
 export function treeAt(root: string): Files {

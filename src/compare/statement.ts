@@ -1,4 +1,4 @@
-import { cached } from "./cached.js";
+import { cached } from "../util/caches.js";
 import { type Change, readChange } from "./change.js";
 import { type Clause, readClause } from "./clause.js";
 import {

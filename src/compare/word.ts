@@ -1,7 +1,7 @@
 import { canonicalName, rivalsOf } from "../checks/names.js";
 import { COMMON_WORDS } from "../search/common-words.js";
 import { stemOf } from "../search/folding.js";
-import { cached } from "./cached.js";
+import { cached } from "../util/caches.js";
 import { AUXILIARIES, PREPOSITIONS } from "./grammar-words.js";
 import { VERB_FORMS } from "./polarity-words.js";
 import { KINDS, NUMBER_WORDS, SYNONYMS } from "./value-kinds.js";

@@ -1,3 +1,5 @@
+import { countIn } from "../util/maps.js";
+
 const BUCKETS = [
   0.001,
   0.0025,
@@ -31,7 +33,7 @@ export class Metrics {
 
   record(route: string, status: number, seconds: number): void {
     const labels = `route="${route}",status="${status}"`;
-    this.#requests.set(labels, (this.#requests.get(labels) ?? 0) + 1);
+    countIn(this.#requests, labels);
     const { sum = 0, counts = [] } = this.#durations.get(route) ?? {};
     this.#durations.set(route, {
       sum: sum + seconds,

@@ -1,4 +1,5 @@
 import { StilltrueError } from "../model/errors.js";
+import { countIn } from "../util/maps.js";
 
 const MINUTE = 60_000;
 
@@ -16,9 +17,7 @@ export class RateLimit {
       this.#counts.clear();
       this.#endsAt = now + MINUTE;
     }
-    const count = (this.#counts.get(key) ?? 0) + 1;
-    this.#counts.set(key, count);
-    if (count <= this.perMinute) return;
+    if (countIn(this.#counts, key) <= this.perMinute) return;
     const seconds = Math.ceil((this.#endsAt - now) / 1000);
     retryAfter(seconds);
     throw new StilltrueError(

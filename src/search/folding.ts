@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { cached } from "../util/caches.js";
 
 const ACCENTS =
   /[\u0300-\u036f]|[\u0591-\u05bd]|[\u05bf-\u05c7]|[\u064b-\u065f]|\u0670|\u0640|\p{Cf}|\ufe0f/gu;
@@ -31,18 +32,9 @@ export function withoutAccents(text: string): string {
 
 const MOST_STEMS = 20_000;
 const LONGEST_KEPT = 12;
-const stems = new Map<string, string>();
 
 /** The form that a lower-case word shares with its inflections. */
-export function stemOf(word: string): string {
-  let stem = stems.get(word);
-  if (stem === undefined) {
-    if (stems.size >= MOST_STEMS) stems.clear();
-    stem = findStem(word);
-    if (word.length <= LONGEST_KEPT) stems.set(word, stem);
-  }
-  return stem;
-}
+export const stemOf = cached(MOST_STEMS, LONGEST_KEPT, findStem);
 
 function findStem(word: string): string {
   if (/^[a-z]+$/.test(word)) return stemmer(word);

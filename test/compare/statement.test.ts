@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { cached } from "../../src/compare/cached.js";
 import { readStatement } from "../../src/compare/statement.js";
+import { cached } from "../../src/util/caches.js";
 
 test.each([
   ["We moved from npm to pnpm", ["npm"]],

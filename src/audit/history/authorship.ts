@@ -1,5 +1,6 @@
+import { memoised } from "../../util/caches.js";
 import type { Document } from "../document.js";
-import { type Commit, type GitLog, memoised } from "./log.js";
+import type { Commit, GitLog } from "./log.js";
 
 /** The versions of one memory file. */
 export interface Authorship {

@@ -1,9 +1,10 @@
 import type { Files } from "../../checks/files.js";
 import { git as gitNow } from "../../git/run.js";
 import type { Workspace } from "../../project/current.js";
+import { memoised } from "../../util/caches.js";
 import type { Document } from "../document.js";
 import { type Authorship, authorshipOf } from "./authorship.js";
-import { GitLog, memoised } from "./log.js";
+import { GitLog } from "./log.js";
 import { type Dropped, droppedNames } from "./manifest-past.js";
 import { Removals } from "./removals.js";
 import { PastTrees } from "./trees.js";

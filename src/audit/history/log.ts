@@ -19,14 +19,6 @@ const PLAIN_LOG = [
   ...["--no-notes", "--root", "--src-prefix=a/", "--dst-prefix=b/", "--format=%x00%H %at %as"],
 ];
 
-export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const known = new Map<Key, Value>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as Value;
-  };
-}
-
 /** Asks one repository's git, a few questions at a time. */
 export class GitLog {
   /** Some answer ended early, so some stale claims may pass for never found. */

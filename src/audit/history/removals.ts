@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import { PathIndex } from "../../checks/locate.js";
-import { type Commit, type GitLog, memoised } from "./log.js";
+import { memoised } from "../../util/caches.js";
+import { countIn } from "../../util/maps.js";
+import type { Commit, GitLog } from "./log.js";
 
 const LONGEST_CHAIN = 10;
 
@@ -76,7 +78,7 @@ export class Removals {
     for (const { from = "", to } of inside) {
       const rest = from.slice(path.length);
       const place = to?.endsWith(rest) ? to.slice(0, to.length - rest.length) : undefined;
-      if (place) votes.set(place, (votes.get(place) ?? 0) + 1);
+      if (place) countIn(votes, place);
     }
     return [...votes].find(([, count]) => count > inside.length / 2)?.[0];
   }

@@ -1,6 +1,7 @@
 import type { Files } from "../../checks/files.js";
 import { PathIndex } from "../../checks/locate.js";
-import { type GitLog, memoised } from "./log.js";
+import { memoised } from "../../util/caches.js";
+import type { GitLog } from "./log.js";
 
 const LARGEST_BLOB = 1024 * 1024;
 

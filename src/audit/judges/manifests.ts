@@ -2,8 +2,9 @@ import { canonicalName, isPackageManager, rivalsOf } from "../../checks/names.js
 import { probe } from "../../checks/probe.js";
 import { surveyOf } from "../../checks/survey.js";
 import type { FileCheck } from "../../model/check.js";
+import { memoised } from "../../util/caches.js";
 import type { Judgement, Remark } from "../finding.js";
-import { cite, memoised } from "../history/log.js";
+import { cite } from "../history/log.js";
 import type { Dropped } from "../history/manifest-past.js";
 import type { Statement } from "../markdown/claims.js";
 import { literal } from "../patterns.js";

@@ -1,5 +1,6 @@
 import { isDistinctive } from "../../checks/claims/symbols.js";
 import { findSymbols } from "../../checks/symbols.js";
+import { countIn } from "../../util/maps.js";
 import type { Judgement, Remark } from "../finding.js";
 import type { Statement } from "../markdown/claims.js";
 import { type Project, remarkOn } from "./case.js";
@@ -49,7 +50,7 @@ export async function judgeSymbols(
   const traced = tracesOf(project.files, asserted);
   const perLine = new Map<string, number>();
   const placeOf = ({ document, line }: Statement) => `${line} ${document.file}`;
-  for (const place of cases.map(placeOf)) perLine.set(place, (perLine.get(place) ?? 0) + 1);
+  for (const place of cases.map(placeOf)) countIn(perLine, place);
 
   return cases.flatMap((statement, at) => {
     const name = nameOf(statement);

@@ -1,5 +1,6 @@
 import { relationOf } from "../../compare/relation.js";
 import { readStatement } from "../../compare/statement.js";
+import { groupBy } from "../../util/maps.js";
 import { type LiveEntry, safeTextOf } from "./entry.js";
 import type { Findings } from "./findings.js";
 import { Likeness } from "./likeness.js";
@@ -31,9 +32,6 @@ function tellWithinOwner(entries: readonly LiveEntry[], storeSize: number, findi
 
 /** Repeats and contradictions, each told once, at the later record. `entries` are oldest first. */
 export function tellPairs(entries: readonly LiveEntry[], findings: Findings): void {
-  const byOwner = new Map<string, LiveEntry[]>();
-  for (const entry of entries) {
-    if (!byOwner.get(entry.scope)?.push(entry)) byOwner.set(entry.scope, [entry]);
-  }
+  const byOwner = groupBy(entries, ({ scope }) => scope);
   for (const owned of byOwner.values()) tellWithinOwner(owned, entries.length, findings);
 }

@@ -5,6 +5,7 @@ import type { ReadOptions, Source } from "../../import/source.js";
 import { StilltrueError } from "../../model/errors.js";
 import { maskSecrets } from "../../screen/secrets.js";
 import { unfitFileSystemOf } from "../../storage/file-system.js";
+import { countIn } from "../../util/maps.js";
 import type { AuditedStore, AuditReport } from "../finding.js";
 import type { LiveEntry } from "./entry.js";
 import { Findings } from "./findings.js";
@@ -51,7 +52,7 @@ async function readEntries(source: Source, findings: Findings, clock: Clock) {
       const entry = auditRecord(item, findings, clock);
       if (!entry) continue;
       live.push(entry);
-      if (entry.saidAt === undefined) undated.set(item.from, (undated.get(item.from) ?? 0) + 1);
+      if (entry.saidAt === undefined) countIn(undated, item.from);
     } catch (error) {
       if (!(error instanceof StilltrueError)) throw error;
       fail(item.place, error.message);

@@ -1,6 +1,7 @@
 import type { Runner } from "../../model/check.js";
+import { memoised } from "../../util/caches.js";
 import type { Files } from "../files.js";
-import { memoised, perTree } from "../memo.js";
+import { perTree } from "../per-tree.js";
 import { GO_READERS } from "./go.js";
 import { IMAGE_READERS } from "./images.js";
 import type { Contents, Declaration, Reader } from "./manifest.js";
@@ -76,7 +77,7 @@ function manifestOf(file: string, { lists, runner }: Reader, contents: Contents)
   };
 }
 
-const lastReadAt = memoised(MAX_REMEMBERED, (): { text?: string; manifest?: Manifest } => ({}));
+const lastReadAt = memoised((_file: string): { text?: string; manifest?: Manifest } => ({}), MAX_REMEMBERED);
 
 /** Undefined if the file is missing, or is no manifest. */
 export function readManifest(files: Files, file: string): Manifest | undefined {

@@ -1,3 +1,4 @@
+import { indexBy } from "../../util/maps.js";
 import { canonicalName } from "../names.js";
 import type { Dependency, Manifest } from "./index.js";
 
@@ -6,11 +7,10 @@ const indexes = new WeakMap<Manifest, Map<string, Dependency[]>>();
 function indexOf(manifest: Manifest): Map<string, Dependency[]> {
   const known = indexes.get(manifest);
   if (known) return known;
-  const index = new Map<string, Dependency[]>();
-  for (const dependency of manifest.dependencies)
-    for (const key of new Set([dependency.name, ...(dependency.aliases ?? [])].map(canonicalName)))
-      if (index.has(key)) index.get(key)?.push(dependency);
-      else index.set(key, [dependency]);
+  const index = indexBy(
+    manifest.dependencies,
+    ({ name, aliases = [] }) => new Set([name, ...aliases].map(canonicalName)),
+  );
   indexes.set(manifest, index);
   return index;
 }

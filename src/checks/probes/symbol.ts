@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import type { Verdict } from "../../model/check.js";
+import { memoised } from "../../util/caches.js";
 import { safeExcerpt } from "../evidence.js";
-import { memoised, perTree } from "../memo.js";
 import { absentSubmodules, isWithin, normalPath } from "../paths.js";
+import { perTree } from "../per-tree.js";
 import { isCodeFile, lastPart, type SymbolSearch, searchSymbols } from "../symbols.js";
 import { fails, holds, ifSearchWasWhole, type Probing, unknown, unlessPresent } from "./verdicts.js";
 
@@ -10,10 +11,13 @@ const MAX_SEARCHES = 256;
 
 /** A failing check is run at every recall, and each time would read all of the code. */
 const searchesOf = perTree((files, paths) =>
-  memoised(MAX_SEARCHES, (place) => {
+  memoised((place: string) => {
     const searched = paths.filter((path) => isWithin(place, path) && isCodeFile(path));
-    return { searched, search: memoised(MAX_SEARCHES, (name) => searchSymbols(files, searched, [name])) };
-  }),
+    return {
+      searched,
+      search: memoised((name: string) => searchSymbols(files, searched, [name]), MAX_SEARCHES),
+    };
+  }, MAX_SEARCHES),
 );
 
 export function probeSymbol({ name, path }: { name: string; path?: string }, probing: Probing): Verdict {

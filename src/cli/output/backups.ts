@@ -5,6 +5,7 @@ import type { ListBackupsResult, ListedBackup } from "../../operations/backups/l
 import type { RestoreBackupResult } from "../../operations/backups/restoring.js";
 import type { VerifyBackupResult } from "../../operations/backups/verifying.js";
 import type { ScrubBackupsResult } from "../../operations/scrub-backups.js";
+import { groupBy } from "../../util/maps.js";
 import { localTime } from "../../wording/times.js";
 import { counted, memories, oneLine, paint, wrap } from "./text.js";
 
@@ -44,10 +45,9 @@ function row({ path, kind, createdAt, bytes, missingErasures, ...backup }: Liste
 }
 
 export function showBackups({ backups, notices }: ListBackupsResult): string {
-  const folders = [...new Set(backups.map(({ path }) => dirname(path)))];
-  const lines = folders.flatMap((folder) => [
+  const lines = [...groupBy(backups, ({ path }) => dirname(path))].flatMap(([folder, inside]) => [
     paint("bold", oneLine(folder)),
-    ...backups.filter(({ path }) => dirname(path) === folder).map(row),
+    ...inside.map(row),
   ]);
   const none = 'No backups were found. Name their folder, or make one with "stilltrue backup create".';
   return withNotices(lines.length > 0 ? lines : [none], notices);

@@ -1,5 +1,5 @@
 import type { Relation } from "../../model/succession.js";
-import { cached } from "../cached.js";
+import { cached } from "../../util/caches.js";
 import { areOfDifferentCases, haveOneVerb, lacking } from "./cases.js";
 import type { Pair, Parsed } from "./pair.js";
 

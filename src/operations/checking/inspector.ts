@@ -1,7 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { allowanceFor, readKey } from "../../checks/active/allowance.js";
 import type { Files } from "../../checks/files.js";
-import { memoised } from "../../checks/memo.js";
 import { probe } from "../../checks/probe.js";
 import { treeAt } from "../../checks/working-tree.js";
 import { type AttachedCheck, type Finding, type Findings, identityOf } from "../../model/attached-checks.js";
@@ -9,6 +8,7 @@ import { type FileCheck, isFileCheck, type Verdict } from "../../model/check.js"
 import type { NewRecord } from "../../model/record.js";
 import { mayJudge } from "../../model/root.js";
 import type { ScopeKey } from "../../model/scope.js";
+import { memoised } from "../../util/caches.js";
 import { attempt } from "../../util/errors.js";
 import type { Call } from "../operation.js";
 
@@ -22,8 +22,8 @@ function realFolder(path: string): string | undefined {
 function seenOnce(files: Files): Files {
   let paths: readonly string[] | undefined;
   return {
-    exists: memoised(MOST_FILES_KEPT, files.exists),
-    read: memoised(MOST_FILES_KEPT, files.read),
+    exists: memoised(files.exists, MOST_FILES_KEPT),
+    read: memoised(files.read, MOST_FILES_KEPT),
     list: () => (paths ??= files.list()),
   };
 }

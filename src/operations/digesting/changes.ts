@@ -2,6 +2,7 @@ import type { EventRecord, MemoryRecord } from "../../model/record.js";
 import { openRequest, statusOf } from "../../model/status.js";
 import type { Reader, View } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
+import { groupBy } from "../../util/maps.js";
 import { scan } from "../reading/scan.js";
 
 export interface Change {
@@ -60,8 +61,7 @@ export function* changesSince(
   const latest = () => new Latest<Change>(limit, ({ event }) => event.at);
   const lists = { added: latest(), held: latest(), replaced: latest(), forgotten: latest() };
   yield* scan(db, view, { status: "all", changedSince: since }, function* (page) {
-    const histories = new Map<string, EventRecord[]>(page.map(({ id }) => [id, []]));
-    for (const event of yield* db.events(page)) histories.get(event.memoryId)?.push(event);
+    const histories = groupBy(yield* db.events(page), ({ memoryId }) => memoryId);
     for (const name of Object.keys(lists) as List[]) {
       const changes = page.flatMap((record) => {
         const event = EVENT_FOR[name](record, histories.get(record.id) ?? [], view.now);

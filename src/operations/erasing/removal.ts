@@ -7,6 +7,7 @@ import type { EventRecord, MemoryRecord } from "../../model/record.js";
 import { enclosingScopes, type HandleScope } from "../../model/scope.js";
 import type { Reader, Writer } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
+import { groupBy } from "../../util/maps.js";
 import { scan } from "../reading/scan.js";
 import { indexEntryOf } from "../writing/index-entry.js";
 
@@ -93,9 +94,7 @@ export function* removalFor(
   const rewrites: Rewrite[] = [];
   if (erasures.length === 0) return { deletes: [], rewrites };
   yield* scan(db, { scope, now: 0 }, { status: "all" }, function* (page) {
-    const events = new Map<string, EventRecord[]>(page.map(({ id }) => [id, []]));
-    for (const event of recogniser.knowsSpans ? yield* db.events(page) : [])
-      events.get(event.memoryId)?.push(event);
+    const events = groupBy(recogniser.knowsSpans ? yield* db.events(page) : [], ({ memoryId }) => memoryId);
     for (const record of page) {
       if (deletes.has(record.id)) continue;
       if (recogniser.knowsLineage(record)) {

@@ -2,6 +2,7 @@ import { entry, scopeHeading, subjectHeading, title } from "../../export/markdow
 import type { Memory } from "../../model/memory.js";
 import { fromScopeKey, type ScopeKey } from "../../model/scope.js";
 import { ready } from "../../storage/work.js";
+import { pushTo } from "../../util/maps.js";
 import { withCurrentChecks } from "../checking/inspect.js";
 import { type Call, timeZoneOf } from "../operation.js";
 import { presentAll } from "../reading/present.js";
@@ -19,9 +20,8 @@ function outlineOf(call: Call): Promise<Outline> {
     yield* scan(db, call, { status: ["live"] }, (page) => {
       for (const { scope, subject, seq } of page) {
         const subjects = outline.get(scope) ?? new Map<string, number[]>();
-        const seqs = subjects.get(subject ?? "") ?? [];
-        seqs.push(seq);
-        outline.set(scope, subjects.set(subject ?? "", seqs));
+        pushTo(subjects, subject ?? "", seq);
+        outline.set(scope, subjects);
       }
       return ready(undefined);
     });

@@ -2,6 +2,7 @@ import type { Notice } from "../../model/memory.js";
 import type { NewRecord } from "../../model/record.js";
 import { fromScopeKey, type Scope, type ScopeKey } from "../../model/scope.js";
 import { maskSecrets } from "../../screen/secrets.js";
+import { countIn } from "../../util/maps.js";
 
 const MOST_TOLD = 100;
 const MOST_SCOPES = 20;
@@ -117,8 +118,7 @@ export class Tally {
     this.#count(outcome);
     if (outcome === "duplicate") return;
     if (outcome === "stored" && undated) this.#counts.undated++;
-    if (this.#scopes.has(scope) || this.#scopes.size < MOST_SCOPES)
-      this.#scopes.set(scope, (this.#scopes.get(scope) ?? 0) + 1);
+    if (this.#scopes.has(scope) || this.#scopes.size < MOST_SCOPES) countIn(this.#scopes, scope);
     if (this.#lists.preview.length < MOST_SHOWN)
       this.#lists.preview.push({
         place: maskSecrets(place),

@@ -1,6 +1,7 @@
 import { sees } from "../../model/scope.js";
 import type { Writer } from "../../storage/storage.js";
 import { mapInOrder, type Work } from "../../storage/work.js";
+import { pushTo } from "../../util/maps.js";
 import { inBatches } from "../batches.js";
 import type { Call } from "../operation.js";
 import type { Refused } from "./entries.js";
@@ -30,9 +31,7 @@ export class Pointers {
   idOf = (idInFile: string): string => this.renamed.get(idInFile) ?? idInFile;
 
   wait(id: string, successorInFile: string): void {
-    const ids = this.#waiting.get(successorInFile) ?? [];
-    ids.push(id);
-    this.#waiting.set(successorInFile, ids);
+    pushTo(this.#waiting, successorInFile, id);
   }
 
   #take(idInFile: string): string[] {

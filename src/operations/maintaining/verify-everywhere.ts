@@ -4,6 +4,7 @@ import type { MemoryRecord } from "../../model/record.js";
 import { projectOf } from "../../model/root.js";
 import { fromScopeKey } from "../../model/scope.js";
 import { knownProjects } from "../../project/known.js";
+import { groupBy } from "../../util/maps.js";
 import { liveWithChecks } from "../checking/inspect.js";
 import { Inspector } from "../checking/inspector.js";
 import type { Call } from "../operation.js";
@@ -23,17 +24,6 @@ export interface CheckCounts {
 interface Tally {
   checks: CheckCounts;
   notices: Notice[];
-}
-
-function byProject(records: readonly MemoryRecord[]): Map<string | undefined, MemoryRecord[]> {
-  const groups = new Map<string | undefined, MemoryRecord[]>();
-  for (const record of records) {
-    const project = projectOf(fromScopeKey(record.scope));
-    const group = groups.get(project) ?? [];
-    groups.set(project, group);
-    group.push(record);
-  }
-  return groups;
 }
 
 /** Judges each memory once, in its own project's folder. Adds to `tally` as it goes, so a failure keeps the counts. */
@@ -71,7 +61,7 @@ export async function verifyEverywhere(
     for (const result of ["holds", "fails", "unknown"] as const) checks[result] += found[result];
   }
 
-  for (const [project, group] of byProject(records)) {
+  for (const [project, group] of groupBy(records, ({ scope }) => projectOf(fromScopeKey(scope)))) {
     await verifyProject(project, group).catch((error: unknown) => {
       // One broken folder must not leave the others unchecked. A failure of the store would only come again.
       if (error instanceof StilltrueError) throw error;

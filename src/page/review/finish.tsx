@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { countIn } from "../../util/maps.js";
 import { counted } from "../../wording/text.js";
 import { Action } from "../parts/action.js";
 import { linkTo } from "../route.js";
@@ -11,7 +12,7 @@ export function Finish({ sitting }: { sitting: Sitting }) {
   useLayoutEffect(() => heading.current?.focus(), []);
   const decided = turns.length - skipped.length;
   const tally = new Map<string, number>();
-  for (const { outcome } of turns) tally.set(outcome, (tally.get(outcome) ?? 0) + 1);
+  for (const { outcome } of turns) countIn(tally, outcome);
   const title =
     waiting > 0 ? "That will do for now" : decided > 0 ? "All caught up" : "Nothing waits for review";
 

@@ -1,5 +1,6 @@
 import type { MemoryRecord } from "../../model/record.js";
 import { type HandleScope, type ScopeKey, scopesSeenFrom } from "../../model/scope.js";
+import { pushTo } from "../../util/maps.js";
 import type { TermSearch } from "../storage.js";
 import { type Changes, LENGTHS, PostingCache, toPostings } from "./posting-cache.js";
 import type { Statements } from "./statements.js";
@@ -79,11 +80,8 @@ export class TermIndex {
   latestPostings(scope: ScopeKey, terms: readonly string[]): TermSearch {
     const { size, postings } = this.#search([scope], terms);
     for (const entry of this.#waiting.slice(this.#waitingIndexed)) {
-      for (const term of entry.terms) {
-        const holders = this.#waitingHolders.get(`${term} ${entry.scope}`) ?? [];
-        this.#waitingHolders.set(`${term} ${entry.scope}`, holders);
-        holders.push(rowidOf(entry.seq, entry.terms));
-      }
+      for (const term of entry.terms)
+        pushTo(this.#waitingHolders, `${term} ${entry.scope}`, rowidOf(entry.seq, entry.terms));
     }
     this.#waitingIndexed = this.#waiting.length;
     for (const entry of this.#waiting) {

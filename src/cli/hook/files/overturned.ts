@@ -6,6 +6,7 @@ import { readStatement } from "../../../compare/statement.js";
 import { wordingOf } from "../../../compare/wording.js";
 import type { Memory } from "../../../model/memory.js";
 import type { Store } from "../../../store/store.js";
+import { groupBy, indexBy } from "../../../util/maps.js";
 import { currentVersion, isServed } from "../changes.js";
 
 const LATEST_MEMORIES = 10_000;
@@ -81,14 +82,6 @@ function isCorrection({ id, fact, trigger }: Memory, successors: ReadonlySet<str
   return change !== undefined || negated;
 }
 
-function indexBy<Item>(items: readonly Item[], keysOf: (item: Item) => string[]): Map<string, Item[]> {
-  const index = new Map<string, Item[]>();
-  for (const item of items) {
-    for (const key of keysOf(item)) index.get(key)?.push(item) ?? index.set(key, [item]);
-  }
-  return index;
-}
-
 /** The lines that repeat a superseded memory, or that a served correction denies. */
 export async function overturnedLines(
   store: Store,
@@ -99,7 +92,7 @@ export async function overturnedLines(
   const superseded = await latest("superseded");
   const successors = new Set(superseded.map(({ supersededBy }) => supersededBy));
   const corrections = (await latest("live")).filter((one) => isServed(one) && isCorrection(one, successors));
-  const byClaim = indexBy(superseded, ({ fact }) => [claimOf(fact)]);
+  const byClaim = groupBy(superseded, ({ fact }) => claimOf(fact));
   const bySense = indexBy(corrections, ({ fact }) => sensesOf(fact));
 
   const found = new Map<string, OverturnedLine>();

@@ -1,3 +1,18 @@
+/** Keeps every result, or with `most` those for the keys that were used last. */
+export function memoised<Key, Result>(
+  compute: (key: Key) => Result,
+  most = Number.POSITIVE_INFINITY,
+): (key: Key) => Result {
+  const results = new Map<Key, Result>();
+  return (key) => {
+    const result = results.has(key) ? (results.get(key) as Result) : compute(key);
+    results.delete(key);
+    results.set(key, result);
+    if (results.size > most) results.delete(results.keys().next().value as Key);
+    return result;
+  };
+}
+
 /**
  * Keeps the results for short texts that were read lately, at most twice `size` of them.
  * Two generations spare each hit the reordering that an exact least-recently-used list needs.
