@@ -3,6 +3,7 @@ import { isInstructionLike } from "../screen/instructions.js";
 import { findPersonalData } from "../screen/personal-data.js";
 import { findSecrets, maskSecrets } from "../screen/secrets.js";
 import { memoised } from "../util/caches.js";
+import { shortened } from "../wording/text.js";
 
 const MAX_SHOWN = 100;
 /** Far more is screened than shown, since a credential that is cut in two is no longer recognised. */
@@ -21,7 +22,7 @@ function screened(start: string, name?: string): string {
     findSecrets(candidate).some(({ start, end }) => !"[secret]".includes(candidate.slice(start, end)));
   if (hasSecret(named)) return "[secret]";
   if (findPersonalData(named, { allowContactDetails: false }).length > 0) return "[withheld: personal data]";
-  return line.length > MAX_SHOWN ? `${line.slice(0, MAX_SHOWN - 1).toWellFormed()}…` : line;
+  return shortened(line, MAX_SHOWN);
 }
 
 /** The same few names are quoted at every recall. */

@@ -1,11 +1,6 @@
-export type Ecosystem = "npm" | "python" | "go" | "rust";
+import { rows } from "../util/rows.js";
 
-function rows(table: string): string[][] {
-  return table
-    .trim()
-    .split("\n")
-    .map((row) => row.trim().split(" "));
-}
+export type Ecosystem = "npm" | "python" | "go" | "rust";
 
 /** The key, then its other spellings. */
 const SPELLINGS = rows(`

@@ -12,6 +12,13 @@ export function toNumber(value: string): number {
   return Number(value);
 }
 
+export function toWholeNumber(least: number, most: number) {
+  return (value: string): number => {
+    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+
 export function toJson(value: string): unknown {
   try {
     return JSON.parse(value);

@@ -1,4 +1,4 @@
-import { rows } from "./word-lists.js";
+import { rows } from "../util/rows.js";
 
 /**
  * Values of which a thing has one at a time. After the colon come words for the job that they do, and a slash joins

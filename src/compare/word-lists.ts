@@ -5,10 +5,3 @@ export const words = (list: string): ReadonlySet<string> => new Set(list.trim().
 
 /** Matched in any inflection, against a word's stem. */
 export const stems = (list: string): ReadonlySet<string> => new Set([...words(list)].map(stemOf));
-
-export function rows(table: string): string[][] {
-  return table
-    .trim()
-    .split("\n")
-    .map((row) => row.trim().split(" "));
-}

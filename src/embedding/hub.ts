@@ -6,7 +6,7 @@ import { MODEL_NAME } from "./model-identity.js";
 const STALL_SECONDS = 8;
 const MAX_REDIRECTS = 5;
 
-export function hubAddress(): URL {
+function hubAddress(): URL {
   const address = process.env.HF_ENDPOINT || "https://huggingface.co";
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
     throw new Error("HF_ENDPOINT is not an http or https URL");

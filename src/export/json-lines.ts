@@ -5,6 +5,7 @@ import { toIso } from "../model/presentation.js";
 import type { ProjectRecord } from "../model/project.js";
 import type { Proposal, Request } from "../model/record.js";
 import { fromScopeKey, type HandleScope } from "../model/scope.js";
+import { asUnicodeEscapes } from "../util/escapes.js";
 import { FORMAT_VERSION } from "./format.js";
 
 // Each field is named here, so that a change to a record does not change the format unseen.
@@ -13,8 +14,7 @@ import { FORMAT_VERSION } from "./format.js";
 const UNRULY = /[\u007f-\u009f\u2028\u2029]/g;
 
 function line(value: object): string {
-  const escaped = (found: string) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `${JSON.stringify(value).replace(UNRULY, escaped)}\n`;
+  return `${JSON.stringify(value).replace(UNRULY, asUnicodeEscapes)}\n`;
 }
 
 export const firstLine = (scope: HandleScope) => line({ stilltrue: FORMAT_VERSION, scope });

@@ -1,7 +1,6 @@
+import { MINUTE } from "../model/durations.js";
 import { StilltrueError } from "../model/errors.js";
 import { countIn } from "../util/maps.js";
-
-const MINUTE = 60_000;
 
 /** Counts requests by key, a minute at a time. Each minute starts empty, which bounds its memory. */
 export class RateLimit {

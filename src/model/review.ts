@@ -6,7 +6,7 @@ import type { Link, MemoryRecord } from "./record.js";
 import { openRequest, statusOf } from "./status.js";
 
 /** Most urgent first. */
-export const REVIEW_REASONS = [
+const REVIEW_REASONS = [
   "check-failed",
   "pending",
   "conflict",

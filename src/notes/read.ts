@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 
-export const MOST_NOTE_MEGABYTES = 4;
+const MOST_NOTE_MEGABYTES = 4;
 
 /** A memory file's text with plain line ends, or why it has none. */
 export function readNote(path: string): { text: string } | { problem: string } {

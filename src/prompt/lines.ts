@@ -1,13 +1,13 @@
 import type { Memory } from "../model/memory.js";
 import { dayOf } from "../model/time/days.js";
+import { asUnicodeEscapes } from "../util/escapes.js";
 
 /** What could end a line, open a tag or hide text from the person who reads the prompt. Joiners belong to words. */
 const UNSAFE =
   /[<＜﹤](?=[\s\p{Cf}\p{M}]*[/／]|[\p{Cf}\p{M}]*[!?|\p{L}])|(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 export function escapeUnsafe(text: string): string {
-  const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return text.replace(UNSAFE, (found) => found.split("").map(escapeUnit).join(""));
+  return text.replace(UNSAFE, asUnicodeEscapes);
 }
 
 /** A JSON string that stays on one line and holds no tag. */

@@ -54,7 +54,7 @@ function isRandomRun(run: string): boolean {
 }
 
 /** Whether a machine, not a person, seems to have made up a value. */
-export function looksGenerated(value: string): boolean {
+function looksGenerated(value: string): boolean {
   const head = value.slice(0, JUDGED_LENGTH);
   return !/\s/.test(head) && (UUID.test(head) || (head.match(/[A-Za-z\d]{8,}/g) ?? []).some(isRandomRun));
 }

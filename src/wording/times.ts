@@ -1,14 +1,14 @@
-import { DAY, HOUR } from "../model/durations.js";
+import { DAY, HOUR, MINUTE } from "../model/durations.js";
 import { counted } from "./text.js";
 
 /** `YYYY-MM-DD HH:MM` on the local clock. */
 export function localTime(iso: string): string {
   const instant = new Date(iso);
-  const shifted = new Date(instant.getTime() - instant.getTimezoneOffset() * 60_000);
+  const shifted = new Date(instant.getTime() - instant.getTimezoneOffset() * MINUTE);
   return shifted.toISOString().slice(0, 16).replace("T", " ");
 }
 
-export function localDay(iso: string): string {
+function localDay(iso: string): string {
   return localTime(iso).slice(0, 10);
 }
 

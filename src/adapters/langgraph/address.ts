@@ -1,4 +1,5 @@
 import { StilltrueError } from "../../model/errors.js";
+import { asUnicodeEscapes } from "../../util/escapes.js";
 
 export interface Address {
   namespace: string[];
@@ -14,7 +15,7 @@ const FRAGILE = /[\\\0\p{Surrogate}]|\s$/gu;
 const MEMORY_KEY = /^langgraph:((?:[^:]+:)*):(.*)$/s;
 
 function escapeText(text: string): string {
-  return text.replace(FRAGILE, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.replace(FRAGILE, asUnicodeEscapes);
 }
 
 function unescapeText(text: string): string {

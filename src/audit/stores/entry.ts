@@ -1,5 +1,6 @@
 import type { ImportRecord } from "../../operations/input/import.js";
 import { maskSecrets } from "../../screen/secrets.js";
+import { shortened } from "../../wording/text.js";
 
 const LONGEST_TEXT = 300;
 
@@ -31,5 +32,5 @@ export function scopeOf({ owner }: ImportRecord): string {
 export function safeTextOf({ fact, isSecret }: Entry): string {
   const masked = maskSecrets(fact);
   if (isSecret && masked === fact) return "[secret]";
-  return masked.length > LONGEST_TEXT ? `${masked.slice(0, LONGEST_TEXT - 1).toWellFormed()}…` : masked;
+  return shortened(masked, LONGEST_TEXT);
 }

@@ -6,24 +6,19 @@ import { toSarif } from "../../audit/sarif.js";
 import { showAudit, showDiff } from "../audit/show.js";
 import { addCommand, flagsOf, print, printResult } from "../define.js";
 import type { GlobalOptions } from "../global-options.js";
-import { isInteractive, Keyboard } from "../keyboard.js";
+import { agrees, isInteractive } from "../keyboard.js";
 import { counted } from "../output/text.js";
 
 const FINDINGS = 1;
 
-async function agrees(question: string): Promise<boolean> {
-  const keyboard = new Keyboard();
-  keyboard.listen();
-  print(`${question} [y/n]`);
-  return (await keyboard.next(["y", "n", "q"]).finally(() => keyboard.release())) === "y";
-}
-
 /** The diff always comes first. With nobody to ask and no --yes, it is all that happens. */
 async function mayFix(fixes: readonly Fix[], flags: GlobalOptions, isText: boolean): Promise<boolean> {
   if (fixes.length === 0) return false;
-  if (isText) print(`${showDiff(fixes)}\n`);
+  const diff = `${showDiff(fixes)}\n`;
+  if (isText && !flags.yes && isInteractive(flags))
+    return agrees(diff, `Change ${counted(fixes.length, "line")}?`);
+  if (isText) print(diff);
   if (flags.yes) return true;
-  if (isText && isInteractive(flags)) return agrees(`Change ${counted(fixes.length, "line")}?`);
   if (isText) print("Nothing was changed. Add --yes to apply this.\n");
   return false;
 }

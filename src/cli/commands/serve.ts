@@ -6,17 +6,10 @@ import type { LogEntry } from "../../http/log.js";
 import { StilltrueError } from "../../model/errors.js";
 import { openInBrowser } from "../browser.js";
 import { addCommand, flagsOf, print } from "../define.js";
-import { toList } from "../values.js";
+import { toList, toWholeNumber } from "../values.js";
 
 const DEFAULT_PORT = 7878;
 const LOOPBACK = "127.0.0.1";
-
-function toWholeNumber(least: number, most: number) {
-  return (value: string): number => {
-    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-  };
-}
 
 function toHosts(value: string, earlier: string[]): string[] {
   const hosts = toList(value, earlier);

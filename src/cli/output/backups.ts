@@ -1,5 +1,4 @@
 import { basename, dirname } from "node:path";
-import type { Notice } from "../../model/memory.js";
 import type { BackupResult } from "../../operations/backups/create.js";
 import type { ListBackupsResult, ListedBackup } from "../../operations/backups/listing.js";
 import type { RestoreBackupResult } from "../../operations/backups/restoring.js";
@@ -7,23 +6,15 @@ import type { VerifyBackupResult } from "../../operations/backups/verifying.js";
 import type { ScrubBackupsResult } from "../../operations/scrub-backups.js";
 import { groupBy } from "../../util/maps.js";
 import { localTime } from "../../wording/times.js";
-import { counted, memories, oneLine, paint, wrap } from "./text.js";
+import { withNotices } from "./notices.js";
+import { counted, memories, oneLine, paint, sizeInWords } from "./text.js";
 
 const KINDS = { backup: "", replaced: "kept by a restore", damaged: "damaged store, kept by a restore" };
-
-export function withNotices(lines: (string | false)[], notices: readonly Notice[]): string {
-  const warnings = notices.flatMap(({ message }) => wrap(`! ${oneLine(message)}`, 0));
-  return [...lines.filter(Boolean), ...warnings.map((line) => paint("yellow", line))].join("\n");
-}
-
-function size(bytes: number): string {
-  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
-}
 
 export function showBackup({ path, bytes, removed, notices, ...backup }: BackupResult): string {
   return withNotices(
     [
-      `Backed up ${memories(backup.memories)} (${size(bytes)}) to ${oneLine(path)}`,
+      `Backed up ${memories(backup.memories)} (${sizeInWords(bytes)}) to ${oneLine(path)}`,
       removed.length > 0 && `Deleted ${counted(removed.length, "older backup")}.`,
     ],
     notices,
@@ -35,7 +26,7 @@ function row({ path, kind, createdAt, bytes, missingErasures, ...backup }: Liste
   const remarks = [KINDS[kind], missingErasures ? `lacks ${counted(missingErasures, "later erasure")}` : ""];
   return [
     `  ${localTime(createdAt)}`,
-    size(bytes).padStart(8),
+    sizeInWords(bytes).padStart(8),
     backup.memories === null ? paint("red", contents.padStart(15)) : contents.padStart(15),
     paint("cyan", oneLine(basename(path))),
     remarks.filter(Boolean).join("; "),

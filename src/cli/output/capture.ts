@@ -1,5 +1,6 @@
 import type { CaptureResult } from "../../operations/capture.js";
 import { dated } from "../../wording/times.js";
+import { showNotices } from "./notices.js";
 import { counted, memories, oneLine, paint, wrap } from "./text.js";
 
 const INDENT = 12;
@@ -31,10 +32,7 @@ function showSkipped({ source, code, message }: CaptureResult["skipped"][number]
 
 export function showCapture(result: CaptureResult): string {
   const { proposed, skipped, notices, dryRun } = result;
-  const remarks = [
-    ...skipped.map(showSkipped),
-    ...notices.map(({ message }) => paint("yellow", `! ${oneLine(message)}`)),
-  ];
+  const remarks = [...skipped.map(showSkipped), ...showNotices(notices)];
   return [
     headlineOf(result),
     ...proposed.map(showProposal),

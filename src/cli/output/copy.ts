@@ -1,6 +1,6 @@
 import type { CopyProgress, CopyResult } from "../../operations/copying/copy.js";
 import { counted, memories, oneLine } from "../../wording/text.js";
-import { withNotices } from "./backups.js";
+import { withNotices } from "./notices.js";
 import { bar, showProgress } from "./progress.js";
 
 export function showCopying({ stage, done, total }: CopyProgress): void {

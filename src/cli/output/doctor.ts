@@ -1,14 +1,10 @@
 import type { DoctorFinding, DoctorResult } from "../../store/doctor.js";
 import { dated } from "../../wording/times.js";
-import { counted, oneLine, paint, shortened, table, wrap } from "./text.js";
+import { counted, oneLine, paint, shortened, sizeInWords, table, wrap } from "./text.js";
 
 const INDENT = 9;
 const MOST_IDS = 10;
 const COLOURS = { problem: "red", advice: "yellow", fixed: "green" } as const;
-
-function sizeOf(bytes: number): string {
-  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
-}
 
 function factsOf({ paths, counts, bytes, lastBackup, lastUpkeep }: DoctorResult): [string, string][] {
   const places = paths.map(({ purpose, path, exists }): [string, string] => [
@@ -18,7 +14,10 @@ function factsOf({ paths, counts, bytes, lastBackup, lastUpkeep }: DoctorResult)
   if (!counts) return places;
   return [
     ...places,
-    ["memories", `${counts.live} live, ${counts.pending} pending, ${counts.dead} dead, in ${sizeOf(bytes)}`],
+    [
+      "memories",
+      `${counts.live} live, ${counts.pending} pending, ${counts.dead} dead, in ${sizeInWords(bytes)}`,
+    ],
     ["last backup", lastBackup ? dated(lastBackup.at) : "never"],
     ["last upkeep", lastUpkeep ? dated(lastUpkeep.at) : "never"],
   ];

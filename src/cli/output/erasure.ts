@@ -1,6 +1,7 @@
 import type { Affected, EraseResult } from "../../operations/erasing/perform.js";
 import { scopeInWords } from "./memory.js";
-import { memories, oneLine, paint, shortened, wrap } from "./text.js";
+import { showNotices } from "./notices.js";
+import { memories, oneLine, paint, shortened } from "./text.js";
 
 const MOST_LISTED = 20;
 const BACKUP_STATES = { holds: "still holds it", scrubbed: "scrubbed", unreadable: "could not be read" };
@@ -27,8 +28,6 @@ export function showErasure({ erased, redacted, backups, notices, dryRun }: Eras
   return [
     changes.join("\n") || "No memory in this scope matches.",
     ...backups.map(({ path, status }) => `Backup ${oneLine(path)}: ${BACKUP_STATES[status]}`),
-    ...notices.flatMap(({ message }) =>
-      wrap(`! ${oneLine(message)}`, 0).map((line) => paint("yellow", line)),
-    ),
+    ...showNotices(notices),
   ].join("\n");
 }

@@ -2,6 +2,7 @@ import type { ImportFromResult } from "../../import/index.js";
 import { type HandleScope, type Scope, sees, toScopeKey } from "../../model/scope.js";
 import type { ImportProblem, Outcome } from "../../operations/importing/tally.js";
 import { scopeInWords } from "./memory.js";
+import { showNotices } from "./notices.js";
 import { counted, oneLine, paint, shortened } from "./text.js";
 
 const MOST_REMARKS = 20;
@@ -67,7 +68,7 @@ export function showImport(result: ImportFromResult, here: HandleScope): string 
       ...(removed > 0 ? [gone] : []),
     ],
     elsewhere(result, here),
-    result.notices.map(({ message }) => paint("yellow", oneLine(message))),
+    showNotices(result.notices),
     dryRun ? ["This was a dry run: nothing was stored."] : [],
   ]
     .filter((lines) => lines.length > 0)

@@ -2,6 +2,7 @@ import type { MaintainResult } from "../../operations/maintain.js";
 import type { MaintainStep } from "../../operations/maintaining/step.js";
 import { localTime } from "../../wording/times.js";
 import { showDigest } from "./digest.js";
+import { showNotices } from "./notices.js";
 import { oneLine, paint } from "./text.js";
 
 const STYLES = { done: "green", skipped: "dim", failed: "red" } as const;
@@ -22,7 +23,7 @@ export function showUpkeep(
   const lines = [
     paint("bold", `Upkeep at ${localTime(at)}`),
     ...steps.map(showStep),
-    ...notices.map(({ message }) => paint("yellow", oneLine(message))),
+    ...showNotices(notices),
   ];
   // Indented, they are a code block, in which no path can be taken for markup.
   const margin = format === "markdown" ? "    " : "";

@@ -2,6 +2,7 @@ import type { Memory } from "../../model/memory.js";
 import type { HandleScope } from "../../model/scope.js";
 import { dated, localTime } from "../../wording/times.js";
 import { describeCheck } from "./checks.js";
+import { showNotices } from "./notices.js";
 import { inert, oneLine, paint, shortened, table, wrap } from "./text.js";
 
 const INDENT = 12;
@@ -45,9 +46,7 @@ export function showMemory(memory: Memory, { withScope = false, whole = false } 
   const lines = [
     ...wrap(label + fact, INDENT),
     ...wrap(detailsOf(memory, withScope), INDENT).map((line) => paint("dim", line)),
-    ...memory.warnings.flatMap(({ message }) =>
-      wrap(`! ${oneLine(message)}`, INDENT).map((line) => paint("yellow", line)),
-    ),
+    ...showNotices(memory.warnings, INDENT),
   ];
   return `${paint("cyan", oneLine(memory.id).padEnd(INDENT - 1))} ${lines.join(`\n${" ".repeat(INDENT)}`)}`;
 }

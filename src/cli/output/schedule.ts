@@ -1,16 +1,12 @@
-import type { Notice } from "../../model/memory.js";
 import type { InstallResult } from "../../schedule/install.js";
 import type { RemoveResult } from "../../schedule/remove.js";
 import type { InstalledJob, StatusResult } from "../../schedule/status.js";
+import { shellWord } from "../../util/escapes.js";
 import { localTime } from "../../wording/times.js";
+import { withNotices } from "./notices.js";
 import { inert, paint, table } from "./text.js";
 
 type Row = [label: string, value: string];
-
-function withNotices(text: string, notices: readonly Notice[]): string {
-  const warnings = notices.map(({ message }) => paint("yellow", inert(message)));
-  return [text, warnings.join("\n")].filter(Boolean).join("\n\n");
-}
 
 function jobInWords({
   name,
@@ -22,21 +18,20 @@ function jobInWords({
 
 function showPlan({ files, commands, cronLine }: InstallResult): string {
   const section = (heading: string, body: string) => `${paint("bold", heading)}\n${body.trimEnd()}`;
-  const typed = (word: string) => (/^[\w/.-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   return [
     ...files.map(({ path, content }) => section(`Would write ${path}:`, content)),
     ...(cronLine === undefined ? [] : [section("Would put into your crontab:", cronLine)]),
-    section("Would run:", commands.map((words) => words.map(typed).join(" ")).join("\n")),
+    section("Would run:", commands.map((words) => words.map(shellWord).join(" ")).join("\n")),
   ].join("\n\n");
 }
 
 export function showInstall(result: InstallResult): string {
   const { outcome, at, user, db, files, log, cronLine, notices } = result;
-  if (outcome === "dry-run") return withNotices(showPlan(result), notices);
+  if (outcome === "dry-run") return withNotices([showPlan(result)], notices);
   if (outcome === "manual") {
     const headline =
       "Nothing was installed, since there is no crontab program. Install cron, or give a scheduler this line:";
-    return withNotices(`${headline}\n${cronLine}`, notices);
+    return withNotices([`${headline}\n${cronLine}`], notices);
   }
   const rows: Row[] = [
     ["job", jobInWords(result)],
@@ -45,7 +40,7 @@ export function showInstall(result: InstallResult): string {
     ["log", inert(log)],
   ];
   return withNotices(
-    `${paint("green", `The upkeep runs every day at ${at}, as ${user}.`)}\n${table(rows)}`,
+    [`${paint("green", `The upkeep runs every day at ${at}, as ${user}.`)}\n${table(rows)}`],
     notices,
   );
 }
@@ -62,10 +57,10 @@ export function showStatus({ installed, db, jobs, lastUpkeep, problems }: Status
   const headline = installed
     ? "Installed."
     : "Not installed. To run the upkeep daily: stilltrue schedule install";
-  return withNotices(`${headline}\n${table(rows)}`, problems);
+  return withNotices([`${headline}\n${table(rows)}`], problems);
 }
 
 export function showRemoval({ removed, db, dryRun, notices }: RemoveResult): string {
   const lines = removed.map((job) => `${dryRun ? "Would remove" : "Removed"} ${jobInWords(job)}.`);
-  return withNotices(lines.join("\n") || `No job to remove for ${inert(db)}.`, notices);
+  return withNotices([lines.join("\n") || `No job to remove for ${inert(db)}.`], notices);
 }

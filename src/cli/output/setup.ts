@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { sep } from "node:path";
 import { allHosts } from "../../setup/hosts.js";
 import type { FileResult, SetupResult } from "../../setup/setup.js";
+import { showNotices } from "./notices.js";
 import { counted, inert, oneLine, paint } from "./text.js";
 
 const STATES: Record<FileResult["outcome"], string> = {
@@ -61,7 +62,7 @@ function problemsOf({ files }: SetupResult): string[] {
 }
 
 function remarksOf(result: SetupResult): string[] {
-  return [...result.notices.map(({ message }) => paint("yellow", oneLine(message))), ...problemsOf(result)];
+  return [...showNotices(result.notices), ...problemsOf(result)];
 }
 
 function summaryOf(result: SetupResult): string {

@@ -28,3 +28,7 @@ export function table(rows: readonly (readonly [label: string, value: string])[]
     )
     .join("\n");
 }
+
+export function sizeInWords(bytes: number): string {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}

@@ -2,6 +2,7 @@ import type { CreateTokenResult } from "../../operations/create-token.js";
 import type { TokenInfo } from "../../operations/tokens/describe.js";
 import { dated } from "../../wording/times.js";
 import { scopeInWords } from "./memory.js";
+import { withNotices } from "./notices.js";
 import { oneLine, paint } from "./text.js";
 
 function showToken({ id, name, scope, actor, readOnly, expiresAt, expired }: TokenInfo): string {
@@ -14,8 +15,7 @@ function showToken({ id, name, scope, actor, readOnly, expiresAt, expired }: Tok
 }
 
 export function showNewToken({ token, notices, ...info }: CreateTokenResult): string {
-  const warnings = notices.map(({ message }) => `\n${paint("yellow", `! ${oneLine(message)}`)}`).join("");
-  return `${showToken(info)}${warnings}\n\n${paint("bold", token)}\n\nCopy it now: it is stored hashed, and cannot be shown again.`;
+  return `${withNotices([showToken(info)], notices)}\n\n${paint("bold", token)}\n\nCopy it now: it is stored hashed, and cannot be shown again.`;
 }
 
 export function showTokens({ tokens }: { tokens: TokenInfo[] }): string {

@@ -1,5 +1,6 @@
+import { DAY, HOUR, MINUTE } from "../durations.js";
 import { exactly, type Reading } from "./reading.js";
-import { DAY, HOUR, MINUTE, toInstant } from "./wall-clock.js";
+import { toInstant } from "./wall-clock.js";
 
 /** A time of day with an optional offset, as a pattern for larger ones. It has no capturing groups. */
 export const CLOCK =

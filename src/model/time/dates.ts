@@ -1,7 +1,8 @@
+import { DAY } from "../durations.js";
 import { CLOCK, readClock } from "./clock.js";
 import { readPeriod } from "./periods.js";
 import { exactly, type Reading, spanBetween, type Viewpoint } from "./reading.js";
-import { DAY, midnightOf, toWallTime } from "./wall-clock.js";
+import { midnightOf, toWallTime } from "./wall-clock.js";
 
 const LONGEST_FORM = 100;
 const ISO = new RegExp(String.raw`^(\d{4})-(\d\d)-(\d\d)(?:[t ](${CLOCK}))?$`);

@@ -1,4 +1,5 @@
-import { DAY, HOUR, MINUTE, toInstant, toWallTime } from "./wall-clock.js";
+import { DAY, HOUR, MINUTE } from "../durations.js";
+import { toInstant, toWallTime } from "./wall-clock.js";
 
 /** Months follow the calendar. Everything shorter is elapsed time, so a day is always 24 hours. */
 export interface Duration {

@@ -1,8 +1,5 @@
 import { DateTime, IANAZone } from "luxon";
-
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
+import { DAY, MINUTE } from "../durations.js";
 
 /** What calendars and clocks show in some zone, held as UTC so that arithmetic meets no daylight saving. */
 export type WallTime = DateTime;

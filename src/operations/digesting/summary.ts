@@ -6,6 +6,7 @@ import { statusOf } from "../../model/status.js";
 import { withName } from "../../screen/field-texts.js";
 import { findPersonalData } from "../../screen/personal-data.js";
 import { findSecrets, maskSecrets } from "../../screen/secrets.js";
+import { shortened } from "../../wording/text.js";
 
 const LONGEST_TEXT = 500;
 
@@ -20,7 +21,7 @@ const personalNumbers = (text: string) => findPersonalData(text, { allowContactD
 /** A hand edit passes no screen. Masking comes first, since a cut could leave half a token unrecognised. */
 export function excerpt(text: string): string {
   const masked = redactText(maskSecrets(text), personalNumbers, "[personal data]");
-  return masked.length > LONGEST_TEXT ? `${masked.slice(0, LONGEST_TEXT - 1).toWellFormed()}…` : masked;
+  return shortened(masked, LONGEST_TEXT);
 }
 
 /** Only its key gives away a one-word fact such as "hunter2". */

@@ -1,21 +1,23 @@
 import type { BrokenLink, Inspection } from "../../storage/inspection.js";
+import { counted } from "../../wording/text.js";
 import { inBatches } from "../batches.js";
-import { type Diagnosis, fixable, problem, some, type Workshop } from "./finding.js";
+import { type Diagnosis, fixable, problem, type Workshop } from "./finding.js";
 
 const FAULTS: Record<BrokenLink["fault"], { code: string; tell(count: number): string; reason: string }> = {
   dangling: {
     code: "dangling-chain",
-    tell: (count) => `${some(count, "memory names", "memories name")} a replacement that does not exist.`,
+    tell: (count) => `${counted(count, "memory names", "memories name")} a replacement that does not exist.`,
     reason: "its replacement has vanished",
   },
   "cross-scope": {
     code: "cross-scope-chain",
-    tell: (count) => `${some(count, "memory names", "memories name")} a replacement in another scope.`,
+    tell: (count) => `${counted(count, "memory names", "memories name")} a replacement in another scope.`,
     reason: "its replacement lay in another scope",
   },
   loop: {
     code: "looping-chain",
-    tell: (count) => `${some(count, "chain of replacements runs", "chains of replacements run")} in a loop.`,
+    tell: (count) =>
+      `${counted(count, "chain of replacements runs", "chains of replacements run")} in a loop.`,
     reason: "its replacements ran in a loop",
   },
 };
@@ -54,7 +56,7 @@ export async function* diagnoseChains(inspection: Inspection): AsyncGenerator<Di
   if (replaced.length > 0) {
     yield problem(
       "live-but-replaced",
-      `${some(replaced.length, "memory is", "memories are")} live, though superseded_by names a replacement.`,
+      `${counted(replaced.length, "memory is", "memories are")} live, though superseded_by names a replacement.`,
       'Retire it with "stilltrue forget ID --all", or keep it by setting superseded_by to NULL.',
       replaced,
     );

@@ -1,8 +1,9 @@
 import type { UpkeepNotes } from "../../model/upkeep.js";
 import { hasLostData, type Inspection, type SchemaFault } from "../../storage/inspection.js";
+import { counted } from "../../wording/text.js";
 import { finishErasing } from "../erasing/finish.js";
 import { diagnoseChains } from "./chains.js";
-import { type Diagnosis, fixable, problem, some, type Workshop } from "./finding.js";
+import { type Diagnosis, fixable, problem, type Workshop } from "./finding.js";
 import { diagnoseRows } from "./rows.js";
 import { type Counts, diagnoseUpkeep } from "./upkeep.js";
 
@@ -47,7 +48,7 @@ async function* diagnoseContents(
 
   const rows = await inspection.orphanedRows();
   if (rows > 0) {
-    const message = `${some(rows, "event, link or other record refers", "events, links or other records refer")} to a row that is gone.`;
+    const message = `${counted(rows, "event, link or other record refers", "events, links or other records refer")} to a row that is gone.`;
     yield fixable("foreign-keys", message, "deletes those records", async ({ repairs }) =>
       (await repairs()).deleteOrphanedRows(),
     );
@@ -58,7 +59,7 @@ async function* diagnoseContents(
 
   const entries = await inspection.orphanedEntries();
   if (entries > 0) {
-    const message = `${some(entries, "index entry is", "index entries are")} left from what was deleted or reworded by hand.`;
+    const message = `${counted(entries, "index entry is", "index entries are")} left from what was deleted or reworded by hand.`;
     yield fixable("orphaned-entries", message, "sweeps the indexes", async ({ storage }) =>
       (await storage()).write((db) => db.sweepIndexes()),
     );

@@ -54,8 +54,3 @@ export function toFinding({ ids = [], mend, ...told }: Diagnosis, fixed = false)
   const named = ids.slice(0, MOST_IDS).map(maskSecrets);
   return { ...told, ids: named, fixable: mend !== undefined, fixed };
 }
-
-/** As in `some(2, "memory is", "memories are")`. */
-export function some(count: number, one: string, many: string): string {
-  return `${count} ${count === 1 ? one : many}`;
-}

@@ -2,7 +2,8 @@ import { setImmediate } from "node:timers/promises";
 import { hashOf } from "../../compare/hash.js";
 import { wordingOf } from "../../compare/wording.js";
 import type { InspectedRow, Inspection } from "../../storage/inspection.js";
-import { type Diagnosis, fixable, problem, some } from "./finding.js";
+import { counted } from "../../wording/text.js";
+import { type Diagnosis, fixable, problem } from "./finding.js";
 import { isWithdrawn, type Marked, reindex, withdraw } from "./indexing.js";
 import { type Refusal, refusalOf, refusalOfHistory } from "./screening.js";
 
@@ -24,7 +25,7 @@ function stored({ code, cause }: Refusal, ids: string[]): Diagnosis {
     'Take it out with "stilltrue redact - --all --yes --scrub-backups < FILE", or the whole memory with "stilltrue erase ID --all --scrub-backups"';
   return problem(
     code,
-    `${cause}, in ${some(ids.length, "memory", "memories")}.`,
+    `${cause}, in ${counted(ids.length, "memory", "memories")}.`,
     code === "secret" ? `${removal}. Then rotate it.` : `${removal}.`,
     ids,
   );
@@ -60,7 +61,7 @@ export async function* diagnoseRows(
   if (toWithdraw.size > 0) {
     yield fixable(
       "refused-in-use",
-      `${some(toWithdraw.size, "memory", "memories")} that the screen would refuse came in by hand, and can be recalled.`,
+      `${counted(toWithdraw.size, "memory", "memories")} that the screen would refuse came in by hand, and can be recalled.`,
       "retires each, and keeps its words out of the search index. It deletes nothing",
       (workshop) => withdraw(toWithdraw, workshop),
       [...toWithdraw.keys()],
@@ -69,7 +70,7 @@ export async function* diagnoseRows(
   if (unindexed.size > 0) {
     yield fixable(
       "unindexed",
-      `${some(unindexed.size, "memory was", "memories were")} inserted or reworded by hand, and not indexed since.`,
+      `${counted(unindexed.size, "memory was", "memories were")} inserted or reworded by hand, and not indexed since.`,
       "indexes each, and flags text that reads like a command",
       (workshop) => reindex(unindexed, workshop),
       [...unindexed.keys()],
@@ -78,7 +79,7 @@ export async function* diagnoseRows(
   if (lost.size > 0) {
     yield fixable(
       "missing-entries",
-      `${some(lost.size, "memory is", "memories are")} missing from the search index, so keywords find nothing there.`,
+      `${counted(lost.size, "memory is", "memories are")} missing from the search index, so keywords find nothing there.`,
       "indexes each again",
       (workshop) => reindex(lost, workshop, { isScreened: true }),
       [...lost.keys()],

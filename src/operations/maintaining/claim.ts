@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
+import { MINUTE } from "../../model/durations.js";
 import type { UpkeepNotes } from "../../model/upkeep.js";
 import type { Reader, Storage } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
 import { codeOf } from "../../util/errors.js";
 
-const MINUTE = 60_000;
 /** Longer than anything that keeps the process too busy to renew it, such as rebuilding a large file. */
 const LEASE = 30 * MINUTE;
 const RENEWED_AFTER = MINUTE;

@@ -1,5 +1,6 @@
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod";
+import { shellWord } from "../../util/escapes.js";
 import type { Draft } from "../draft.js";
 import { type Launch, ON_THE_PATH } from "../launch.js";
 import { readJson, removeJson, setJson } from "../text/json.js";
@@ -44,10 +45,6 @@ function handlersOf(file: Draft, event: string): Handler[] {
       })),
     )
     .filter(({ line, isOurs }) => isOurs || /\bstilltrue\S{0,200} hook(?: |$)/.test(line));
-}
-
-function shellWord(word: string): string {
-  return /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** With `args` no shell reads the paths. But on Windows only a shell can start a command that npm installed. */

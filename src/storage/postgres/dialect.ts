@@ -5,7 +5,7 @@ import { fromDriver } from "./failures.js";
 
 const EVENT_SEQUENCE = "pg_get_serial_sequence('event', 'seq')";
 
-export const POSTGRES: Dialect = {
+const POSTGRES: Dialect = {
   oneOf: (parameter) => `= ANY (${parameter})`,
   list: (values) => values,
   // It has statistics, and needs no hints.

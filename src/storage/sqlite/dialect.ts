@@ -4,7 +4,7 @@ import type { Statements } from "./statements.js";
 import type { TermIndex } from "./term-index.js";
 import type { VectorIndex } from "./vector-index.js";
 
-export const SQLITE: Dialect = {
+const SQLITE: Dialect = {
   oneOf: (parameter) => `IN (SELECT value FROM json_each(${parameter}))`,
   list: (values) => JSON.stringify(values),
   unindexed: (column) => `+${column}`,

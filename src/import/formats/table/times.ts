@@ -1,7 +1,7 @@
+import { DAY } from "../../../model/durations.js";
 import { readDateTime, readInput } from "../../../model/time/dates.js";
 import { MONTH } from "../../../model/time/names.js";
 import type { Reading } from "../../../model/time/reading.js";
-import { DAY } from "../../../model/time/wall-clock.js";
 import type { ReadOptions } from "../../source.js";
 import { CellFault, decimalOf, textOf } from "./cells.js";
 

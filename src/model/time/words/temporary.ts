@@ -1,6 +1,6 @@
+import { DAY } from "../../durations.js";
 import { CLOCK } from "../clock.js";
 import { MONTH, WEEKDAY } from "../names.js";
-import { DAY } from "../wall-clock.js";
 import type { End } from "./ends.js";
 import { isPast } from "./tense.js";
 import {
