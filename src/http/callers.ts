@@ -1,6 +1,7 @@
 import { StilltrueError } from "../model/errors.js";
+import type { Identity } from "../operations/operation.js";
 import { hashOf, newSecret } from "../operations/tokens/secret.js";
-import type { Identity, Runner } from "../store/connection.js";
+import type { Runner } from "../store/connection.js";
 
 export interface Caller {
   /** Of its token, for the log and the rate limit. */

@@ -1,6 +1,7 @@
 import { StilltrueError } from "../model/errors.js";
+import type { Identity } from "../operations/operation.js";
 import type { ResultOf, Verb } from "../operations/registry.js";
-import type { Identity, Runner } from "../store/connection.js";
+import type { Runner } from "../store/connection.js";
 import { answerFor } from "./answers.js";
 import type { Caller } from "./callers.js";
 import { forCaller } from "./failures.js";

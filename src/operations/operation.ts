@@ -12,8 +12,18 @@ import type { Embeddings } from "./meaning/embeddings.js";
 import type { UsageLog } from "./usage-log.js";
 import type { Journal } from "./writing/journal.js";
 
+/** Whom a handle stands for. */
+export interface Identity {
+  scope: HandleScope;
+  actor: Actor;
+  root: Root | undefined;
+  attest: Attestor | undefined;
+  /** Set for a call over HTTP, which changes only its own scope and runs no command or request. */
+  remote?: { readOnly: boolean };
+}
+
 /** One call on a handle: who makes it, when, and on which store. */
-export interface Call extends Settings {
+export interface Call extends Identity, Settings {
   storage: Storage;
   usage: UsageLog;
   journal: Journal;
@@ -21,12 +31,6 @@ export interface Call extends Settings {
   decidesOn?: string;
   embeddings: Embeddings;
   judge: Judge | undefined;
-  scope: HandleScope;
-  actor: Actor;
-  root: Root | undefined;
-  attest: Attestor | undefined;
-  /** Set for a call over HTTP, which changes only its own scope and runs no command or request. */
-  remote?: { readOnly: boolean };
   /** Set once a quote is found to support what this call writes. */
   attested?: boolean;
   /** Where this machine keeps the key that signs what a person has allowed to run. */

@@ -1,6 +1,7 @@
 import { StilltrueError } from "../model/errors.js";
 import { hasCode } from "../util/errors.js";
-import { explainFailure, showPath } from "./sqlite/failures.js";
+import { showPath } from "../util/paths.js";
+import { explainFailure } from "./sqlite/failures.js";
 
 export function badBackup(path: string, fault: string): StilltrueError {
   return new StilltrueError("bad-backup", `${showPath(path)} ${fault}. Use another backup.`);

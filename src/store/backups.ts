@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { StilltrueError } from "../model/errors.js";
 import { backup } from "../operations/backup.js";
-import { attempt, failed } from "../operations/backups/attempt.js";
+import { attemptOn, failed } from "../operations/backups/attempt.js";
 import { type BackupResult, createBackup, type Source } from "../operations/backups/create.js";
 import type { Search } from "../operations/backups/listing.js";
 import { type RestoreBackupResult, restoreFrom } from "../operations/backups/restoring.js";
@@ -10,13 +10,12 @@ import { readPresent } from "../operations/backups/staging.js";
 import { type VerifyBackupResult, verifyPath } from "../operations/backups/verifying.js";
 import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
-import { settingsInput } from "../operations/input/settings.js";
 import { listBackups } from "../operations/list-backups.js";
 import { isDatabaseUrl, locationOf } from "../storage/database-url.js";
 import { hasStore, openStorage } from "../storage/open.js";
-import { readClosed, sizeOf } from "../storage/sqlite/backup/look.js";
-import { showPath } from "../storage/sqlite/failures.js";
-import { defaultStorePath } from "./locations.js";
+import { readClosed } from "../storage/sqlite/backup/look.js";
+import { showPath, sizeOf } from "../util/paths.js";
+import { storeInput } from "./input.js";
 
 // These do not open the store, since they are needed most when it cannot be opened.
 
@@ -30,14 +29,6 @@ export interface RestoreBackupOptions {
 }
 
 const pathInput = z.strictObject({ path: field.text(4096).describe("A backup, or a folder of them.") });
-
-const storeInput = settingsInput.pick({ lockTimeout: true }).extend({
-  db: field
-    .text(4096)
-    .refine((db) => db !== ":memory:", "must be a file's path or a postgres:// URL")
-    .transform((db) => (isDatabaseUrl(db) ? db : resolve(db)))
-    .default(defaultStorePath),
-});
 
 const restoreInput = storeInput.extend({ ...pathInput.shape, dryRun: z.boolean().default(false) });
 
@@ -58,7 +49,7 @@ export async function restoreBackup(
   options?: RestoreBackupOptions,
 ): Promise<RestoreBackupResult> {
   const input = parseInput(restoreInput, { ...options, path });
-  const outcome = await attempt(locationOf(input.db), () =>
+  const outcome = await attemptOn(locationOf(input.db), () =>
     restoreFrom({ ...input, path: resolve(input.path), now: Date.now() }),
   );
   if (failed(outcome)) throw outcome;
@@ -85,7 +76,7 @@ export async function backUpStore(
   const input = parseInput(backup.input, options);
   await requireStore(db);
   const from = (storage: Source["storage"]) => createBackup({ storage, lockTimeout, now: Date.now() }, input);
-  const opened = await attempt(location, () => openStorage(db, lockTimeout));
+  const opened = await attemptOn(location, () => openStorage(db, lockTimeout));
   if (!failed(opened)) return from(opened).finally(() => opened.close());
   if (isDatabaseUrl(db) || (opened.code !== "read-only" && opened.code !== "disk-full")) throw opened;
   return from({
@@ -100,7 +91,7 @@ export async function searchFor(given: string, backupFolder?: string, only?: str
   const { folder } = parseInput(listBackups.input, { folder: only });
   const { db, lockTimeout } = parseInput(storeInput, { db: given });
   const location = locationOf(db);
-  const known = await attempt(location, () => readPresent(db, lockTimeout));
+  const known = await attemptOn(location, () => readPresent(db, lockTimeout));
   return {
     location,
     known: failed(known) ? undefined : known,

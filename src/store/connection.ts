@@ -1,23 +1,11 @@
-import type { Attestor } from "../attestation/attestor.js";
 import { StilltrueError } from "../model/errors.js";
-import type { Actor } from "../model/memory.js";
-import type { Root } from "../model/root.js";
-import type { HandleScope } from "../model/scope.js";
 import type { Settings } from "../operations/input/settings.js";
-import { type Call, perform } from "../operations/operation.js";
+import { type Call, type Identity, perform } from "../operations/operation.js";
 import { loadOperation, type ResultOf, type Verb } from "../operations/registry.js";
 import { UsageLog } from "../operations/usage-log.js";
 import { Journal } from "../operations/writing/journal.js";
 import type { Storage } from "../storage/storage.js";
 import { allowanceKeyPath } from "./locations.js";
-
-export interface Identity {
-  scope: HandleScope;
-  actor: Actor;
-  root: Root | undefined;
-  attest: Attestor | undefined;
-  remote?: { readOnly: boolean };
-}
 
 /** What a handle needs of its store. */
 export type Runner = Pick<Connection, "run" | "refuseIfClosed" | "close">;

@@ -5,6 +5,7 @@ import { parseInput } from "../operations/input/parse.js";
 import { settingsInput } from "../operations/input/settings.js";
 import { locationOf } from "../storage/database-url.js";
 import { hasStore, openStorage } from "../storage/open.js";
+import { lastingDb } from "./input.js";
 
 export interface CopyOptions {
   /** How long to wait for another process's lock, in milliseconds. 5000 by default. */
@@ -12,13 +13,9 @@ export interface CopyOptions {
   onProgress?(progress: CopyProgress): void;
 }
 
-const place = field
-  .text(4096)
-  .refine((db) => db !== ":memory:", "must be a file's path or a postgres:// URL");
-
 const copyInput = settingsInput.pick({ lockTimeout: true }).extend({
-  from: place,
-  to: place,
+  from: lastingDb,
+  to: lastingDb,
   onProgress: field.callback<(progress: CopyProgress) => void>().optional(),
 });
 

@@ -22,15 +22,13 @@ import { openStorage } from "../storage/open.js";
 import { inspectSqlite } from "../storage/sqlite/inspection/inspect.js";
 import { repairSqlite } from "../storage/sqlite/inspection/repairs.js";
 import type { Storage } from "../storage/storage.js";
+import { storeInput } from "./input.js";
 import { allowanceKeyPath, configPath, defaultStorePath, setupReceiptsPath } from "./locations.js";
 
 export type { DoctorFinding };
 
-const doctorInput = settingsInput.pick({ allowContactDetails: true, lockTimeout: true }).extend({
-  db: field
-    .text(4096)
-    .refine((db) => db !== ":memory:", "must be the path of a store's file, or a postgres:// URL")
-    .optional(),
+const doctorInput = storeInput.extend({
+  allowContactDetails: settingsInput.shape.allowContactDetails,
   fix: z.boolean().default(false).describe("Mends what is safe to mend."),
   backupFolder: field.text(4096).optional().describe("Where backups go, if not beside the store."),
 });
@@ -52,7 +50,7 @@ export interface DoctorResult {
 }
 
 /** `db` opens the store, and `location` is fit to show. */
-type Visit = z.output<typeof doctorInput> & { db: string; location: string; now: number };
+type Visit = z.output<typeof doctorInput> & { location: string; now: number };
 
 /** SQLite keeps them beside the file that a link leads to. */
 function filesOf(db: string): [store: string, log: string, logIndex: string] | [] {
@@ -172,9 +170,8 @@ function pathsOf({ location }: Visit, isOnServer: boolean, backupFolders: string
  */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
   const input = parseInput(doctorInput, options);
-  const given = input.db ?? defaultStorePath();
-  const db = isDatabaseUrl(given) ? given : resolve(given);
-  const visit = { ...input, db, location: locationOf(db), now: Date.now() };
+  const { db } = input;
+  const visit = { ...input, location: locationOf(db), now: Date.now() };
   const before = await look(visit);
   const mends = visit.fix && before.diagnoses.some((diagnosis) => diagnosis.mend);
   const failures = mends ? await mend(before.diagnoses, visit) : [];

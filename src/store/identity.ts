@@ -6,7 +6,7 @@ import { ACTORS } from "../model/memory.js";
 import { projectOf, type Root } from "../model/root.js";
 import * as field from "../operations/input/fields.js";
 import { parseInput } from "../operations/input/parse.js";
-import type { Identity } from "./connection.js";
+import type { Identity } from "../operations/operation.js";
 
 const identityInput = z.strictObject({
   scope: field.scope("shared", "all"),

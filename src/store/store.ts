@@ -14,6 +14,7 @@ import type { EraseResult } from "../operations/erasing/perform.js";
 import type { ForgetResult } from "../operations/forget.js";
 import type { HistoryResult } from "../operations/history.js";
 import type { ListResult } from "../operations/list.js";
+import type { Identity } from "../operations/operation.js";
 import type { PruneResult } from "../operations/prune.js";
 import type { RecallResult } from "../operations/recall.js";
 import type { InputOf, ResultOf, Verb } from "../operations/registry.js";
@@ -26,7 +27,7 @@ import type { VerifyResult } from "../operations/verify.js";
 import type { WriteResult } from "../operations/writing/commit.js";
 import type { Changed } from "../operations/writing/ledger.js";
 import type { RestoreResult } from "../operations/writing/restoring.js";
-import type { Identity, Runner } from "./connection.js";
+import type { Runner } from "./connection.js";
 import { readIdentity } from "./identity.js";
 
 export type RememberInput = InputOf<"remember">;

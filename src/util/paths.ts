@@ -20,3 +20,12 @@ export function kindOnDisk(path: string): "file" | "folder" | undefined {
 }
 
 export const isFile = (path: string) => kindOnDisk(path) === "file";
+
+export function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** A path may hold line breaks, and a message is one line. */
+export function showPath(path: string): string {
+  return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
+}

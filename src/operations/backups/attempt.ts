@@ -2,7 +2,7 @@ import { StilltrueError } from "../../model/errors.js";
 import { explainFailure } from "../../storage/sqlite/failures.js";
 
 /** Gives what kept a step on this path from working, so that one bad file does not stop the work on the others. */
-export async function attempt<Result>(
+export async function attemptOn<Result>(
   path: string,
   step: () => Result | Promise<Result>,
 ): Promise<Result | StilltrueError> {
@@ -22,7 +22,7 @@ export async function attemptToRead<Result>(
   path: string,
   step: () => Promise<Result>,
 ): Promise<Result | StilltrueError> {
-  const outcome = await attempt(path, step);
+  const outcome = await attemptOn(path, step);
   if (failed(outcome) && outcome.code === "missing-tool") throw outcome;
   return outcome;
 }

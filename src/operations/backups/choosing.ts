@@ -3,10 +3,10 @@ import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
 import { checkCopy, countCopy, isDump, readCopy } from "../../storage/copies.js";
 import { isDatabaseUrl } from "../../storage/database-url.js";
-import { showPath } from "../../storage/sqlite/failures.js";
 import type { Reader } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
-import { attempt, attemptToRead, failed } from "./attempt.js";
+import { showPath } from "../../util/paths.js";
+import { attemptOn, attemptToRead, failed } from "./attempt.js";
 import { searchBackups } from "./listing.js";
 import { type BackupFile, endingFor, readName, stemOf } from "./names.js";
 import { isFolder } from "./verifying.js";
@@ -55,7 +55,7 @@ async function candidatesIn(folder: string, location: string, ownId: string): Pr
 /** Upkeep goes on backing up a store that was wiped, so the newest backup may not be the one that is wanted. */
 async function fullerThan(chosen: Chosen, earlier: readonly BackupFile[]): Promise<Notice[]> {
   for (const { path } of earlier) {
-    const memories = await attempt(path, () => countCopy(path));
+    const memories = await attemptOn(path, () => countCopy(path));
     if (failed(memories) || memories <= 2 * chosen.memories) continue;
     const message = `${showPath(path)} is older, but has far more memories (${memories}). Restore that one if they were lost.`;
     return [{ code: "store-shrank", message }];

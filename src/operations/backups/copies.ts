@@ -4,8 +4,8 @@ import { readCopy } from "../../storage/copies.js";
 import { checkCopy } from "../../storage/sqlite/backup/check.js";
 import { editCopy, publish, snapshot } from "../../storage/sqlite/backup/copy.js";
 import { readClosed } from "../../storage/sqlite/backup/look.js";
-import { showPath } from "../../storage/sqlite/failures.js";
 import { hasCode } from "../../util/errors.js";
+import { showPath } from "../../util/paths.js";
 import { missingFrom, type Removal, removalFor, replayErasures } from "../erasing/removal.js";
 import { withPartial } from "./partials.js";
 

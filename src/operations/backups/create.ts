@@ -7,7 +7,7 @@ import { localFolderOf } from "../../storage/local-folder.js";
 import { publish } from "../../storage/sqlite/backup/copy.js";
 import type { Workbench } from "../../storage/sqlite/backup/workbench.js";
 import type { Storage } from "../../storage/storage.js";
-import { attempt, failed } from "./attempt.js";
+import { attemptOn, failed } from "./attempt.js";
 import { erasuresMissingFrom, makeCopy, scrubCopy } from "./copies.js";
 import { erasureListPath, saveErasureList } from "./erasure-list.js";
 import { defaultBackupFolder, type Known, knownTo } from "./folders.js";
@@ -75,7 +75,7 @@ export async function createBackup(
     ending: endingFor(location),
   } as const;
   const { registering, ...newest } = await withNewName(folder, wanted, async (bench, name) => {
-    const registering = await attempt(location, () => register(source, known, folder));
+    const registering = await attemptOn(location, () => register(source, known, folder));
     const memories = await copyStore(storage, bench, pathOf(folder, name));
     return { ...name, path: pathOf(folder, name), memories, registering };
   });
@@ -84,7 +84,7 @@ export async function createBackup(
 
   // An erasure that came while the copy had no name could not find it.
   const erasures = await storage.read((db) => db.erasures());
-  const erasing = await attempt(folder, async () => {
+  const erasing = await attemptOn(folder, async () => {
     await saveErasureList(erasureListPath(folder, known.storeId), erasures, lockTimeout);
     if (erasures.length === 0 || (await erasuresMissingFrom(path, erasures)).length === 0) return;
     if (!storage.address) return scrubCopy(path, erasures, lockTimeout);
@@ -92,7 +92,7 @@ export async function createBackup(
   });
   const noting = failed(registering)
     ? undefined
-    : await attempt(location, () =>
+    : await attemptOn(location, () =>
         storage.write((db) =>
           db.saveNote("lastBackup", { at: now, path, ...(storage.address && { host: hostname() }) }),
         ),

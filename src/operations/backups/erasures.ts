@@ -2,9 +2,9 @@ import { dirname } from "node:path";
 import type { Erasure } from "../../model/erasure.js";
 import { StilltrueError } from "../../model/errors.js";
 import { countCopy, isDump } from "../../storage/copies.js";
-import { showPath } from "../../storage/sqlite/failures.js";
+import { showPath } from "../../util/paths.js";
 import type { Call } from "../operation.js";
-import { attempt, failed } from "./attempt.js";
+import { attemptOn, failed } from "./attempt.js";
 import { removalFrom, scrubCopy } from "./copies.js";
 import { erasureListPath, saveErasureList } from "./erasure-list.js";
 import { findBackups, foldersToSearch, knownTo } from "./folders.js";
@@ -56,7 +56,7 @@ export async function visitBackups(
     missed.push(...(await sweepPartials(folder)));
     if (!folders.includes(folder) && !own.some(({ path }) => dirname(path) === folder)) continue;
     const list = erasureListPath(folder, storeId);
-    const saving = await attempt(folder, () => saveErasureList(list, erasures, lockTimeout));
+    const saving = await attemptOn(folder, () => saveErasureList(list, erasures, lockTimeout));
     if (failed(saving)) missed.push({ path: folder, problem: saving.message });
   }
 
@@ -66,7 +66,7 @@ export async function visitBackups(
       missed.push({ path, problem: `${showPath(path)} is a damaged store that a restore has kept.` });
       continue;
     }
-    const outcome = await attempt(path, async () => {
+    const outcome = await attemptOn(path, async () => {
       await countCopy(path);
       if (!(await isAffected(path, erasures))) return;
       if (scrub && isDump(path)) throw unscrubbable(path);

@@ -4,10 +4,10 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import type { Erasure } from "../../model/erasure.js";
 import { localFolderOf } from "../../storage/local-folder.js";
-import { showPath } from "../../storage/sqlite/failures.js";
 import type { Reader } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
-import { attempt, failed } from "./attempt.js";
+import { showPath } from "../../util/paths.js";
+import { attemptOn, failed } from "./attempt.js";
 import { type BackupFile, backupsIn } from "./names.js";
 
 /** Where a store's backups go unless a folder is named: `backups`, in its folder on this machine. */
@@ -53,7 +53,7 @@ export interface Found {
 export async function findBackups(folders: readonly string[]): Promise<Found> {
   const found: Found = { files: [], unreadable: [] };
   for (const path of folders) {
-    const files = await attempt(path, () => backupsIn(path));
+    const files = await attemptOn(path, () => backupsIn(path));
     if (failed(files)) {
       const fault = existsSync(path) ? "cannot be read" : "is missing";
       found.unreadable.push({ path, problem: `The folder ${showPath(path)} ${fault}.` });

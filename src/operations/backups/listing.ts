@@ -3,8 +3,8 @@ import type { Erasure } from "../../model/erasure.js";
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
 import { countCopy } from "../../storage/copies.js";
-import { sizeOf } from "../../storage/sqlite/backup/look.js";
-import { attempt, attemptToRead, failed } from "./attempt.js";
+import { sizeOf } from "../../util/paths.js";
+import { attemptOn, attemptToRead, failed } from "./attempt.js";
 import { erasuresMissingFrom } from "./copies.js";
 import { erasureListPath, readErasureList, unionOf } from "./erasure-list.js";
 import { findBackups, firstStoreId, foldersToSearch, type Known } from "./folders.js";
@@ -73,7 +73,7 @@ async function describe(file: BackupFile, known: Known | undefined): Promise<Lis
           missingErasures: (await erasuresMissingFrom(path, erasuresFor(file, known))).length,
           problem: null,
         }));
-  const bytes = await attempt(path, () => sizeOf(path));
+  const bytes = await attemptOn(path, () => sizeOf(path));
   return {
     path,
     kind,

@@ -3,8 +3,9 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { StilltrueError } from "../../model/errors.js";
 import { claimWorkbench, type Workbench } from "../../storage/sqlite/backup/workbench.js";
-import { explainFailure, showPath } from "../../storage/sqlite/failures.js";
-import { attempt, failed } from "./attempt.js";
+import { explainFailure } from "../../storage/sqlite/failures.js";
+import { showPath } from "../../util/paths.js";
+import { attemptOn, failed } from "./attempt.js";
 import { type BackupName, backupsIn, pathOf } from "./names.js";
 
 const ENDING = ".stilltrue-partial";
@@ -61,12 +62,12 @@ export function withNewName<Result>(
 
 /** Deletes what killed processes left, which may hold erased text. Gives what it could not delete. */
 export async function sweepPartials(folder: string): Promise<{ path: string; problem: string }[]> {
-  const entries = await attempt(folder, () => readdirSync(folder, { withFileTypes: true }));
+  const entries = await attemptOn(folder, () => readdirSync(folder, { withFileTypes: true }));
   const stuck = [];
   for (const entry of failed(entries) ? [] : entries) {
     if (!entry.isDirectory() || !entry.name.endsWith(ENDING)) continue;
     const path = join(folder, entry.name);
-    const outcome = await attempt(path, () => claimWorkbench(path)?.release());
+    const outcome = await attemptOn(path, () => claimWorkbench(path)?.release());
     if (failed(outcome)) stuck.push({ path, problem: outcome.message });
   }
   return stuck;

@@ -5,9 +5,9 @@ import type { Notice } from "../../model/memory.js";
 import { isDatabaseUrl, locationOf, readDatabaseUrl } from "../../storage/database-url.js";
 import { localFolderOf } from "../../storage/local-folder.js";
 import { openStorage } from "../../storage/open.js";
-import { showPath } from "../../storage/sqlite/failures.js";
+import { showPath } from "../../util/paths.js";
 import { finishErasing } from "../erasing/finish.js";
-import { attempt } from "./attempt.js";
+import { attemptOn } from "./attempt.js";
 import { type Chosen, chooseBackup } from "./choosing.js";
 import { removalFrom } from "./copies.js";
 import { erasureListPath, saveErasureList } from "./erasure-list.js";
@@ -104,7 +104,7 @@ function carryOut(restoring: Restoring, backup: Chosen, storeId: string): Promis
     const replaced = await replace({ backup: backup.path, db, bench, keptPath, lockTimeout, plan });
     const { memories, erased, redacted, kept, staging } = replaced;
     // The store has them now, and the next erasure tries again.
-    await attempt(folder, () =>
+    await attemptOn(folder, () =>
       saveErasureList(erasureListPath(folder, storeId), staging.erasures, lockTimeout),
     );
     // A SQLite copy was scrubbed before it went in.

@@ -2,9 +2,9 @@ import type { Erasure } from "../../model/erasure.js";
 import type { Notice } from "../../model/memory.js";
 import { checkCopy, countCopy, readCopy } from "../../storage/copies.js";
 import { removeCopy } from "../../storage/sqlite/backup/copy.js";
-import { showPath } from "../../storage/sqlite/failures.js";
+import { showPath } from "../../util/paths.js";
 import { missingFrom, removalFor } from "../erasing/removal.js";
-import { attempt, failed } from "./attempt.js";
+import { attemptOn, failed } from "./attempt.js";
 import { type BackupFile, backupsIn } from "./names.js";
 
 interface Rotation {
@@ -68,7 +68,7 @@ export async function rotate(rotation: Rotation): Promise<{ removed: string[]; n
   }
 
   for (const { path } of earlier.length < keep ? [] : earlier) {
-    const outcome = await attempt(path, () => settle(path));
+    const outcome = await attemptOn(path, () => settle(path));
     if (failed(outcome) && outcome.code !== "not-found")
       notices.push({ code: "not-rotated", message: `An earlier backup was left alone: ${outcome.message}` });
   }

@@ -9,11 +9,11 @@ import { checkCopy } from "../../storage/sqlite/backup/check.js";
 import { editCopy, markUnscrubbed } from "../../storage/sqlite/backup/copy.js";
 import { readClosed } from "../../storage/sqlite/backup/look.js";
 import { canBeOpened } from "../../storage/sqlite/backup/wreck.js";
-import { showPath } from "../../storage/sqlite/failures.js";
 import type { Reader, Writer } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
+import { showPath } from "../../util/paths.js";
 import { type Removal, replayErasures } from "../erasing/removal.js";
-import { attempt, failed } from "./attempt.js";
+import { attemptOn, failed } from "./attempt.js";
 import type { Chosen } from "./choosing.js";
 import { erasureListPath, readErasureList, unionOf } from "./erasure-list.js";
 import { foldersToSearch, type Known, knownTo } from "./folders.js";
@@ -40,7 +40,7 @@ export async function readPresent(db: string, lockTimeout: number): Promise<Pres
   if (!isDatabaseUrl(db) && !canBeOpened(db)) return undefined;
   const location = locationOf(db);
   const work = (reader: Reader) => presentIn(reader, location);
-  const present = await attempt(location, async () =>
+  const present = await attemptOn(location, async () =>
     isDatabaseUrl(db)
       ? (await import("../../storage/postgres/session.js")).readUnopened(
           readDatabaseUrl(db),

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
 import { checkCopy } from "../../storage/copies.js";
-import { showPath } from "../../storage/sqlite/failures.js";
+import { showPath } from "../../util/paths.js";
 import { attemptToRead, failed } from "./attempt.js";
 import { type Found, findBackups } from "./folders.js";
 

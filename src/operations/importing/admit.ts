@@ -4,9 +4,10 @@ import { isLive } from "../../model/status.js";
 import type { Reader } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
 import { refuseErased } from "../erasing/keep-out.js";
-import { commit, earlierRepeats } from "../writing/commit.js";
+import { commit } from "../writing/commit.js";
 import { unusedId } from "../writing/ids.js";
 import type { Ledger } from "../writing/ledger.js";
+import { earlierRepeats } from "../writing/repeating.js";
 import type { Arrival } from "./arrival.js";
 import type { Outcome } from "./tally.js";
 

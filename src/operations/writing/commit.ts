@@ -1,25 +1,19 @@
-import { isRepeat } from "../../compare/relation.js";
-import { haveSameExplicitChecks, mergeChecks } from "../../model/attached-checks.js";
-import { type ExpiryRule, endsAsUncheckedVersion, isTemporary } from "../../model/expiry.js";
+import { type ExpiryRule, isTemporary } from "../../model/expiry.js";
 import { whyHoldWrite } from "../../model/holding.js";
 import type { Memory, Notice } from "../../model/memory.js";
 import { byNewest, toIso } from "../../model/presentation.js";
-import type { MemoryRecord, NewRecord } from "../../model/record.js";
-import { type Circumstances, judgeRepeat, type RepeatVerdict } from "../../model/repeats.js";
-import { type Succession, targetsOf } from "../../model/succession.js";
+import type { MemoryRecord } from "../../model/record.js";
+import { targetsOf } from "../../model/succession.js";
 import type { Work } from "../../storage/work.js";
 import { checksLeftOut } from "../checking/drafts.js";
 import { refuseErased } from "../erasing/keep-out.js";
 import { addsCommand } from "./commands.js";
-import { applyConfirmation } from "./confirming.js";
 import type { Draft } from "./draft.js";
 import { unusedId } from "./ids.js";
 import type { Ledger } from "./ledger.js";
 import { type Candidate, candidatesFor, LATEST } from "./neighbours.js";
+import { changesMoreThanWords, settleRepeat, verdictOnRepeat } from "./repeating.js";
 import { type Effects, noEffects, planAmong, succeed } from "./succeed.js";
-
-/** The same words can come and go many times. The latest few say all that matters. */
-const MOST_EARLIER_REPEATS = 20;
 
 const MOST_NEAREST = 3;
 const LONGEST_QUOTE = 500;
@@ -58,81 +52,6 @@ function nearestOf(candidates: readonly Candidate[], { memory, replaced, overrid
     }));
 }
 
-/** The memories in the same words, in any status, newest first. */
-export function* earlierRepeats({ db }: Ledger, { record, entry }: Draft): Work<MemoryRecord[]> {
-  const alike = yield* db.withText(entry.textHash, MOST_EARLIER_REPEATS);
-  return alike.filter((stored) => isRepeat(record, stored));
-}
-
-function* judge(ledger: Ledger, draft: Draft, circumstances: Circumstances): Work<RepeatVerdict> {
-  const earlier = draft.isNoRepeat ? [] : yield* earlierRepeats(ledger, draft);
-  return judgeRepeat(draft.record, circumstances, earlier, ledger.call.now);
-}
-
-/** A correction may use stored words to replace something else, or to mend a memory's other fields. */
-function changesMoreThanWords(
-  { record: write, statesChecks }: Draft,
-  existing: MemoryRecord,
-  succession: Succession,
-  named: boolean,
-): boolean {
-  if (!named && write.trigger !== "correction") return false;
-  const details = ({ kind, subject, recheckOn, metadata }: NewRecord) =>
-    JSON.stringify([kind, subject, recheckOn, metadata]);
-  return (
-    succession.replaces.some(({ record }) => record.id !== existing.id) ||
-    (named && details(write) !== details(existing)) ||
-    (named && statesChecks && !haveSameExplicitChecks(write.checks, existing.checks))
-  );
-}
-
-function* confirmRepeat(
-  ledger: Ledger,
-  { record, expiry, findings }: Draft,
-  existing: MemoryRecord,
-): Work<MemoryRecord> {
-  const stated =
-    // A quote attests the fact's words, and not an expiry that an agent adds to them.
-    (expiry.rule === "words" || (expiry.rule === "given" && record.actor === "person")) &&
-    record.tier === existing.tier &&
-    record.confirmedAt >= existing.confirmedAt;
-  const endIsLifted = record.checks.some(({ vouched }) => vouched) && endsAsUncheckedVersion(existing);
-  const confirmation = {
-    at: record.confirmedAt,
-    reason: "repeated",
-    expiresAt: stated ? record.expiresAt : endIsLifted ? null : undefined,
-    findings,
-    addedChecks: record.checks,
-  };
-  const confirmed = yield* applyConfirmation(ledger, existing, confirmation);
-  return record.pinned && !existing.pinned
-    ? yield* ledger.change(confirmed, { pinned: true }, "pinned")
-    : confirmed;
-}
-
-function* settleRepeat(
-  ledger: Ledger,
-  draft: Draft,
-  { action, existing }: Extract<RepeatVerdict, { existing: MemoryRecord }>,
-  succession: Succession,
-): Work<Settled> {
-  if (action !== "approve") {
-    const record = action === "confirm" ? yield* confirmRepeat(ledger, draft, existing) : existing;
-    return { ...(yield* ledger.answer("duplicate", record)), ...noEffects() };
-  }
-  const { confidence, confirmedAt, expiresAt, pinned } = draft.record;
-  const approved = { state: "live", vouched: true, confidence, confirmedAt, expiresAt, pinned } as const;
-  const checks = mergeChecks(existing.checks, draft.record.checks);
-  const replaces = succession.replaces.filter(({ record }) => record.id !== existing.id);
-  const effects = yield* succeed(
-    ledger,
-    { id: existing.id, reason: draft.reason },
-    { ...succession, replaces },
-    (depth) => ledger.change(existing, { ...approved, checks, depth }, "approved", "a person said the same"),
-  );
-  return { outcome: "duplicate", ...effects };
-}
-
 /** What has no date takes no key from what has one, unless it is an edit of that very memory. */
 function isOlderThan(
   { record, backdated }: Draft,
@@ -161,7 +80,7 @@ function* settle(
   const whyHeld = whyHoldWrite(call, draft.record, addsCommand(draft.record, targets)) ?? holdBecause;
   const [newest] = targets;
   const isOutdated = newest !== undefined && isOlderThan(draft, newest, corrects);
-  const verdict = yield* judge(ledger, draft, {
+  const verdict = yield* verdictOnRepeat(ledger, draft, {
     isHeld: whyHeld !== undefined,
     isOutdated,
     doesMoreThan: (live) => changesMoreThanWords(draft, live, succession, corrects.length > 0),

@@ -1,4 +1,5 @@
 import { StilltrueError } from "../../model/errors.js";
+import { showPath } from "../../util/paths.js";
 
 function sqliteCodeOf(error: unknown): string | undefined {
   if (!(error instanceof Error && "code" in error && typeof error.code === "string")) return undefined;
@@ -7,11 +8,6 @@ function sqliteCodeOf(error: unknown): string | undefined {
     error.message,
   );
   return error.code === "SQLITE_ERROR" && lacksPart ? "SQLITE_CORRUPT" : error.code;
-}
-
-/** A path may hold line breaks, and a message is one line. */
-export function showPath(path: string): string {
-  return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
 }
 
 export function isBusy(error: unknown): boolean {

@@ -1,7 +1,7 @@
 import type { Database } from "better-sqlite3";
 import { StilltrueError } from "../../model/errors.js";
+import { showPath } from "../../util/paths.js";
 import { refuseNewerFormat } from "../format.js";
-import { showPath } from "./failures.js";
 import { FIRST_SCHEMA } from "./schema.js";
 
 /** "STRU", in the file's header. */

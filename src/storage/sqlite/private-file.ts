@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { StilltrueError } from "../../model/errors.js";
-import { isNoFile, isNoStore, showPath } from "./failures.js";
+import { showPath } from "../../util/paths.js";
+import { isNoFile, isNoStore } from "./failures.js";
 
 export const SMALLEST_DATABASE = 512;
 

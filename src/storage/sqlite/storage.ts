@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Database } from "better-sqlite3";
+import { showPath } from "../../util/paths.js";
 import { refuseNewerFormat } from "../format.js";
 import { markScrubbed } from "../sql/erasures.js";
 import { toSqlTime } from "../sql/rows.js";
@@ -10,7 +11,6 @@ import type { Work } from "../work.js";
 import { closeUntouched, connect } from "./connect.js";
 import { asIndexes, asSql, finish } from "./dialect.js";
 import { emptyLog } from "./empty-log.js";
-import { showPath } from "./failures.js";
 import { MIGRATIONS } from "./migrations.js";
 import { BUSY_TIMEOUT, retryWhileBusy } from "./retry.js";
 import { Statements } from "./statements.js";

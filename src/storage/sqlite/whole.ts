@@ -1,11 +1,12 @@
 import type { Database } from "better-sqlite3";
 import { unpack } from "../../search/vectors/vector.js";
+import { showPath } from "../../util/paths.js";
 import { columnsOf } from "../sql/tables.js";
 import { createWriter } from "../sql/writer.js";
 import { type Bulk, rowRefusedBy, Whole } from "../whole.js";
 import { ready } from "../work.js";
 import { asIndexes, asSql, finish } from "./dialect.js";
-import { explainFailure, isRefusedRow, showPath } from "./failures.js";
+import { explainFailure, isRefusedRow } from "./failures.js";
 import { retryWhileBusy } from "./retry.js";
 import { Statements } from "./statements.js";
 import { TermIndex } from "./term-index.js";

@@ -1,6 +1,6 @@
+import { showPath } from "../../../util/paths.js";
 import { badBackup } from "../../bad-backup.js";
 import { refuseNewerFormat } from "../../format.js";
-import { showPath } from "../../sqlite/failures.js";
 import { MIGRATIONS } from "../migrations.js";
 import { batchesIn } from "./rows.js";
 

@@ -1,10 +1,11 @@
 import { accessSync, constants, statSync } from "node:fs";
 import Database from "better-sqlite3";
 import { hasCode } from "../../../util/errors.js";
+import { sizeOf } from "../../../util/paths.js";
 import { badBackup, explainUnread } from "../../bad-backup.js";
 import { isCurrent, MIGRATIONS, migrate } from "../migrations.js";
 import { SMALLEST_DATABASE } from "../private-file.js";
-import { DAMAGE, look, sizeOf } from "./look.js";
+import { DAMAGE, look } from "./look.js";
 
 const COLUMNS = `SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c
   WHERE t.type = 'table'`;

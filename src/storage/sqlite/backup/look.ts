@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import Database from "better-sqlite3";
 import { hasCode } from "../../../util/errors.js";
+import { sizeOf } from "../../../util/paths.js";
 import { createReader } from "../../sql/reader.js";
 import type { Reader } from "../../storage.js";
 import type { Work } from "../../work.js";
@@ -12,10 +13,6 @@ import { VectorIndex } from "../vector-index.js";
 
 const NO_ROOM_FOR_A_LOG = /^SQLITE_(READONLY|CANTOPEN|FULL|IOERR_SHM)/;
 export const DAMAGE = /^SQLITE_(CORRUPT|NOTADB)/;
-
-export function sizeOf(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-}
 
 /** SQLite reads a file in WAL mode only if it can make a log beside it. Bytes 18 and 19 name the mode. */
 function inMemory(path: string): Database.Database {

@@ -1,11 +1,12 @@
 import { appendFileSync, copyFileSync, existsSync, openSync, readSync, renameSync, statSync } from "node:fs";
 import { StilltrueError } from "../../../model/errors.js";
 import { hasCode } from "../../../util/errors.js";
-import { explainFailure, isNoFile, showPath } from "../failures.js";
+import { showPath, sizeOf } from "../../../util/paths.js";
+import { explainFailure, isNoFile } from "../failures.js";
 import { isCurrent } from "../migrations.js";
 import { preparePrivateFile, SMALLEST_DATABASE } from "../private-file.js";
 import { flush, publish } from "./copy.js";
-import { DAMAGE, look, sizeOf } from "./look.js";
+import { DAMAGE, look } from "./look.js";
 
 const CHUNK = 1024 * 1024;
 

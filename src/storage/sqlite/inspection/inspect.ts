@@ -1,12 +1,13 @@
 import { statSync } from "node:fs";
 import Database from "better-sqlite3";
 import { StilltrueError } from "../../../model/errors.js";
+import { showPath } from "../../../util/paths.js";
 import type { InspectedRow, Inspection } from "../../inspection.js";
 import { sharedInspection } from "../../sql/inspection.js";
 import { fromRow, type MemoryRow } from "../../sql/rows.js";
 import { closeUntouched } from "../connect.js";
 import { asSql, finish } from "../dialect.js";
-import { isNoStore, showPath } from "../failures.js";
+import { isNoStore } from "../failures.js";
 import { isCurrent } from "../migrations.js";
 import { LENGTHS } from "../posting-cache.js";
 import { BUSY_TIMEOUT, retryWhileBusy } from "../retry.js";
