@@ -1,8 +1,7 @@
 import { CommanderError } from "commander";
 import { StilltrueError } from "../model/errors.js";
+import { FAILED } from "./exit-status.js";
 import { oneLine, shortened } from "./output/text.js";
-
-const FAILED = 2;
 
 function usageProblem({ message }: CommanderError): string {
   // The value that a flag was given adds nothing, and could be anything.

@@ -26,6 +26,7 @@ export interface InstallResult extends Plan {
   db: string;
   user: string;
   at: string;
+  dryRun: boolean;
 }
 
 async function warningsFor(
@@ -71,7 +72,7 @@ async function warningsFor(
 export async function install(target: Target, options: InstallOptions): Promise<InstallResult> {
   const { account } = target;
   const db = locationOf(target.db);
-  const { at } = options;
+  const { at, dryRun = false } = options;
   refuseRootAmongOthers(account, [db, localFolderOf(db), account.home]);
   const scheduler = await schedulerFor(target);
   const { name } = await placeIn(scheduler, target);
@@ -80,8 +81,19 @@ export async function install(target: Target, options: InstallOptions): Promise<
   refuseControlCharacters(job);
   const plan = scheduler.plan(job);
   const notices = [...plan.notices, ...withheld, ...(await warningsFor(target, scheduler, options))];
-  if (!options.dryRun) requireRights(scheduler);
-  const outcome = options.dryRun ? "dry-run" : await scheduler.install(job);
+  if (!dryRun) requireRights(scheduler);
+  const outcome = dryRun ? "dry-run" : await scheduler.install(job);
   const { system } = scheduler;
-  return { outcome, scheduler: scheduler.name, system, name, db, user: account.name, at, ...plan, notices };
+  return {
+    outcome,
+    scheduler: scheduler.name,
+    system,
+    name,
+    db,
+    user: account.name,
+    at,
+    ...plan,
+    notices,
+    dryRun,
+  };
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { StilltrueError } from "../../model/errors.js";
 import type { Config } from "../config.js";
 import { addCommand, flagsOf, printResult } from "../define.js";
+import { FINDINGS } from "../exit-status.js";
 import type { GlobalOptions } from "../global-options.js";
 import { agrees, isInteractive, requireConsent } from "../keyboard.js";
 import { showBackup, showBackups, showRestored, showScrubbed, showVerified } from "../output/backups.js";
@@ -55,7 +56,7 @@ async function verify({ files, db, path, config, flags }: OnFile<unknown>) {
       ? await verifyFound(await searchBackups(await files.searchFor(db, config.backupFolder)))
       : await files.verifyBackup(path);
   printResult(flags, result, showVerified);
-  if (!result.ok) process.exitCode = 1;
+  if (!result.ok) process.exitCode = FINDINGS;
 }
 
 async function scrub({ files, db, flags, options }: OnFile<{ dryRun?: boolean; forgetMissing?: boolean }>) {
@@ -70,7 +71,7 @@ async function scrub({ files, db, flags, options }: OnFile<{ dryRun?: boolean; f
     }
     const result = await store.scrubBackups(options);
     printResult(flags, result, showScrubbed);
-    if (result.backups.some(({ status }) => status === "unreadable")) process.exitCode = 1;
+    if (result.backups.some(({ status }) => status === "unreadable")) process.exitCode = FINDINGS;
   } finally {
     await store.close();
   }

@@ -5,6 +5,7 @@ import type { VerifyProgress, VerifyResult } from "../../operations/verify.js";
 import type { Store } from "../../store/store.js";
 import { checkInWords } from "../../wording/checks.js";
 import { addCommand, answering, answeringById, type Invocation } from "../define.js";
+import { FINDINGS } from "../exit-status.js";
 import { agrees, isInteractive } from "../keyboard.js";
 import { showMemory } from "../output/memory.js";
 import { showProgress, withProgress } from "../output/progress.js";
@@ -29,7 +30,7 @@ async function verify({
   showProgress("Checking…");
   const onProgress = ({ done, total }: VerifyProgress) => showProgress(`Checking: ${done} of ${total} done`);
   const result = await withProgress(store.verify({ id, ...options, onProgress }));
-  if (result.fails > 0) process.exitCode = 1;
+  if (result.fails > 0) process.exitCode = FINDINGS;
   return result;
 }
 

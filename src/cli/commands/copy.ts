@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { addCommand, flagsOf, printResult } from "../define.js";
+import { FINDINGS } from "../exit-status.js";
 
 async function run(this: Command, from: string, to: string): Promise<void> {
   const [{ copyStore }, { expandPath, readConfig }, { showCopy, showCopying }, { withProgress }] =
@@ -12,7 +13,7 @@ async function run(this: Command, from: string, to: string): Promise<void> {
   const options = { lockTimeout: readConfig().lockTimeout, onProgress: showCopying };
   const result = await withProgress(copyStore(expandPath(from, "."), expandPath(to, "."), options));
   printResult(flagsOf(this), result, showCopy);
-  if (result.notices.length > 0) process.exitCode = 1;
+  if (result.notices.length > 0) process.exitCode = FINDINGS;
 }
 
 export function addCopyCommand(program: Command): void {

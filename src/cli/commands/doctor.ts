@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { StilltrueError } from "../../model/errors.js";
 import type { DoctorResult } from "../../store/doctor.js";
 import { addCommand, flagsOf, printResult } from "../define.js";
+import { FINDINGS } from "../exit-status.js";
 
 /** Only the command line installs jobs, so the library does not know of them. */
 async function schedulePaths(db: string): Promise<DoctorResult["paths"]> {
@@ -40,7 +41,7 @@ async function run(this: Command): Promise<void> {
   });
   result.paths.push(...(await schedulePaths(db)));
   printResult(flags, result, showDoctor);
-  if (!result.healthy) process.exitCode = 1;
+  if (!result.healthy) process.exitCode = FINDINGS;
 }
 
 export function addDoctorCommand(program: Command): void {

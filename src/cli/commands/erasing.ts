@@ -4,6 +4,7 @@ import type { Scope } from "../../model/scope.js";
 import type { EraseResult } from "../../operations/erasing/perform.js";
 import type { EraseOptions } from "../../store/store.js";
 import { addCommand, type Invocation, print, printResult, withStore } from "../define.js";
+import { FINDINGS } from "../exit-status.js";
 import { agrees, isInteractive, requireConsent } from "../keyboard.js";
 import { showErasure } from "../output/erasure.js";
 import { scopeInWords } from "../output/memory.js";
@@ -38,7 +39,7 @@ function erasing<Options extends EraseOptions>(
     const result = await erase({ dryRun, scrubBackups });
     printResult(flags, result, showErasure);
     if (dryRun) return;
-    if (!result.complete) process.exitCode = 1;
+    if (!result.complete) process.exitCode = FINDINGS;
     await offerScrub(invocation, result);
   });
 }

@@ -1,8 +1,7 @@
 import { type Command, Option } from "commander";
 import type { ImportFromOptions } from "../../import/index.js";
 import { addCommand, printResult, withStore } from "../define.js";
-
-const FINDINGS = 1;
+import { FINDINGS } from "../exit-status.js";
 
 const FORMATS = `Formats:
   Markdown    CLAUDE.md, AGENTS.md, Cursor rules, Claude Code auto-memory, Letta's folder, an Obsidian vault

@@ -4,6 +4,7 @@ import type { MaintainProgress } from "../../operations/maintain.js";
 import { STEP_NAMES, type StepName } from "../../operations/maintaining/step-names.js";
 import { locationOf } from "../../storage/database-url.js";
 import { addCommand, flagsOf, printResult } from "../define.js";
+import { FAILED, FINDINGS } from "../exit-status.js";
 import { isInteractive, requireConsent } from "../keyboard.js";
 import { showProgress, withProgress } from "../output/progress.js";
 import { exitOnSignals } from "../signals.js";
@@ -106,7 +107,7 @@ async function maintain(this: Command): Promise<void> {
     onProgress: showStep,
   });
   const result = await withProgress(upkeep).finally(() => store.close());
-  process.exitCode = result.outcome === "failed" ? 2 : result.checks.fails > 0 ? 1 : 0;
+  process.exitCode = result.outcome === "failed" ? FAILED : result.checks.fails > 0 ? FINDINGS : 0;
   printResult(flags, countsOnly ? { ...result, digest: null } : result, (shown) => showUpkeep(shown, format));
 }
 

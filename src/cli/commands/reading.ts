@@ -42,7 +42,7 @@ export function addReadingCommands(program: Command): void {
   addFilters(
     addCommand(
       program,
-      "recall <question...>",
+      "recall <query...>",
       "Find the memories that answer a question.",
       'recall "how do we install?"',
       'recall deploy --as-of "3 months ago"',
@@ -59,7 +59,7 @@ export function addReadingCommands(program: Command): void {
 
   addCommand(
     program,
-    "context [question...]",
+    "context [query...]",
     "Print a block for a prompt.",
     'context "deploying" --max-tokens 500',
   )

@@ -3,6 +3,7 @@ import { StilltrueError } from "../../model/errors.js";
 import { SCHEDULERS, type SchedulerName } from "../../schedule/scheduler.js";
 import type { Target } from "../../schedule/target.js";
 import { addCommand, flagsOf, printResult } from "../define.js";
+import { FINDINGS } from "../exit-status.js";
 import type { GlobalOptions } from "../global-options.js";
 import { showInstall, showRemoval, showStatus } from "../output/schedule.js";
 import { addUpkeepOptions, consentToPurge, type UpkeepOptions } from "./maintain.js";
@@ -67,14 +68,14 @@ async function install(this: Command): Promise<void> {
     await consentToPurge(this, "delete the dead memories of every scope each day,");
   const backupFolder = options.backupFolder && expandPath(options.backupFolder, ".");
   const result = await install(target, { ...options, ...locateSelf(), db, backupFolder, env });
-  if (result.outcome === "manual") process.exitCode = 1;
+  if (result.outcome === "manual") process.exitCode = FINDINGS;
   printResult(flags, result, showInstall);
 }
 
 async function status(this: Command): Promise<void> {
   const target = await targetOf(flagsOf(this), this.opts());
   const result = await (await import("../../schedule/status.js")).status(target);
-  if (result.problems.length > 0) process.exitCode = 1;
+  if (result.problems.length > 0) process.exitCode = FINDINGS;
   printResult(flagsOf(this), result, showStatus);
 }
 

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { StilltrueError } from "../../model/errors.js";
 import { addCommand, flagsOf, print, printResult } from "../define.js";
+import { FINDINGS } from "../exit-status.js";
 import { agrees, isInteractive } from "../keyboard.js";
 
 export interface SetupFlags {
@@ -20,7 +21,7 @@ async function run(this: Command, names: string[], options: SetupFlags): Promise
   const { request, notices } = readRequest(this, names, options);
   const attempt = (dryRun: boolean) => {
     const result = setUp(request, { dryRun });
-    if (result.files.some(({ error }) => error)) process.exitCode = 1;
+    if (result.files.some(({ error }) => error)) process.exitCode = FINDINGS;
     return { ...result, notices: [...notices, ...result.notices] };
   };
 
