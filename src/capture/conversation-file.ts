@@ -1,7 +1,7 @@
-import { type ParseError, parse } from "jsonc-parser";
 import { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
-import { isFields, tryJson } from "../util/json.js";
+import { isFields } from "../util/json.js";
+import { isBlankOrComment, parseLine, parseLoosely } from "../util/loose-json.js";
 import { type Line, LONGEST_VALUE, linesOf, tooLong } from "./lines.js";
 import { hasUnknownRole, isUnattributed, typedIn, unknownRoleNotice } from "./message.js";
 
@@ -14,26 +14,6 @@ export interface Conversation {
 type Lines = AsyncGenerator<Line>;
 
 const FORMS = "Give a list of messages as JSON or JSON Lines, or a Claude Code transcript, saved as UTF-8.";
-
-export const isBlankOrComment = (text: string) => /^\s*(?:$|\/\/|#)/.test(text);
-
-/** Takes comments and trailing commas too. */
-export function parseLoosely(text: string): { value?: unknown; faultAt?: number | undefined } {
-  const strict = tryJson(text);
-  if (strict !== undefined) return { value: strict };
-  const faults: ParseError[] = [];
-  try {
-    const value: unknown = parse(text, faults, { allowTrailingComma: true });
-    return faults[0] ? { faultAt: faults[0].offset } : { value };
-  } catch {
-    // It is nested deeper than the stack.
-    return { faultAt: 0 };
-  }
-}
-
-export function parseLine(text: string): unknown {
-  return parseLoosely(text.trimEnd().replace(/,$/, "")).value;
-}
 
 /** A list, a request body or a saved state that holds one, or a single message. */
 function messagesIn(value: unknown): unknown[] {

@@ -19,6 +19,15 @@ export function toWholeNumber(least: number, most: number) {
   };
 }
 
+/** For an option that is given in seconds. */
+export function toMilliseconds(mostSeconds: number) {
+  return (value: string): number => {
+    const seconds = toNumber(value);
+    if (seconds > 0 && seconds <= mostSeconds) return Math.ceil(seconds * 1000);
+    throw new InvalidArgumentError(`Give seconds, above 0 and up to ${mostSeconds}.`);
+  };
+}
+
 export function toJson(value: string): unknown {
   try {
     return JSON.parse(value);

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { StilltrueError } from "../../model/errors.js";
 import type { AllowResult } from "../../operations/allow.js";
 import type { VerifyProgress, VerifyResult } from "../../operations/verify.js";
@@ -12,13 +12,7 @@ import { showProgress, withProgress } from "../output/progress.js";
 import { oneLine, paint } from "../output/text.js";
 import { showVerification } from "../output/verification.js";
 import { exitOnSignals } from "../signals.js";
-import { toNumber } from "../values.js";
-
-function toMilliseconds(seconds: string): number {
-  const value = toNumber(seconds) * 1000;
-  if (value >= 1 && value <= 3_600_000) return value;
-  throw new InvalidArgumentError("Give seconds, above 0 and up to 3600.");
-}
+import { toMilliseconds } from "../values.js";
 
 async function verify({
   store,
@@ -80,7 +74,11 @@ export function addCheckingCommands(program: Command): void {
     "verify",
     "verify k3f --timeout 60",
   )
-    .option("--timeout <seconds>", "the limit for each command or request (default: 10)", toMilliseconds)
+    .option(
+      "--timeout <seconds>",
+      "the limit for each command or request (default: 10)",
+      toMilliseconds(3600),
+    )
     .action(answering(verify, (result, { store }) => showVerification(result, store.scope)));
 
   addCommand(program, "allow <id>", "Let verify run a memory's commands and requests.", "allow k3f")

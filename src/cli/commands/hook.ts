@@ -1,20 +1,14 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { StilltrueError } from "../../model/errors.js";
 import { createBareProgram } from "../bare-program.js";
 import { addCommand, print } from "../define.js";
 import { reportFailure } from "../failure.js";
 import type { HookOptions, HookOutput } from "../hook/answer.js";
 import type { HookEvent } from "../hook/event.js";
-import { toNumber } from "../values.js";
+import { toMilliseconds } from "../values.js";
 
 /** Milliseconds. It leaves time to print and exit within a second. */
 const TIMEOUT = 900;
-
-function toTimeout(seconds: string): number {
-  if (toNumber(seconds) <= 0 || toNumber(seconds) > 600)
-    throw new InvalidArgumentError("Give seconds, up to 600.");
-  return Math.ceil(toNumber(seconds) * 1000);
-}
 
 /** Claude Code takes exit 2 as an order to reject the person's prompt, so no failure sets a status. */
 async function serve(respond: (event: HookEvent) => Promise<HookOutput>): Promise<void> {
@@ -57,7 +51,7 @@ export function addHookCommand(program: Command): void {
     .option(
       "--timeout <seconds>",
       `answer with what there is by then (default: ${TIMEOUT / 1000})`,
-      toTimeout,
+      toMilliseconds(600),
     )
     .action(function (this: Command) {
       const options: HookOptions = { timeout: TIMEOUT, ...this.optsWithGlobals<Partial<HookOptions>>() };

@@ -1,9 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
+import { noSuchBackup } from "../../storage/bad-backup.js";
 import { checkCopy } from "../../storage/copies.js";
-import { showPath } from "../../util/paths.js";
 import { attemptToRead, failed } from "./attempt.js";
 import { type Found, findBackups } from "./folders.js";
 
@@ -44,7 +43,7 @@ export async function verifyFound({ files, unreadable }: Found): Promise<VerifyB
 /** Refuses a path at which there is nothing. */
 export function isFolder(path: string): boolean {
   if (existsSync(path)) return statSync(path).isDirectory();
-  throw new StilltrueError("not-found", `There is no ${showPath(path)}. See "stilltrue backup list".`);
+  throw noSuchBackup(path);
 }
 
 export async function verifyPath(given: string): Promise<VerifyBackupResult> {

@@ -1,6 +1,7 @@
 import type { PoolClient } from "pg";
 import { StilltrueError } from "../../model/errors.js";
 import type { PostgresAddress } from "../database-url.js";
+import { startScrub } from "../scrub.js";
 import { markScrubbed } from "../sql/erasures.js";
 import { toSqlTime } from "../sql/rows.js";
 import { createWriter } from "../sql/writer.js";
@@ -92,10 +93,7 @@ class PostgresStorage implements Storage {
 
   /** Frees the old rows for reuse. Only VACUUM FULL rewrites the files, and that stops every server meanwhile. */
   async scrub(): Promise<void> {
-    const erasures = await this.write(function* (db) {
-      yield* db.sweepIndexes();
-      return yield* db.unscrubbedErasures();
-    });
+    const erasures = await this.write(startScrub);
     const tables = [
       "memory",
       "event",

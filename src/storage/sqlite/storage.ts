@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Database } from "better-sqlite3";
 import { showPath } from "../../util/paths.js";
 import { refuseNewerFormat } from "../format.js";
+import { startScrub } from "../scrub.js";
 import { markScrubbed } from "../sql/erasures.js";
 import { toSqlTime } from "../sql/rows.js";
 import { createWriter } from "../sql/writer.js";
@@ -116,10 +117,7 @@ class SqliteStorage implements Storage {
   }
 
   async scrub(): Promise<void> {
-    const erasures = await this.write(function* (db) {
-      yield* db.sweepIndexes();
-      return yield* db.unscrubbedErasures();
-    });
+    const erasures = await this.write(startScrub);
     // Secure deletion clears a deleted row, but not the copies of it that were left when pages split.
     await retryWhileBusy(this.db.name, performance.now() + this.lockTimeout, () => this.db.exec("VACUUM"));
     await emptyLog(this.db, this.lockTimeout);

@@ -1,9 +1,9 @@
 import { createReadStream } from "node:fs";
 import { extname } from "node:path";
 import { createScanner } from "jsonc-parser";
-import { isBlankOrComment, parseLine, parseLoosely } from "../../../capture/conversation-file.js";
 import { linesOf } from "../../../capture/lines.js";
 import { StilltrueError } from "../../../model/errors.js";
+import { isBlankOrComment, parseLine, parseLoosely } from "../../../util/loose-json.js";
 import { readText } from "../../files.js";
 import type { Look } from "../../source.js";
 

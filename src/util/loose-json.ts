@@ -1,0 +1,22 @@
+import { type ParseError, parse } from "jsonc-parser";
+import { tryJson } from "./json.js";
+
+export const isBlankOrComment = (text: string) => /^\s*(?:$|\/\/|#)/.test(text);
+
+/** Takes comments and trailing commas too. */
+export function parseLoosely(text: string): { value?: unknown; faultAt?: number | undefined } {
+  const strict = tryJson(text);
+  if (strict !== undefined) return { value: strict };
+  const faults: ParseError[] = [];
+  try {
+    const value: unknown = parse(text, faults, { allowTrailingComma: true });
+    return faults[0] ? { faultAt: faults[0].offset } : { value };
+  } catch {
+    // It is nested deeper than the stack.
+    return { faultAt: 0 };
+  }
+}
+
+export function parseLine(text: string): unknown {
+  return parseLoosely(text.trimEnd().replace(/,$/, "")).value;
+}
