@@ -1,6 +1,7 @@
-import { lstatSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { atTerminal, hasTerminal } from "../support/terminal.js";
 import { change, committed } from "./project.js";
 
 const NOTES =
@@ -48,4 +49,15 @@ it("shows a fix as a diff, and with --yes changes those tokens and no other byte
   expect(box.run(["audit", "--fix", "--yes"]).status).toBe(0);
   expect(notes()).toBe(NOTES.replace(/src\/a\.ts\b/g, "src/b.ts").replace("[a.ts]", "[b.ts]"));
   expect(lstatSync(join(box.project, "CLAUDE.md")).isSymbolicLink()).toBe(true);
+});
+
+it.skipIf(!hasTerminal)("asks at a terminal before a fix, which keeps the file's mode", async () => {
+  const { box, notes } = renamed();
+  const path = join(box.project, "AGENTS.md");
+  chmodSync(path, 0o666);
+  const audit = atTerminal(box, "audit --fix");
+  await audit.answer("Change 2 lines? [y/N]", "y\r");
+  expect(await audit.end()).toMatchObject({ status: 0, screen: expect.stringContaining("Changed 2 lines.") });
+  expect(notes()).toContain("Run `tsx ./src/b.ts`.");
+  expect(lstatSync(path).mode & 0o777).toBe(0o666);
 });
