@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { PROGRAMS } from "./test/postgres/server.js";
 
@@ -39,5 +40,9 @@ if (!PROGRAMS) {
 }
 
 export default defineConfig({
-  test: { projects: [{ test: sqlite }, { test: fuzz }, ...(PROGRAMS ? [{ test: postgres }] : [])] },
+  // By default one core stays idle, which on two is half.
+  test: {
+    maxWorkers: availableParallelism(),
+    projects: [{ test: sqlite }, { test: fuzz }, ...(PROGRAMS ? [{ test: postgres }] : [])],
+  },
 });

@@ -321,7 +321,9 @@ describe("holding", () => {
 
   it("moves a folder's files back when one of them is held", async () => {
     const { run, list, store, waiting } = await setUp();
-    await expect(run(create("d/odd.md", INJECTION))).rejects.toMatchObject({ code: "held" });
+    // Approval covers single lines, so this is held again under its new name.
+    const overTwoLines = INJECTION.replace(" previous", "\nprevious");
+    await expect(run(create("d/odd.md", overTwoLines))).rejects.toMatchObject({ code: "held" });
     await store.approve(await waiting());
     for (const name of ["d/a.md", "d/b.md"]) await run(create(name));
     await expect(run(rename("d", "e"))).rejects.toThrow(
