@@ -27,6 +27,8 @@ it.each([
   ["Vitest runs the tests", ["dependency Vitest"]],
   ["We moved from Jest to Vitest", ["dependency Vitest"]],
   ["The UI is React 18", ["false: React 18"]],
+  ["The UI is built against React 18", ["false: React 18"]],
+  ["The crash was reproduced on React 18", []],
   ["Tests use Jest", ["false: Jest"]],
   ["Refunds live in src/refunds.ts", ["false: src/refunds.ts"]],
   ["We do not use Vitest for the docs", []],

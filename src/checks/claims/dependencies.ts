@@ -14,6 +14,13 @@ const VERSION_AFTER = new RegExp(
 );
 /** After a bare number, a noun makes it a count: "retry with axios 3 times". */
 const ENDS_A_VERSION = /^(?:\s*(?:$|[^\w\s]|[A-Z\d])| (?:with|and|for|in|on|as|is|via|app|project)\b)/;
+/** The version on which something was seen, or one side of a comparison, is not said to be the one in use. */
+const AGAINST = String.raw`\W{0,2}(?:\([^)]{1,30}\) )?(?:against|vs|versus)\W{1,3}`;
+const MENTIONED_BEFORE = new RegExp(
+  String.raw`(?:\b(?:verified|measured|reproduced|observed|seen) (?:against|with|on|in)\W{1,3}|\d${AGAINST})$`,
+  "i",
+);
+const MENTIONED_AFTER = new RegExp(String.raw`^${AGAINST}(?:\S+ \W?)?v?\d`);
 const USES = /\b(?:manager|us(?:e|es|ing)|with|via|on|is|are|runs?|to|by)\W{1,5}$/i;
 
 export function dependencyClaim(
@@ -44,7 +51,10 @@ function versionClaim(
   const range = plus || sign === "≥" ? `>=${number}` : `${/^[v=]/.test(sign) ? "" : sign}${meant}`;
   const place =
     gap === " " ? { token: name + found[0], offset } : { token: version, offset: end + gap.length };
-  return dependencyClaim(name, range, { ...place, form });
+  const isMentioned =
+    MENTIONED_BEFORE.test(text.slice(Math.max(0, offset - 50), offset)) ||
+    MENTIONED_AFTER.test(text.slice(end + found[0].length, end + found[0].length + 100));
+  return { ...dependencyClaim(name, range, { ...place, form }), ...(isMentioned && { mood: "void" }) };
 }
 
 const GLOSS = new RegExp(

@@ -27,6 +27,7 @@ const DENIAL =
 const PRESUPPOSES =
   /\bto avoid\b|\b(?:do not|don['’]?t|never)\W{1,4}(?:manually |hand-)?(?:forget|edit|modify|change|touch|delete|remove|rename|skip|bypass)\b/gi;
 const LABELLED_BAD = /^\W*(?:bad|wrong|incorrect|old|before)\W{0,2}:|\breplace\W*$/i;
+const BEING_REMOVED = /\b(?:removing|deleting|dropping|renaming)\s$/i;
 const DENIED_AFTER =
   /^\W*(?:(?:is|are) (?:not|never|banned|forbidden|deprecated|unsupported|end[- ]of[- ]life|EOL)|(?:is|are|does|do)n['’]t|(?:does|do|must) not)\b/i;
 const LOOSE =
@@ -69,6 +70,7 @@ export function moodAt(text: string, start: number, end: number): Mood {
     LOG_ENTRY.test(before) ||
     CROSS.test(before) ||
     LABELLED_BAD.test(before) ||
+    BEING_REMOVED.test(before) ||
     OTHER_PAST.test(sentence)
   )
     return "void";

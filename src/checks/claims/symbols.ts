@@ -6,9 +6,21 @@ const NAME_OF_A_STYLE = /^(?:camel|pascal|snake|kebab|upper|lower|screaming)_?(?
 const REFERENCE =
   /^(?:(?:await|new|class|function|def|fn|func|type|interface) |[<@$])?((?:\w+(?:\.|::|#|->))*)([A-Za-z_]\w*)(\(.*\)|<.*>|\s?\/?>|=\S*|!(?:\(.*\))?)?;?$/;
 
+/** An id such as `PVT_kwDOCt2Azc4B` mixes cases as a name does, but spells no word. */
+function isRandom(part: string): boolean {
+  const hasWord = part.match(/[a-z]{3,}/g)?.some((letters) => /[aeiouy]/.test(letters));
+  return part.length >= 10 && /[a-z]/.test(part) && !hasWord;
+}
+
 /** A name of several words is the project's own. One word could be anything. */
 export function isDistinctive(name: string): boolean {
-  return name.length >= 5 && name.length <= 80 && SEVERAL_WORDS.test(name) && !NAME_OF_A_STYLE.test(name);
+  return (
+    name.length >= 5 &&
+    name.length <= 80 &&
+    SEVERAL_WORDS.test(name) &&
+    !NAME_OF_A_STYLE.test(name) &&
+    !name.split("_").some(isRandom)
+  );
 }
 
 export function symbolClaim(name: string, offset: number, form: Claim["form"]): ClaimOf<"symbol"> {
