@@ -66,6 +66,11 @@ describe("an entry is", () => {
       ["Database — Postgres 15", "Use migrations"],
     ],
     [
+      "a lead that ends in a comma",
+      "- When a review asks for changes,\n  - answer each comment\n  - then push",
+      ["When a review asks for changes, answer each comment; then push"],
+    ],
+    [
       "a rule written as a heading",
       "# Always write tests first\n# Known issues",
       ["Always write tests first"],

@@ -65,7 +65,7 @@ export function leadOf({ text, markdown }: Paragraph, next: Block, isItem: boole
 /** Leads and what they lead into, as one sentence. */
 export function joined(parts: readonly string[]): string {
   const mark = (part: string, next: string) =>
-    (/[:：—]$/.test(part) || ENDS_SENTENCE.test(part) ? "" : ":") +
+    (/[:：—,，]$/.test(part) || ENDS_SENTENCE.test(part) ? "" : ":") +
     (/^(?:`{3}|- |1\. ).*\n/.test(next) ? "\n" : " ");
   return parts.map((part, at) => (at === 0 ? "" : mark(parts[at - 1] ?? "", part)) + part).join("");
 }
