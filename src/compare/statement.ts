@@ -60,7 +60,9 @@ function endOfClaim(tokens: string[]): number {
 function kindOfTail(tail: string[]): Statement["tail"] {
   const words = tail.filter((token) => !BREAKS.test(token));
   if (words.length === 0) return "none";
-  if (words.some((word) => EXCEPTION_WORDS.has(word) || word === "only")) return "exception";
+  // What stands before a dash may be a mere label, and an "only" far behind it makes no exception to that.
+  const reach = /^[—–-]$/.test(tail[0] ?? "") ? words.slice(0, 1) : words;
+  if (reach.some((word) => EXCEPTION_WORDS.has(word) || word === "only")) return "exception";
   const goesOn = /[.;!。；] ./.test(tail.slice(1).join(" "));
   return REMARK_WORDS.has(words[0] ?? "") && !goesOn ? "remark" : "more";
 }

@@ -98,6 +98,15 @@ export function nameOtherSubjects(a: Clause, b: Clause): boolean {
   return hasOwnName(a, b) || hasOwnName(b, a);
 }
 
+/** Orders to do one thing to different things: "Run the CLI tests from …", "Run the web tests from …". */
+export function haveOtherObjects(a: Clause, b: Clause): boolean {
+  const objectOf = ({ words, verbAt }: Clause) => {
+    const end = words.findIndex(({ text }) => PREPOSITIONS.has(text));
+    return verbAt === 0 && end !== -1 ? words.slice(1, end) : [];
+  };
+  return haveOneVerb(a, b) && contrast(objectOf(a), objectOf(b));
+}
+
 /** Like sentences with unlike subjects are about two things. Reworded ones may name one thing in two ways. */
 export function haveOtherSubjects(a: Clause, b: Clause, values: Word[] = []): boolean {
   const [subjectA, subjectB] = [a.subject, b.subject];

@@ -5,6 +5,7 @@ import { areRivals, isNumber, isValue, type Word } from "../word.js";
 import {
   areOfDifferentCases,
   haveOneVerb,
+  haveOtherObjects,
   haveOtherSubjects,
   isOutsideProduction,
   labelsOf,
@@ -46,7 +47,7 @@ function clashOf(a: Clause, b: Clause, onlyA: Word[], onlyB: Word[]): Clash | un
   const names = (words: Word[]) => words.filter(({ sort }) => sort === "name");
   const [namesA, namesB] = [names(onlyA), names(onlyB)];
   if (namesA.length === 0 || namesB.length === 0) return undefined;
-  const doOtherJobs = namesA.every(({ kind }) => kind) && namesB.every(({ kind }) => kind);
+  const doOtherJobs = namesA.some(({ kind }) => kind) && namesB.some(({ kind }) => kind);
   const isSubject = (words: Word[], clause: Clause) => words.some((word) => clause.subject.includes(word));
   if (doOtherJobs || (isSubject(namesA, a) && isSubject(namesB, b))) return undefined;
   return { sort: "names", values: [...namesA, ...namesB] };
@@ -82,7 +83,7 @@ function nameOneProperty({ said, known, similarity }: Pair, { sort, values }: Cl
   if (mostOwn > 5) return false;
 
   if (sort === "names") {
-    if (topic.length === 0 || isManyValued(a) || isManyValued(b)) return false;
+    if (topic.length === 0 || isManyValued(a) || isManyValued(b) || haveOtherObjects(a, b)) return false;
     const isAboutName = shared.some(({ sort }) => sort === "name");
     return fewestOwn === 0 || (!isAboutName && !haveOneVerb(a, b) && similarity >= SAME_FIELD);
   }

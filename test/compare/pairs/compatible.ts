@@ -2,6 +2,10 @@ import { pairs } from "./table.js";
 
 export const COMPATIBLE = pairs(`
   Ticket 41 is blocked | Ticket 42 is blocked
+  Run TUI tests with \`npm test\` from \`clients/tui/\` | Run CLI tests with \`npm test\` from \`clients/cli/\`
+  Run API tests with \`npm test\` from \`api/\` | Run worker tests with \`npm test\` from \`worker/\`
+  After installing, \`npm run build\` builds all clients | The web client is built with Vite 8
+  UI components — Prefer theme variants | UI components — App.css holds only keyframes
   Ticket 41 is open | Ticket 42 is closed
   Port 80 is open | Port 443 is open
   The crash is tracked in ticket 41 | The crash is tracked in ticket 42
