@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, it } from "vitest";
@@ -50,6 +50,26 @@ describe("checks at the command line", () => {
     expect(box.run(["recall", "database"]).stdout).toMatch(/No longer true: compose\.yaml.*17/);
     expect(box.run(["review"]).stdout).toContain("A check fails");
     expect(box.run(["verify", "--json"]).status).toBe(1);
+  });
+
+  it("does not repeat a given check as a derived one", () => {
+    const box = new Sandbox();
+    box.write(compose("15"));
+    expect(box.run(["remember", ...POSTGRES]).stdout.match(/holds.*/g)).toEqual([
+      "holds     dependency postgres 15",
+    ]);
+  });
+
+  it("counts many derived checks that hold, and names the one that fails", () => {
+    const box = new Sandbox();
+    const files = ["a", "b", "c", "d", "e"].map((name) => `src/${name}.ts`);
+    box.write(Object.fromEntries(files.map((file) => [file, ""])));
+    box.run(["remember", `The parser is in ${files.join(", ")}`]);
+    rmSync(join(box.project, "src/e.ts"));
+    expect(box.run(["review"]).stdout.match(/^ +(?:holds|fails).*/gm)).toEqual([
+      "  fails     path src/e.ts (from its words)",
+      "  holds     4 checks (from its words)",
+    ]);
   });
 
   it("judges another project in its own folder, or not at all", () => {

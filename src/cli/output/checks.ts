@@ -10,12 +10,21 @@ export function describeCheck(check: MemoryCheck, withEvidence: boolean): string
   return `${checkInWords(check)}${note}${withEvidence ? `: ${oneLine(check.evidence)}` : ""}`;
 }
 
-/** One line each. A failure's evidence is in the memory's warning already. */
+const MOST_DERIVED_SHOWN = 3;
+
+const line = (result: MemoryCheck["result"], text: string) =>
+  `  ${paint(COLOURS[result], result.padEnd(9))} ${text}`;
+
+/** One line each, but for a crowd of derived ones that hold. A failure's evidence is in the memory's warning already. */
 export function showChecks({ checks }: Memory): string[] {
-  return checks.map(
-    (check) =>
-      `  ${paint(COLOURS[check.result], check.result.padEnd(9))} ${describeCheck(check, check.result === "unknown")}`,
-  );
+  const quiet = checks.filter(({ derived, result }) => derived && result === "holds");
+  const counted = quiet.length > MOST_DERIVED_SHOWN ? quiet : [];
+  return [
+    ...checks
+      .filter((check) => !counted.includes(check))
+      .map((check) => line(check.result, describeCheck(check, check.result === "unknown"))),
+    ...(counted.length > 0 ? [line("holds", `${counted.length} checks (from its words)`)] : []),
+  ];
 }
 
 export function allowHint({ id, status, checks }: Memory): string[] {

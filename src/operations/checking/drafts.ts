@@ -40,14 +40,20 @@ export async function groundingFor(call: Call, drafts: readonly Draft[]): Promis
     }));
     const { holding = [], falseAlready = [] } =
       !verbatim && mayDerive(root, scope) ? deriveChecks(fact, files) : {};
-    const derived = holding.map(
-      ({ check, verdict }): AttachedCheck => ({
-        check,
-        derived: true,
-        vouched: false,
-        foundIn: verdict.foundIn,
-      }),
-    );
+    // "Postgres 15" in the words adds nothing to a given "dependency postgres 15".
+    const isGiven = (check: Check) =>
+      check.type === "dependency" &&
+      given.some((one) => identityOf(one.check).toLowerCase() === identityOf(check).toLowerCase());
+    const derived = holding
+      .filter(({ check }) => !isGiven(check))
+      .map(
+        ({ check, verdict }): AttachedCheck => ({
+          check,
+          derived: true,
+          vouched: false,
+          foundIn: verdict.foundIn,
+        }),
+      );
     const existing = repeated.get(draft);
     return {
       ...draft,
