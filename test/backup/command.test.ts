@@ -84,7 +84,7 @@ test("verify exits 1 on a bad backup, and restore refuses it", () => {
 test("scrub needs --yes", () => {
   const { box, id, path } = backedUp();
   box.run(["erase", id, "--yes"]);
-  expect(box.run(["backup", "list"]).stdout).toContain("lacks 1 later erasure");
+  expect(box.run(["backup", "list"]).stdout).toContain("not scrubbed of 1 later erasure");
   expect(box.json(["backup", "scrub"]).error.code).toBe("needs-yes");
   expect(filesHolding(box.top, PNPM)).toHaveLength(1);
   expect(box.run(["backup", "scrub", "--yes"])).toMatchObject({ status: 0, stdout: `Scrubbed ${path}\n` });

@@ -23,7 +23,10 @@ export function showBackup({ path, bytes, removed, notices, ...backup }: BackupR
 
 function row({ path, kind, createdAt, bytes, missingErasures, ...backup }: ListedBackup): string {
   const contents = backup.memories === null ? "unreadable" : memories(backup.memories);
-  const remarks = [KINDS[kind], missingErasures ? `lacks ${counted(missingErasures, "later erasure")}` : ""];
+  const remarks = [
+    KINDS[kind],
+    missingErasures ? `not scrubbed of ${counted(missingErasures, "later erasure")}` : "",
+  ];
   return [
     `  ${localTime(createdAt)}`,
     sizeInWords(bytes).padStart(8),
@@ -63,7 +66,7 @@ export function showScrubbed({ backups, forgotten, dryRun }: ScrubBackupsResult)
   const notices = backups.flatMap(({ problem }) =>
     problem ? [{ code: "unreadable", message: `Not scrubbed: ${problem}` }] : [],
   );
-  return withNotices(lines.length + notices.length > 0 ? lines : ["No backup lacks an erasure."], notices);
+  return withNotices(lines.length + notices.length > 0 ? lines : ["No backup needs scrubbing."], notices);
 }
 
 export function showRestored(result: RestoreBackupResult): string {
