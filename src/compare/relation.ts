@@ -26,10 +26,15 @@ function areAboutDifferentThings(a: Compared, b: Compared): boolean {
   return a.subject !== null && b.subject !== null && a.subject.toLowerCase() !== b.subject.toLowerCase();
 }
 
+/** In a text this long, a "but" or a "because" does not make all that follows an aside. */
+const PARAGRAPH = 140;
+
 function inOneFrame(said: Statement, known: Statement): Relation | undefined {
   if (said.negated === known.negated) {
     // A like opening says little when both go on to other things.
-    const goingOn = [said, known].filter(({ tail }) => tail === "more").length;
+    const goingOn = [said, known].filter(
+      ({ tail, wording }) => tail === "more" || (tail !== "none" && wording.length > PARAGRAPH),
+    ).length;
     const isChat = !said.clause && (goingOn > 0 || (said.tail !== "none" && known.tail !== "none"));
     const isAnOpening = goingOn === 2 || isChat;
     return isAnOpening ? undefined : "resembles";

@@ -32,6 +32,13 @@ test.each([
   expect([relate(old, next), relate(old, next, similarity)]).toEqual([undefined, "conflicts"]);
 });
 
+test("paragraphs under one lead are no duplicates of each other", () => {
+  const lead = "Never leave a promise floating.";
+  const cost = `${lead} Linting with types takes about twice as long, but it runs only on changed files and so costs little on most days.`;
+  const setUp = `${lead} Each package has a parser project of its own, except the scripts, which borrow the one at the repository's root.`;
+  expect([relate(cost, setUp), relate(lead, setUp)]).toEqual([undefined, "resembles"]);
+});
+
 test("a rewording that the model finds to mean the same is a near-duplicate", () => {
   const facts = ["Reviewers check each patch", "Each patch gets examined by reviewers"] as const;
   expect([relate(...facts, 0.8), relate(...facts, 0.95)]).toEqual([undefined, "resembles"]);
