@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict SDwarI3VgmS5sYO6oFZJlUVjCdFg4QWgCxIccjTeSZVT3gglN1cXaBcK3FO24HW
+\restrict KXHhKJFKy2dpy8XvhAPfaTkAayVAVXPpJJnSKyaEY4ghZqidn5pgEhnMDGLljgF
 
 -- Dumped from database version 18.6
 -- Dumped by pg_dump version 18.6
@@ -459,7 +459,7 @@ COPY released.embedding (n, memory_seq, scope, model, direction, packed) FROM st
 --
 
 COPY released.erasure (seq, id, at, kind, key, length, hint, scrubbed) FROM stdin;
-1	2485a95e-bd83-43a2-8e5b-936a7ccf028c	2026-12-01 09:00:00+00	memory	xmhdy_xb9gUVaNxZ-MIkwGJ_OJqTuIp1QzRQCHsKvto	\N	\N	1
+1	96f4056c-8604-4874-95b8-b313124ec590	2026-12-01 09:00:00+00	memory	UelA3lr-B9W98SprZqeCtA40_qDG9iCcDZshiIz7W6E	\N	\N	1
 \.
 
 
@@ -503,8 +503,8 @@ COPY released.event (seq, memory_seq, type, at, actor, reason, before, "position
 --
 
 COPY released.fingerprint (erasure, digest) FROM stdin;
-1	6gQdRbGZz0ie-_quG3X2SP
-1	iWjDHlYpZqgr4N6iabj5wA
+1	J-yMbjAxzShKKO5gUlZl6u
+1	z8LMqiL2XPCL8lJvFljW8r
 \.
 
 
@@ -513,7 +513,7 @@ COPY released.fingerprint (erasure, digest) FROM stdin;
 --
 
 COPY released.imported (scope, origin, ref, memory_id, version, state, successor) FROM stdin;
-{"project":"shop"}	ZMlThQq5EzIu1tko	Q946QX119IGMWlUy	bg9349a0ks	KiFFmfHwAt5h05De	present	\N
+{"project":"shop"}	ZMlThQq5EzIu1tko	Q946QX119IGMWlUy	dt17xc4wfj	KiFFmfHwAt5h05De	present	\N
 \.
 
 
@@ -534,7 +534,7 @@ shared	1	5
 --
 
 COPY released.link (queued_id, other_id, kind, other_confirmed) FROM stdin;
-j23gjz9tad	gwnsxwkwge	conflict	0
+wbzqfsxkqx	njcynzee8v	conflict	0
 \.
 
 
@@ -543,26 +543,26 @@ j23gjz9tad	gwnsxwkwge	conflict	0
 --
 
 COPY released.memory (seq, id, subject, fact, source, key, scope, kind, tier, origin, trigger, actor, state, confidence, created_at, confirmed_at, expires_at, last_used_at, retired_at, reviewed_at, superseded_by, depth, pinned, vouched, verbatim, instruction_like, changed_by_agent, recheck, recheck_on, metadata, checks, proposal, request, text_hash, opening, closing) FROM stdin;
-1	jz5rf9hp5a	Office	The car is in the garage	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-05-15 09:00:00+00	2026-05-15 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	move	["move"]	\N	\N	\N	\N	197760440174517	car be in garag 	garag in be car 
-2	je7fyekkz8	\N	Staging is down	chat	\N	{"project":"shop"}	status	durable	user	user-affirmed	person	live	0.9	2026-05-15 09:00:00+00	2026-05-15 09:00:00+00	2026-05-22 09:00:00+00	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	234458995346221	stage be down 	down be stage 
-3	rv6ftmaeyy	\N	The queue is Redis	chat	queue	{"project":"shop"}	fact	durable	user	user-affirmed	person	superseded	0.9	2026-05-15 09:00:00+00	2026-05-15 09:00:00+00	\N	\N	2026-12-01 09:00:00+00	\N	g80ch25n4j	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	103529562631695	queue be redi 	redi be queue 
-4	h3yf4cgbb2	\N	Never force-push to main	chat	\N	shared	lesson	durable	user	user-affirmed	person	live	0.9	2026-05-15 09:00:00+00	2026-05-15 09:00:00+00	\N	\N	\N	\N	\N	0	1	1	0	0	0	\N	\N	\N	\N	\N	\N	110466790133174	force-push to main 	main to force-push 
-5	t3jzf1qh99	\N	Logs go to a file	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	forgotten	0.9	2026-05-15 09:00:00+00	2026-05-15 09:00:00+00	\N	\N	2026-05-15 09:00:00+00	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	187822239240342	log go to file 	file to go log 
-6	ezntddsa83	\N	Reviews need two approvals	chat	\N	{"project":"shop"}	decision	durable	user	user-affirmed	person	live	0.9	2026-05-15 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	236725896498881	review need two approv 	approv two need review 
-7	g80ch25n4j	\N	The queue is Kafka	chat	queue	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	{"z":1,"a":["\\"\\\\","日本語 🎉"]}	\N	\N	\N	182312466258723	queue be kafka 	kafka be queue 
-8	ttkett643e	\N	We deploy from main	chat	branch	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	197523907787037	we deploi from main 	main from deploi we 
-9	kv4snymm44	\N	We deploy from hotfix	chat	branch	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	2026-12-04 09:00:00+00	\N	\N	\N	\N	1	0	1	0	0	0	\N	\N	\N	\N	\N	\N	40051403155849	we deploi from hotfix 	hotfix from deploi we 
-10	gwnsxwkwge	\N	The database is Postgres 15	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	94035964728365	databas be postgr 15 	15 postgr be databas 
-11	j23gjz9tad	\N	The database is Postgres 17	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	74710185284755	databas be postgr 17 	17 postgr be databas 
-12	zv35y58khr	\N	会議は毎週火曜日です	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	159071278341780	会 議 は 毎 週 火 曜 日 です 	です 日 曜 火 週 毎 は 議 会 
-13	w88j3njppm	\N	Tests run with Vitest	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	[{"check":{"type":"dependency","name":"vitest","version":"4"},"derived":false,"vouched":true},{"check":{"type":"command","argv":["vitest","--version"]},"derived":false,"vouched":true}]	\N	\N	119141356230064	test run with vitest 	vitest with run test 
-14	ta9p6v7phh	\N	Trying port 8081	chat	\N	{"project":"shop","session":"s1"}	fact	session	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	2026-12-02 09:00:00+00	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	64868666777194	try port 8081 	8081 port try 
-15	yz6brnmc6k	\N	Prefers tabs	chat	\N	{"user":"u1"}	preference	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	102184224655826	prefer tab 	tab prefer 
-16	rt0sywdytq	\N	The API allows 100 requests a minute	chat	\N	{"project":"shop"}	fact	durable	tool	user-affirmed	agent	pending	0.7	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	0	0	0	0	\N	\N	\N	\N	{"why":"it comes from tool output","temporary":false,"reason":null,"corrects":[],"targets":[]}	\N	261087937510868	api allow 100 request minut 	minut request 100 allow api 
-17	ctxvpw2ges	\N	Caching is off everywhere	chat	\N	{"project":"shop"}	fact	durable	tool	user-affirmed	agent	rejected	0.7	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	0	0	0	0	\N	\N	\N	\N	{"why":"it comes from tool output","temporary":false,"reason":null,"corrects":[],"targets":[]}	\N	25688585348283	cach be off everywher 	everywher off be cach 
-18	yhjpvrrb9f	\N	Invoices are due in 30 days	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	superseded	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	2026-12-01 09:00:00+00	\N	vpvf04rjmb	0	0	1	0	0	1	\N	\N	\N	\N	\N	\N	260589127604429	invoic be due in 30 dai 	dai 30 in due be invoic 
-19	vpvf04rjmb	\N	Invoices are due in 14 days	ticket	\N	{"project":"shop"}	fact	durable	agent	correction	agent	live	0.7	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	0	0	0	0	\N	\N	\N	\N	\N	\N	241490580089044	invoic be due in 14 dai 	dai 14 in due be invoic 
-20	bg9349a0ks	\N	Invoices go out on Mondays	notes.md:1	\N	{"project":"shop"}	fact	durable	import	import	person	live	0.7	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	109595952932552	invoic go out on mondai 	mondai on out go invoic 
+1	nzbtphwn72	Office	The car is in the garage	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-05-15 09:00:00+00	2026-05-15 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	move	["move"]	\N	\N	\N	\N	197760440174517	car be in garag 	garag in be car 
+2	nej59662ht	\N	Staging is down	chat	\N	{"project":"shop"}	status	durable	user	user-affirmed	person	live	0.9	2026-05-15 09:00:00+00	2026-05-15 09:00:00+00	2026-05-22 09:00:00+00	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	234458995346221	stage be down 	down be stage 
+3	w6vw99je5s	\N	The queue is Redis	chat	queue	{"project":"shop"}	fact	durable	user	user-affirmed	person	superseded	0.9	2026-05-15 09:00:00+00	2026-05-15 09:00:00+00	\N	\N	2026-12-01 09:00:00+00	\N	c8ncatj3a5	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	103529562631695	queue be redi 	redi be queue 
+4	fxgsm65p4n	\N	Never force-push to main	chat	\N	shared	lesson	durable	user	user-affirmed	person	live	0.9	2026-05-15 09:00:00+00	2026-05-15 09:00:00+00	\N	\N	\N	\N	\N	0	1	1	0	0	0	\N	\N	\N	\N	\N	\N	110466790133174	force-push to main 	main to force-push 
+5	mzck2kd53f	\N	Logs go to a file	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	forgotten	0.9	2026-05-15 09:00:00+00	2026-05-15 09:00:00+00	\N	\N	2026-05-15 09:00:00+00	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	187822239240342	log go to file 	file to go log 
+6	t7x2neygjj	\N	Reviews need two approvals	chat	\N	{"project":"shop"}	decision	durable	user	user-affirmed	person	live	0.9	2026-05-15 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	236725896498881	review need two approv 	approv two need review 
+7	c8ncatj3a5	\N	The queue is Kafka	chat	queue	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	{"z":1,"a":["\\"\\\\","日本語 🎉"]}	\N	\N	\N	182312466258723	queue be kafka 	kafka be queue 
+8	r8xad5ztcp	\N	We deploy from main	chat	branch	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	197523907787037	we deploi from main 	main from deploi we 
+9	vagkg0kv42	\N	We deploy from hotfix	chat	branch	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	2026-12-04 09:00:00+00	\N	\N	\N	\N	1	0	1	0	0	0	\N	\N	\N	\N	\N	\N	40051403155849	we deploi from hotfix 	hotfix from deploi we 
+10	njcynzee8v	\N	The database is Postgres 15	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	94035964728365	databas be postgr 15 	15 postgr be databas 
+11	wbzqfsxkqx	\N	The database is Postgres 17	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	74710185284755	databas be postgr 17 	17 postgr be databas 
+12	r12kbkjbct	\N	会議は毎週火曜日です	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	159071278341780	会 議 は 毎 週 火 曜 日 です 	です 日 曜 火 週 毎 は 議 会 
+13	zp7vyw1n4h	\N	Tests run with Vitest	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	[{"check":{"type":"dependency","name":"vitest","version":"4"},"derived":false,"vouched":true},{"check":{"type":"command","argv":["vitest","--version"]},"derived":false,"vouched":true}]	\N	\N	119141356230064	test run with vitest 	vitest with run test 
+14	p195ghsaws	\N	Trying port 8081	chat	\N	{"project":"shop","session":"s1"}	fact	session	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	2026-12-02 09:00:00+00	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	64868666777194	try port 8081 	8081 port try 
+15	ww17ztxtq7	\N	Prefers tabs	chat	\N	{"user":"u1"}	preference	durable	user	user-affirmed	person	live	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	102184224655826	prefer tab 	tab prefer 
+16	b9jh7sjnt3	\N	The API allows 100 requests a minute	chat	\N	{"project":"shop"}	fact	durable	tool	user-affirmed	agent	pending	0.7	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	0	0	0	0	\N	\N	\N	\N	{"why":"it comes from tool output","temporary":false,"reason":null,"corrects":[],"targets":[]}	\N	261087937510868	api allow 100 request minut 	minut request 100 allow api 
+17	dgkcnr9vyf	\N	Caching is off everywhere	chat	\N	{"project":"shop"}	fact	durable	tool	user-affirmed	agent	rejected	0.7	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	0	0	0	0	\N	\N	\N	\N	{"why":"it comes from tool output","temporary":false,"reason":null,"corrects":[],"targets":[]}	\N	25688585348283	cach be off everywher 	everywher off be cach 
+18	jwtw1e8nnp	\N	Invoices are due in 30 days	chat	\N	{"project":"shop"}	fact	durable	user	user-affirmed	person	superseded	0.9	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	2026-12-01 09:00:00+00	\N	d788svddnx	0	0	1	0	0	1	\N	\N	\N	\N	\N	\N	260589127604429	invoic be due in 30 dai 	dai 30 in due be invoic 
+19	d788svddnx	\N	Invoices are due in 14 days	ticket	\N	{"project":"shop"}	fact	durable	agent	correction	agent	live	0.7	2026-12-01 09:00:00+00	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	0	0	0	0	0	0	\N	\N	\N	\N	\N	\N	241490580089044	invoic be due in 14 dai 	dai 14 in due be invoic 
+20	dt17xc4wfj	\N	Invoices go out on Mondays	notes.md:1	\N	{"project":"shop"}	fact	durable	import	import	person	live	0.7	2026-12-01 09:00:00+00	\N	\N	\N	\N	\N	\N	0	0	1	0	0	0	\N	\N	\N	\N	\N	\N	109595952932552	invoic go out on mondai 	mondai on out go invoic 
 \.
 
 
@@ -624,7 +624,7 @@ COPY released.term_index (seq, length, terms) FROM stdin;
 --
 
 COPY released.token (id, hash, name, scope, actor, read_only, created_at, expires_at, rowid) FROM stdin;
-r2kdcftt3v	5c475aeaf8f28884f492c766d371096bea012e19a5e2f09a06c2a59cbb6be85b	dashboard	{"project":"shop"}	agent	1	2026-12-01 09:00:00+00	\N	1
+wvnz18d5qe	1043ee04a998909a4b6072a9690e99bdd05572f4aa7620b7848de271f05addfa	dashboard	{"project":"shop"}	agent	1	2026-12-01 09:00:00+00	\N	1
 \.
 
 
@@ -1037,5 +1037,5 @@ ALTER TABLE ONLY released.term_index
 -- PostgreSQL database dump complete
 --
 
-\unrestrict SDwarI3VgmS5sYO6oFZJlUVjCdFg4QWgCxIccjTeSZVT3gglN1cXaBcK3FO24HW
+\unrestrict KXHhKJFKy2dpy8XvhAPfaTkAayVAVXPpJJnSKyaEY4ghZqidn5pgEhnMDGLljgF
 
