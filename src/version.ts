@@ -1,3 +1,4 @@
 import { createRequire } from "node:module";
 
-export const VERSION: string = createRequire(import.meta.url)("../package.json").version;
+// By name, since the library and the command have this code at different depths.
+export const VERSION: string = createRequire(import.meta.url)("stilltrue/package.json").version;

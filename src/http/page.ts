@@ -11,6 +11,6 @@ export const PAGE_FILES = {
   "/icon.svg": { file: "icon.svg", type: "image/svg+xml" },
 };
 
-/** The same folder from src/http and from dist/http. */
+/** The same folder from src/http, dist/http and dist/cli. */
 export const readPageFile = (file: string) =>
   readFile(new URL(`../../dist/page/${file}`, import.meta.url), "utf8");
