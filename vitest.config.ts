@@ -28,7 +28,8 @@ const postgres = {
     "test/release/stores.test.ts",
     "test/export/{round-trip,load}.test.ts",
   ],
-  env: { TEST_DATABASE: "postgres" },
+  // A run of a property takes five times as long here as on SQLite.
+  env: { TEST_DATABASE: "postgres", PROPERTY_RUNS: process.env.PROPERTY_RUNS ?? "12" },
   globalSetup: "test/postgres/setup.ts",
   testTimeout,
 };
