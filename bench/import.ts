@@ -23,7 +23,7 @@ interface Figures extends ImportFromResult {
 /** Plain Node runs this on the build, so that no compiler or harness counts towards its memory. */
 const IMPORTER = `
   import { openStore } from "${new URL("index.js", BUILD)}";
-  import { importFrom } from "${new URL("import/index.js", BUILD)}";
+  import { importFrom } from "${new URL("files/import/index.js", BUILD)}";
   const [db, path, size] = process.argv.slice(1);
   const store = await openStore({ db, scope: { project: "bench" }, embedder: false });
   let halfway, alive;
