@@ -1,13 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
-
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const PAGES = [
-  ...readdirSync(ROOT),
-  ...readdirSync(join(ROOT, "docs"), { recursive: true, encoding: "utf8" }).map((name) => join("docs", name)),
-].filter((name) => name.endsWith(".md"));
+import { PAGES, ROOT } from "./pages.js";
 
 const proseOf = (path: string) => readFileSync(path, "utf8").replace(/^```.*?^```/gms, "");
 
