@@ -1,5 +1,7 @@
 import type { Command } from "commander";
 import { StilltrueError } from "../model/errors.js";
+import type { ScopeFields } from "../model/scope.js";
+import { SCOPE_FIELDS } from "../model/scope.js";
 import type { Store } from "../store.js";
 import type { GlobalOptions } from "./global-options.js";
 import type { Opened } from "./open.js";
@@ -9,6 +11,7 @@ export interface Invocation<Options> extends Opened {
   args: string[];
   options: Options;
   flags: GlobalOptions;
+  command: Command;
 }
 
 export function addCommand(parent: Command, usage: string, summary: string, ...examples: string[]): Command {
@@ -24,6 +27,18 @@ export function addCommand(parent: Command, usage: string, summary: string, ...e
 
 export function flagsOf(command: Command): GlobalOptions {
   return command.optsWithGlobals<GlobalOptions>();
+}
+
+/** Whether an option was on the command line, as opposed to in a variable. */
+export function wasTyped(command: Command, option: string): boolean {
+  return command.getOptionValueSourceWithGlobals(option) === "cli";
+}
+
+/** The scope that flags name, with nothing from the working folder, a variable or the config file. */
+export function typedScope(command: Command): ScopeFields | undefined {
+  const flags = flagsOf(command);
+  const typed = SCOPE_FIELDS.filter((name) => wasTyped(command, name) && flags[name] !== false);
+  return typed.length > 0 ? Object.fromEntries(typed.map((name) => [name, flags[name]])) : undefined;
 }
 
 export function print(text: string): void {
@@ -65,7 +80,7 @@ export function withStore<Options = unknown>(run: (invocation: Invocation<Option
   return function (this: Command): Promise<void> {
     const flags = flagsOf(this);
     return usingStore(flags, (opened) =>
-      run({ ...opened, flags, args: this.args, options: this.opts() as Options }),
+      run({ ...opened, flags, command: this, args: this.args, options: this.opts() as Options }),
     );
   };
 }

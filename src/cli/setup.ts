@@ -12,7 +12,7 @@ import { isDatabaseUrl } from "../storage/location.js";
 import { counted, inert, oneLine } from "../text/display/values.js";
 import { isInside, relativeTo } from "../util/files.js";
 import { expandPath, lastingName, locateSelf, readConfig } from "./config.js";
-import { flagsOf, print, printResult } from "./define.js";
+import { flagsOf, print, printResult, wasTyped } from "./define.js";
 import { FINDINGS } from "./failure.js";
 import { paint, showNotices } from "./output/text.js";
 import { requireAgreement } from "./terminal.js";
@@ -58,7 +58,7 @@ function readRequest(
   { thisProject, learn, capture, undo }: SetupFlags,
 ): { request: SetupRequest; notices: Notice[] } {
   const flags = flagsOf(command);
-  const isTyped = (option: string) => command.getOptionValueSourceWithGlobals(option) === "cli";
+  const isTyped = (option: string) => wasTyped(command, option);
   const stray = command.parent?.options.find(
     (option) => isTyped(option.attributeName()) && !UNDERSTOOD.includes(option.attributeName()),
   );

@@ -104,6 +104,7 @@ describe("the command line", () => {
     [["recall", "x", "-C", "nowhere"], "invalid"],
     [["recall", "x", "--db", "notes.txt"], "not-a-store"],
     [["get", "zzzz"], "not-found"],
+    [["copy", "a.db", "b.db", "--actor", "agent"], "forbidden"],
     [["remember", `Use ${githubToken}`], "secret"],
     [["remember", "x", "--kind", githubToken], "invalid"],
     [["remember", "x", `--token=${githubToken}`], "invalid"],
@@ -170,7 +171,7 @@ describe("settings", () => {
 describe("a command that could not do its job", () => {
   const undone = (cause: RegExp) => ({ status: 2, stderr: expect.stringMatching(cause) });
 
-  it.each(["verify", "export", "digest", "embed", "consolidate"])(
+  it.each(["verify", "export", "digest", "embed", "consolidate", "erase-scope"])(
     "%s makes no store of a mistyped path",
     (command) => {
       const box = new Sandbox();

@@ -28,7 +28,11 @@ it("erase-scope takes only what its flags name", () => {
   expect(box.json(["erase-scope", "--yes"]).error.code).toBe("invalid");
   expect(box.json(["erase-scope", "--yes", "--all"]).error.code).toBe("invalid");
   expect(box.json(["erase-scope", "--yes", "--user", "u1", "--actor", "agent"]).error.code).toBe("forbidden");
-  box.run(["erase-scope", "--yes", "--user", "u1"]);
+  const env = { STILLTRUE_USER: "u1", STILLTRUE_PROJECT: "blog" };
+  expect(box.json(["erase-scope", "--yes"], { env }).error.code).toBe("invalid");
+  const unclear = box.json(["erase-scope", "--yes", "--user", "u1", "--this-project", "--all"]);
+  expect(unclear.error.code).toBe("invalid");
+  box.run(["erase-scope", "--yes", "--user", "u1"], { env });
   expect(facts(box)).toEqual(["The office opens at nine", "Logs go to Loki"]);
   box.run(["erase-scope", "--yes", "--this-project"]);
   expect(facts(box)).toEqual(["The office opens at nine"]);

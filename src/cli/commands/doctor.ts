@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { StilltrueError } from "../../model/errors.js";
 import { workspaceOf } from "../../operations/access/projects.js";
 import type { DoctorResult } from "../../operations/upkeep/doctor/doctor.js";
 import { type DoctorFinding, toFinding } from "../../operations/upkeep/doctor/finding.js";
 import { counted, dated, oneLine, shortened } from "../../text/display/values.js";
 import { attempt } from "../../util/errors.js";
 import { expandPath, readConfig, storePathOf } from "../config.js";
-import { addCommand, flagsOf, printResult } from "../define.js";
+import { addCommand, flagsOf, printResult, refuseAgent } from "../define.js";
 import { FINDINGS } from "../failure.js";
 import type { HostHealth } from "../host-health.js";
 import { describeLanguageModel } from "../language-model.js";
@@ -116,8 +115,7 @@ async function schedulePaths(db: string): Promise<DoctorResult["paths"]> {
 
 async function examineStore(this: Command): Promise<void> {
   const flags = flagsOf(this);
-  if (flags.actor === "agent")
-    throw new StilltrueError("forbidden", "Only a person may run doctor, since it sees every scope.");
+  refuseAgent(flags, "run doctor, since it sees every scope");
   const { doctor } = await import("../../operations/upkeep/doctor/doctor.js");
   const config = readConfig();
   const db = storePathOf(flags, config);

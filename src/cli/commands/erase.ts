@@ -4,7 +4,14 @@ import type { Scope } from "../../model/scope.js";
 import type { EraseResult } from "../../operations/erase/perform.js";
 import type { EraseOptions } from "../../store.js";
 import { memories, oneLine } from "../../text/display/values.js";
-import { addCommand, type Invocation, printResult, withStore } from "../define.js";
+import {
+  addCommand,
+  type Invocation,
+  printResult,
+  requireNamedStore,
+  typedScope,
+  withStore,
+} from "../define.js";
 import { FINDINGS } from "../failure.js";
 import { typedText } from "../options.js";
 import { scopeInWords } from "../output/memory.js";
@@ -61,14 +68,21 @@ async function oneMemory({ store, args }: Invocation<EraseOptions>): Promise<Era
 
 type ScopeOptions = EraseOptions & { thisProject?: boolean; shared?: boolean };
 
-/** Only the flags count. To erase a user must not quietly mean "in this folder's project", nor the reverse. */
-function namedScope({ flags, store, options }: Invocation<ScopeOptions>): Scope {
-  const { user, agent, session } = flags;
-  const here = typeof store.scope === "string" ? undefined : store.scope.project;
-  const project = flags.project || (options.thisProject ? here : undefined);
-  const fields = Object.entries({ user, project, agent, session }).filter(([, id]) => id !== undefined);
-  if (fields.length > 0 !== Boolean(options.shared))
-    return options.shared ? "shared" : Object.fromEntries(fields);
+function projectOfFolder({ flags, store: { scope } }: Invocation<ScopeOptions>): string {
+  if (flags.project === undefined && typeof scope === "object" && scope.project) return scope.project;
+  throw new StilltrueError(
+    "invalid",
+    "--this-project cannot be combined with --project, --no-project, --all or STILLTRUE_PROJECT. Name the project with --project alone.",
+  );
+}
+
+/** Only typed flags count. To erase a user must not quietly mean "in this folder's project", nor the reverse. */
+function namedScope(invocation: Invocation<ScopeOptions>): Scope {
+  const { thisProject, shared } = invocation.options;
+  const typed = typedScope(invocation.command);
+  const fields = thisProject ? { ...typed, project: projectOfFolder(invocation) } : typed;
+  if (fields && !shared) return fields;
+  if (shared && !fields) return "shared";
   throw new StilltrueError(
     "invalid",
     "Name one scope to erase: with --user, --project, --this-project, --agent and --session, or with --shared alone.",
@@ -100,7 +114,8 @@ function addErasingCommand(program: Command, usage: string, summary: string, ...
   return addCommand(program, usage, summary, ...examples)
     .option("--dry-run", "only show what would go")
     .option("--scrub-backups", "also take it out of the backups that hold it (the default)")
-    .option("--no-scrub-backups", "leave the backups to the next upkeep");
+    .option("--no-scrub-backups", "leave the backups to the next upkeep")
+    .hook("preAction", requireNamedStore);
 }
 
 export function addErasingCommands(program: Command): void {

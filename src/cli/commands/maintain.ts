@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { StilltrueError } from "../../model/errors.js";
+import { SCOPE_FIELDS } from "../../model/scope.js";
 import type { MaintainProgress } from "../../operations/upkeep/maintain.js";
 import { STEP_NAMES, type StepName } from "../../operations/upkeep/step-names.js";
 import { expandPath, readConfig } from "../config.js";
-import { addCommand, flagsOf, printResult, requireNamedStore, withStore } from "../define.js";
+import { addCommand, flagsOf, printResult, requireNamedStore, wasTyped, withStore } from "../define.js";
 import { FAILED, FINDINGS } from "../failure.js";
 import { choice, toList, toNumber } from "../options.js";
 import { showDigest, showUpkeep } from "../output/digest.js";
@@ -82,9 +83,7 @@ export function addUpkeepOptions(command: Command): Command {
 
 /** The upkeep knows no scope, so whoever has typed one would lose more than was meant. */
 function refuseScope(command: Command): void {
-  const typed = ["project", "user", "agent", "session"].find(
-    (name) => command.getOptionValueSourceWithGlobals(name) === "cli",
-  );
+  const typed = SCOPE_FIELDS.find((name) => wasTyped(command, name));
   if (typed === undefined) return;
   throw new StilltrueError(
     "invalid",

@@ -1,10 +1,9 @@
 import type { Command } from "commander";
 import { StilltrueError } from "../../model/errors.js";
-import { SCOPE_FIELDS, type ScopeFields } from "../../model/scope.js";
 import type { CreateTokenResult, TokenInfo } from "../../operations/access/tokens.js";
 import type { Store } from "../../store.js";
 import { dated, oneLine } from "../../text/display/values.js";
-import { addCommand, flagsOf, printResult, refuseAgent, usingStore } from "../define.js";
+import { addCommand, flagsOf, printResult, refuseAgent, typedScope, usingStore } from "../define.js";
 import { scopeInWords } from "../output/memory.js";
 import { paint, withNotices } from "../output/text.js";
 
@@ -47,18 +46,10 @@ async function onTokens<Result>(
   await usingStore(flags, async ({ store }) => printResult(flags, await call(store), show));
 }
 
-/** Not the current project, nor a user from the environment: a token must hold no right that nobody asked for. */
-function typedScope(command: Command): ScopeFields | undefined {
-  const flags = flagsOf(command);
-  const typed = SCOPE_FIELDS.filter(
-    (name) => command.getOptionValueSourceWithGlobals(name) === "cli" && flags[name] !== false,
-  );
-  return typed.length > 0 ? Object.fromEntries(typed.map((name) => [name, flags[name]])) : undefined;
-}
-
 function create(this: Command): Promise<void> {
   const options = this.opts();
   if (options.metrics) return onTokens(this, (store) => store.createToken(options), showNewToken);
+  // A token must have no right that nobody asked for.
   const scope = typedScope(this);
   const { actor, all } = flagsOf(this);
   if (options.service && all)

@@ -4,7 +4,15 @@ import type { ImportFromOptions } from "../../files/import/index.js";
 import type { Notice } from "../../model/memory.js";
 import type { LearnOptions } from "../../store.js";
 import { expandPath, readConfig, storePathOf } from "../config.js";
-import { addCommand, flagsOf, type Invocation, printResult, usingStore, withStore } from "../define.js";
+import {
+  addCommand,
+  flagsOf,
+  type Invocation,
+  printResult,
+  refuseAgent,
+  usingStore,
+  withStore,
+} from "../define.js";
 import { FINDINGS, reportUndone } from "../failure.js";
 import { choice, toNumber } from "../options.js";
 import { bar, showProgress, withProgress } from "../output/text.js";
@@ -86,6 +94,7 @@ export function addCaptureCommand(program: Command): void {
 }
 
 async function copy(this: Command, from: string, to: string): Promise<void> {
+  refuseAgent(flagsOf(this), "copy a store");
   const { copyStore } = await import("../../operations/transfer/copy.js");
   const options = { lockTimeout: readConfig().lockTimeout, onProgress: showCopying };
   const result = await withProgress(copyStore(expandPath(from, "."), expandPath(to, "."), options));
@@ -144,7 +153,7 @@ async function importSource(this: Command): Promise<void> {
   // Opening would make the store, and one in memory is as empty.
   const isAbsent = options.dryRun && !(await hasStore(storePathOf(flags, readConfig())));
   await usingStore(isAbsent ? { ...flags, db: ":memory:" } : flags, (opened) =>
-    bringIn({ ...opened, flags, args: this.args, options }),
+    bringIn({ ...opened, flags, command: this, args: this.args, options }),
   );
 }
 
