@@ -96,11 +96,12 @@ function targetOf(flags: GlobalOptions, { scheduler, system = false }: ScheduleF
 }
 
 /** The environment, with what flags have said in place of its variables. */
-function environmentOf({ embedder, timeZone }: GlobalOptions): NodeJS.ProcessEnv {
+function environmentOf({ embedder, timeZone, agentWrites }: GlobalOptions): NodeJS.ProcessEnv {
   const isWord = embedder === undefined || isEmbedderName(embedder);
   return {
     ...process.env,
     STILLTRUE_EMBEDDER: isWord ? embedder : expandPath(embedder, "."),
+    STILLTRUE_AGENT_WRITES: agentWrites,
     STILLTRUE_TIME_ZONE: parseInput(settingsInput, { timeZone }).timeZone,
   };
 }

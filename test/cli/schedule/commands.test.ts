@@ -189,7 +189,11 @@ describe("schedule install", () => {
     const machine = new Machine("systemctl");
     const key = githubToken;
     const env = { STILLTRUE_EMBEDDER: "http://localhost/v1", STILLTRUE_EMBEDDER_KEY: key, GITHUB_TOKEN: key };
-    const { notices } = machine.json(install("systemd", "--time-zone", "Asia/Tokyo"), { env });
+    const { notices } = machine.json(
+      install("systemd", "--time-zone", "Asia/Tokyo", "--agent-writes", "hold"),
+      { env },
+    );
+    expect(unit(machine, "service")).toContain("Environment=STILLTRUE_AGENT_WRITES=hold\n");
     expect(codesOf(notices)).toContain("key-withheld");
     expect(unit(machine, "service")).toContain("Environment=STILLTRUE_TIME_ZONE=Asia/Tokyo\n");
     expect(unit(machine, "service")).toContain("Environment=STILLTRUE_EMBEDDER=off\n");
