@@ -19,6 +19,7 @@ import {
   type TypedSentence,
   wasTyped,
 } from "../text/speech/quotes.js";
+import { PRIVATE } from "../util/files.js";
 import { DAY } from "../util/time.js";
 
 const LIFE = DAY;
@@ -111,7 +112,7 @@ export class PromptLog {
     const earlier = entriesIn(path);
     const kept = earlier.filter(({ at }) => entry.at - at <= LIFE);
     if (kept.length < earlier.length) writeFileSync(path, kept.map(lineOf).join(""));
-    appendFileSync(path, lineOf(entry), { mode: 0o600 });
+    appendFileSync(path, lineOf(entry), { mode: PRIVATE });
   }
 
   forget(conversation: string): void {

@@ -8,8 +8,10 @@ import {
   entryIn,
   type FileEdit,
   hasMovedServer,
+  isOurs,
   readDraft,
   realPathOf,
+  withoutProject,
 } from "../agents/setup/entries.js";
 import { hasHooks } from "../agents/setup/hook-entries.js";
 import {
@@ -83,6 +85,8 @@ function pluginRecordOf({ name, folder, user }: Host): string | undefined {
   return name === "gemini" && existsSync(extension) ? extension : undefined;
 }
 
+const thisProgram = (): Launch => ({ command: process.execPath, args: [locateSelf().script] });
+
 function installedProgram(): Start {
   const script = findProgram(MCP_NAME);
   return script ? [process.execPath, script, "mcp"] : undefined;
@@ -92,19 +96,16 @@ function installedProgram(): Start {
  * A cloned repository's file must not choose what runs. So only the installed program is started for it, with none of
  * its arguments or variables. Nor is a user's own command run, which might fetch a package.
  */
-function startOf({ command, args }: Launch, isUsers: boolean): Start {
-  if (command === ON_THE_PATH.command && args[0] === "mcp")
+function startOf(entry: Launch, isUsers: boolean): Start {
+  const { command, args } = entry;
+  if (isOurs(entry, ON_THE_PATH))
     return isOnPath(command) ? installedProgram() : { fault: "stilltrue is not on PATH" };
-  const [script = "", verb] = args;
-  const isSetups =
-    [command, script].every(isAbsolute) && /[\\/]cli[\\/]main\.js$/.test(script) && verb === "mcp";
-  if (!isUsers || !isSetups) return undefined;
-  const gone = [command, script].find((path) => !existsSync(path));
-  if (gone) return { fault: `${gone} is gone` };
-  return [
-    command,
-    ...withoutOption(args, "--db", "--root", "-C").filter((arg) => arg !== "--needs-repository"),
-  ];
+  const paths = [command, args[0] ?? ""];
+  if (!isUsers || !isOurs(entry, thisProgram()) || !paths.every(isAbsolute)) return undefined;
+  const gone = paths.find((path) => !existsSync(path));
+  return gone
+    ? { fault: `${gone} no longer exists` }
+    : [command, ...withoutProject(withoutOption(args, "--db"))];
 }
 
 function storeIn({ args, env }: Launch & { env: Record<string, unknown> }): string | undefined {
@@ -115,8 +116,7 @@ function storeIn({ args, env }: Launch & { env: Record<string, unknown> }): stri
 
 function entriesAt(host: Host, places: Places, from: "user" | "project", root: string): Found[] {
   const { dialect } = host;
-  const program =
-    from === "project" ? ON_THE_PATH : { command: process.execPath, args: [locateSelf().script] };
+  const program = from === "project" ? ON_THE_PATH : thisProgram();
   const isRegistered = (path: string) =>
     dialect && hasHooks({ file: open(resolve(root, path)), host: dialect, program });
   const hooks = Boolean(attempt(() => places.hooks && isRegistered(places.hooks)));

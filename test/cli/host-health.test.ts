@@ -54,7 +54,7 @@ test("names the cause where a server cannot start", () => {
   const text = stdout.replace(/\s+/g, " ");
   expect(status).toBe(1);
   expect(text).toMatch(/Claude Code \S+ the server does not answer no hook/);
-  expect(text).toMatch(/main\.js is gone\. \[host-fails\] Run "stilltrue setup claude" again/);
+  expect(text).toMatch(/main\.js no longer exists\. \[host-fails\] Run "stilltrue setup claude" again/);
   expect(text).toMatch(/Cursor cannot use the server in \S+ it says ".*--nonsense/);
   expect(text).toContain("[host-unreadable]");
 });

@@ -128,7 +128,7 @@ export function entryIn(file: FileEdit, { servers }: Host): Entry | undefined {
 }
 
 /** Whether an entry has the form that setup writes, wherever the program lay at the time. */
-function isOurs({ command, args }: Launch, program: Launch): boolean {
+export function isOurs({ command, args }: Launch, program: Launch): boolean {
   if (program === ON_THE_PATH) return command === program.command && args[0] === "mcp";
   return /[\\/]cli[\\/]main\.js$/.test(args[0] ?? "") && args[1] === "mcp";
 }
@@ -166,12 +166,17 @@ export function afterMove(host: Host): Host {
 
 const optionsOf = ({ args }: Entry) => args.slice(args.indexOf("mcp") + 1 || args.length);
 
+/** Without those that say how the server finds its project. The hook gets that from its event. */
+export function withoutProject(options: readonly string[]): string[] {
+  return withoutOption(options, "--root", "-C").filter((option) => option !== "--needs-repository");
+}
+
 export const hasServer = (file: FileEdit, host: Host) => entryIn(file, host) !== undefined;
 
 /** The options of a host's server that its hooks need too. Undefined if it has no entry. */
 export function hookOptionsIn(file: FileEdit, host: Host): string[] | undefined {
   const entry = entryIn(file, host);
-  return entry && withoutOption(optionsOf(entry), "--root", "-C");
+  return entry && withoutProject(optionsOf(entry));
 }
 
 /** A project's file may have Claude Code's entry instead. That has no root, nor the `tools` that a move adds. */
@@ -223,7 +228,7 @@ export function addServer(file: FileEdit, host: Host, program: Launch, settings:
   const variables = Object.entries(entry?.env ?? {}).flatMap(([name, value]) =>
     name.startsWith("STILLTRUE_") && value !== host.needs?.env?.[name] ? name : [],
   );
-  return { options: withoutOption(options, "--root", "-C"), isForeign, variables };
+  return { options: withoutProject(options), isForeign, variables };
 }
 
 export function removeServer(file: FileEdit, host: Host, program: Launch): void {

@@ -5,6 +5,7 @@ import { DIALECTS, type HookHost } from "../../agents/setup/dialects.js";
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
 import { workspaceOf } from "../../operations/access/projects.js";
+import { LONGEST_QUERY } from "../../operations/input/fields.js";
 import { defaultStorePath } from "../../operations/locations.js";
 import { isDatabaseUrl, locationOf } from "../../storage/location.js";
 import { oneLine, shortened } from "../../text/display/values.js";
@@ -27,7 +28,6 @@ import {
 } from "./state.js";
 import { isTwin } from "./twins.js";
 
-const LONGEST_QUERY = 10_000;
 const LONGEST_MESSAGE = 1000;
 
 /** The host discards the answer of a hook that is late, and `setup` has it wait 10 seconds. */

@@ -41,7 +41,7 @@ const scopeNameOf = ({ scope }: Store) => JSON.stringify(scope);
 async function memoriesFor(
   store: Store,
   { event, conversation, mayAsk, root }: HookJob,
-): Promise<AnswerPart & { hasChecks: boolean }> {
+): Promise<AnswerPart & { hasMemories: boolean }> {
   const isStart = event.name === "SessionStart";
   const { shown, hasAsked } = conversation;
   const { text, memories, question } = await store.context(isStart ? undefined : event.prompt, {
@@ -51,7 +51,7 @@ async function memoriesFor(
     folders: foldersOf(event, root),
   });
   return {
-    hasChecks: memories.length > 0,
+    hasMemories: memories.length > 0,
     context: isStart || memories.length > 0 ? text : undefined,
     learnt: {
       scope: scopeNameOf(store),
@@ -72,7 +72,7 @@ async function checkedMemories(
   send: Channel["send"],
 ): Promise<AnswerPart> {
   const draft = await outwaitingLocks(job, () => memoriesFor(rootless, job));
-  if (!draft.hasChecks) return draft;
+  if (!draft.hasMemories) return draft;
   const context = `${draft.context}\nThere was no time to check these notes against the project's files.`;
   send({ ...draft, context, stage: "draft" });
   return { ...(await outwaitingLocks(job, () => memoriesFor(store, job))), stage: "checked" };

@@ -1,3 +1,4 @@
+import { REPAIRED } from "../../model/bookkeeping.js";
 import { STATUSES } from "../../model/memory.js";
 import type {
   DigestChange,
@@ -14,8 +15,6 @@ import { paint, showNotices } from "./text.js";
 /** Keeps a line within the 998 bytes that mail allows, in any script. */
 const LONGEST_FACT = 280;
 const LONGEST_DETAIL = 100;
-/** How `repair` begins its reason. */
-const REPAIRED = "repaired: ";
 
 interface Format {
   title(text: string): string;

@@ -137,7 +137,7 @@ describe("setup, again, and undo", () => {
   it("leave a server that the person registered", () => {
     const machine = new Machine();
     const own =
-      '{ "mcpServers": { "stilltrue": { "command": "stilltrue", "args": ["mcp", "--db", "/a.db"] } } }';
+      '{ "mcpServers": { "stilltrue": { "command": "stilltrue", "args": ["mcp", "--needs-repository", "--db", "/a.db"] } } }';
     machine.write({ ".claude.json": own }, machine.home);
     expect(machine.setUp("claude").notices).toMatchObject([{ code: "own-server" }]);
     expect(machine.read(".claude/settings.json")).toContain(" hook --host claude --db /a.db");
