@@ -36,12 +36,12 @@ function conversation(user, source) {
   };
 }
 
-/** Prints the facts that stood in the model's last prompt. */
-function showNotes() {
+/** Prints the facts that were in the model's last prompt. */
+function showMemories() {
   const { prompt } = base.doGenerateCalls.at(-1);
   const parts = prompt.flatMap(({ role, content }) => (role === "user" ? content : []));
-  const notes = parts.filter(({ text }) => text.startsWith("<memories>"));
-  for (const { text } of notes)
+  const blocks = parts.filter(({ text }) => text.startsWith("<memories>"));
+  for (const { text } of blocks)
     for (const [fact] of text.matchAll(/"[^"\n]+"/g)) console.log(`    in the prompt: ${fact}`);
 }
 
@@ -55,10 +55,10 @@ await say("I'm allergic to shellfish.");
 // The request shares no word with the allergy. The profile brings it.
 say = conversation("ana", "chat 3");
 await say("Can you give me a recipe for dinner?");
-showNotes();
+showMemories();
 await say("I no longer live in Lagos. I live in Accra now.");
 await say("Where can I buy the ingredients?");
-showNotes();
+showMemories();
 
 const ana = memoryOf("ana");
 const lines = [];
@@ -68,6 +68,6 @@ console.log(`Erased ana: ${(await ana.eraseScope(ana.scope)).erased.length} memo
 
 for (const user of ["ana", "ben"]) {
   await conversation(user, "a new chat")("Can you give me a recipe for dinner?");
-  showNotes();
+  showMemories();
 }
 await store.close();

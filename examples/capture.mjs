@@ -13,8 +13,8 @@ const messages = [
 const { proposed } = await store.capture(messages, { source: "chat 41" });
 for (const { kind, fact, source } of proposed) console.log(`${kind}: ${fact} (${source})`);
 
-console.log("Served before review:", (await store.list()).memories.length);
+console.log("Live before review:", (await store.list()).memories.length);
 for (const { id } of proposed) await store.approve(id);
-console.log("Served after review:", (await store.list()).memories.length);
+console.log("Live after review:", (await store.list()).memories.length);
 
 await store.close();

@@ -30,7 +30,7 @@ said = {"key": "package-manager", "source": "chat", "origin": "user", "trigger":
 call("remember", fact="We install with npm", **said)
 written = call("remember", fact="We install with pnpm", **said)
 for memory in written["replaced"]:
-    print("Replaced:", memory["fact"])
+    print("Superseded:", memory["fact"])
 
 for memory in call("recall", query="how do we install?")["memories"]:
     print("Recalled:", memory["fact"])

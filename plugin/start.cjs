@@ -30,7 +30,7 @@ function findProgram(mcpName) {
 }
 
 // scripts/plugins/start.ts
-var MISSING = `stilltrue is not installed, or is older than its plugin, so there is no memory. ${HOW_TO_INSTALL}`;
+var MISSING = `stilltrue is not installed, or is older than its plugin, so the agent has no memory. ${HOW_TO_INSTALL}`;
 async function start() {
   const script = findProgram("invalid.set-before-publishing/stilltrue");
   if (script) {

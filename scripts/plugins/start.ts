@@ -5,7 +5,7 @@ import { findProgram, HOW_TO_INSTALL } from "../../src/agents/plugin/find-progra
 /** Set by the generator. */
 declare const MCP_NAME: string;
 
-const MISSING = `stilltrue is not installed, or is older than its plugin, so there is no memory. ${HOW_TO_INSTALL}`;
+const MISSING = `stilltrue is not installed, or is older than its plugin, so the agent has no memory. ${HOW_TO_INSTALL}`;
 
 async function start(): Promise<void> {
   const script = findProgram(MCP_NAME);

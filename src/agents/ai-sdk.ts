@@ -10,21 +10,27 @@ interface Message {
   content: string | readonly { type: string; text?: unknown }[];
 }
 
-/** Files and notes are left out: their text is not the user's. */
+/** Files and added memories are left out: their text is not the user's. */
 function textOf({ content }: Message): string {
   if (typeof content === "string") return content;
   return content.flatMap(({ type, text }) => (type === "text" && !isNotes(text) ? [text] : [])).join("\n");
 }
 
+/** The seven memory tools, by name. */
 export type MemoryTools = Record<ToolName, Tool<Fields, Fields>>;
 
+/** The options of `memoryTools`. */
 export interface MemoryToolsOptions {
-  /** By default the call's user messages attest quotes. Give this if they also carry text that is not the user's. */
+  /**
+   * Says whether the user really typed a quote. If you put retrieved text into user messages, pass
+   * `attestFrom(whatTheUserTyped)`. Default: the text of the call's user messages counts as typed.
+   */
   attest?: Attestor;
 }
 
 /**
  * The memory tools, for `generateText` and `streamText`. They act as an agent in the handle's scope.
+ * A refusal is a tool error, which the model reads.
  *
  * @example
  * await generateText({ model, tools: memoryTools(store.with({ scope: { user } })), messages });
@@ -47,6 +53,7 @@ export function memoryTools(store: Store, { attest }: MemoryToolsOptions = {}): 
   return Object.fromEntries(tools);
 }
 
+/** The options of `memoryMiddleware`. */
 export type MemoryMiddlewareOptions = MemoryOptions;
 
 function spokenOf(message: Message): Spoken {
@@ -58,7 +65,8 @@ function spokenOf(message: Message): Spoken {
 }
 
 /**
- * Gives the model the user's profile, the pinned memories and those that bear on the user's last message.
+ * Adds the user's profile, the pinned memories and the matches for the last message to the user's messages.
+ * It acts as an agent in the handle's scope, so give each user a handle of their own.
  *
  * @example
  * const model = wrapLanguageModel({ model: base, middleware: memoryMiddleware(store, { learn: true }) });
@@ -76,7 +84,7 @@ export function memoryMiddleware(
       const isRetry = tried.has(params.prompt);
       const blocks = await notes.blocksFor(store, params.prompt.map(spokenOf), { isRetry });
       tried.add(params.prompt);
-      // Here, and not in a system message, the notes have no authority.
+      // In a system message, stored text would have the authority of an instruction.
       const prompt = params.prompt.map((message, at) => {
         const text = blocks.get(at);
         if (!text || message.role !== "user") return message;

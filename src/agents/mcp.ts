@@ -23,14 +23,20 @@ function advertise(schema: z.ZodObject): StandardSchemaWithJSON<Record<string, u
   };
 }
 
+/** The options of `createMcpServer`. */
+export interface McpOptions {
+  /** Offers only the three tools that read, and no prompt. Default: `false`. */
+  readOnly?: boolean;
+}
+
 /**
  * An MCP server on a store's scope, for any transport. It acts as an agent, whatever the handle's actor.
- * With `readOnly` it has only the tools that change nothing.
+ * It has the seven memory tools and the prompt `repair`. A refusal has `isError` and `{ error: { code, message } }`.
  *
  * @example
  * serveStdio(() => createMcpServer(store));
  */
-export function createMcpServer(store: Store, { readOnly = false }: { readOnly?: boolean } = {}): McpServer {
+export function createMcpServer(store: Store, { readOnly = false }: McpOptions = {}): McpServer {
   const agent = store.with({ actor: "agent" });
   // With nothing to listen for, a subscription ends at once. An open one would outlast its token.
   const capabilities = {

@@ -22,7 +22,9 @@ import {
 import { PRIVATE } from "../util/files.js";
 import { DAY } from "../util/time.js";
 
+/** How long a prompt can attest a quote, if its conversation never reports its end. */
 const LIFE = DAY;
+/** In milliseconds: how long after the hook Claude Code may take to write a turn to its transcript. */
 const TRANSCRIPT_LAG = 2000;
 const ENDING = ".heard";
 
@@ -85,7 +87,10 @@ async function isMarkedTyped(
   return false;
 }
 
-/** What a hook saw the person type, as digests that the MCP server checks quotes against. It needs no lock. */
+/**
+ * What a hook saw the person type, as digests that the MCP server checks quotes against. It needs no lock.
+ * It is no defence against an agent with a shell, which can send the hook a made-up prompt.
+ */
 export class PromptLog {
   readonly #folder: string;
 

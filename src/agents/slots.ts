@@ -133,10 +133,10 @@ export class Slots {
     if (outcome === "pending") {
       const why = this.isInherited(memory)
         ? "it belongs to a wider scope"
-        : "this store holds what agents change";
+        : "this store requires approval for all that agents change";
       throw new StilltrueError(
         "held",
-        `Not deleted yet. Held until a person approves: ${why}. It waits in review as ${memory.id}.`,
+        `Not deleted yet. It is pending until a person approves it: ${why}. It waits in review as ${memory.id}.`,
       );
     }
   }
@@ -149,7 +149,7 @@ export class Slots {
     const { outcome, memory } = await send(input).catch((error: unknown) => {
       throw this.#inOwnWords(error);
     });
-    // To repeat a held or rejected write is a duplicate too.
+    // To repeat a pending or rejected write is a duplicate too.
     if (outcome === "stored" || memory.status === "live") return;
     if (outcome === "outdated")
       throw new StilltrueError("stale", `Not saved: the ${content} has changed meanwhile. Try again.`);

@@ -7,16 +7,33 @@ import type { ContextResult } from "../operations/read/context.js";
 import type { ContextOptions, Store } from "../store.js";
 import { BoundedCache } from "../util/collections.js";
 
-// What a framework's adapter does before each call of the model: read the notes, and learn from a new turn.
+// What a framework's adapter does before each call of the model: read the memories, and learn from a new turn.
 
-export interface MemoryOptions extends Pick<ContextOptions, "maxTokens" | "limit" | "ask"> {
-  /** Adds the user's standing facts. The default, "if-own", leaves them out where the scope is no one user's. */
+/** The options that the AI SDK's `memoryMiddleware` and LangGraph's `memoryPrompt` share. */
+export interface MemoryOptions {
+  /** The most tokens that the added memories may take in all. Default: 1000. */
+  maxTokens?: number | undefined;
+  /** The most matches to add, besides pinned memories and the profile. Default: 10. */
+  limit?: number | undefined;
+  /** Lets the model ask the user one question about a memory that is due for review. Default: `false`. */
+  ask?: boolean | undefined;
+  /**
+   * Adds the user's standing facts, such as an allergy, whatever they ask. On a shared store, a scope with no user has
+   * no profile: `"if-own"` then adds none, and `true` is an error. Default: `"if-own"`.
+   */
   profile?: ContextOptions["profile"];
-  /** Stores what the user says of themselves. Off by default. `source` names the conversation. */
+  /**
+   * Stores what the user says about themselves, once for each new turn and before the model is called. It reads only
+   * the text of the user's messages since the model last spoke, so leave it off if you put retrieved text there.
+   * `source` names the conversation. Default: `false`.
+   */
   learn?: boolean | { source?: string | undefined } | undefined;
-  /** Called once for each new turn, also when it taught nothing. */
+  /** Gets the result of `learn` for each new turn, also when nothing was learned. Default: none. */
   onLearn?: ((result: LearnResult) => unknown) | undefined;
-  /** Called when learning fails. The model is called all the same. By default the process emits a warning. */
+  /**
+   * Gets a failure of learning or of `onLearn`. The model is still called, unless this throws.
+   * Default: the process emits a warning.
+   */
   onError?: ((error: unknown) => unknown) | undefined;
 }
 
@@ -38,7 +55,7 @@ interface Run {
   refusal?: string | undefined;
 }
 
-/** In characters. */
+/** The size in characters of the cache of earlier blocks. */
 const MOST_KEPT = 2_000_000;
 
 /** A block that another adapter has added is not the user's. */
@@ -82,6 +99,7 @@ export class TurnNotes {
       ? await this.#readAndLearn(agent, messages.slice(0, last + 1), messages.slice(last + 1), run)
       : await this.#read(agent, messages[last]);
     const { text, parts = { profile: "", rest: text } } = notes;
+    // The profile goes first, so that the start of the prompt stays the same, and cached, until the profile changes.
     const blocks: [number, string][] =
       first === last
         ? [[last, text]]
@@ -117,7 +135,7 @@ export class TurnNotes {
     return notes;
   }
 
-  /** Whether anything may have been stored. */
+  /** Learns from the new turns. Gives whether anything may have been stored. */
   async #learn(agent: Store, said: Spoken[], run: Run): Promise<boolean> {
     const { learn, onLearn, onError = warn } = this.#options;
     const turns = newTurnsIn(said).map(({ text }) => ({ role: "user", content: text }));

@@ -25,7 +25,7 @@ const path = z
   )
   .refine(
     (given) => !UNPRINTABLE.test(given) && namesIn(given).every((name) => name === name.trimEnd()),
-    "must hold no control character, and no name that ends in a space",
+    "must contain no control character, and no name that ends in a space",
   )
   .overwrite((given) => `/${namesIn(given).join("/")}`);
 
@@ -99,7 +99,7 @@ async function existing(slots: Slots, path: string, verb: string): Promise<Memor
   if (path === ROOT) throw new StilltrueError("invalid", `Cannot ${verb} the ${ROOT} directory itself`);
   const files = await filesAt(slots, path);
   if (files.length === 0) throw new StilltrueError("not-found", `The path ${path} does not exist`);
-  // A change to a wider scope will be held, and had better be so before any other is made.
+  // A change to a wider scope needs approval and so throws. Those files go first, before any other is changed.
   return files.sort((a, b) => Number(slots.isInherited(b)) - Number(slots.isInherited(a)));
 }
 
@@ -126,6 +126,7 @@ function stoppedAt(path: string, error: unknown, state: string): unknown {
   return new StilltrueError(error.code, `Stopped at ${path}. ${error.message} ${state}`, { cause: error });
 }
 
+/** If two processes create one path at once, the later wins, and the earlier is in its history. */
 export async function createFile(slots: Slots, { path, file_text }: Command<"create">): Promise<string> {
   await checkIsFree(slots, path, "File");
   await slots.write(entryOfFile(path, file_text));
@@ -142,7 +143,7 @@ export async function deletePath(slots: Slots, { path }: Command<"delete">): Pro
   return `Successfully deleted ${path}`;
 }
 
-/** One transaction, so the file is always at one of its paths. It keeps its history, its age and its end. */
+/** One transaction, so the file is always at one of its paths. It keeps its history, its age and its expiry. */
 function move(slots: Slots, from: string, to: string): Promise<void> {
   return changeLatest(slots, from, (file) =>
     slots.replace(file, {

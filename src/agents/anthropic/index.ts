@@ -19,7 +19,9 @@ import {
   textOfFile,
 } from "./files.js";
 
-/** The model is told that a view ends here. */
+// The answers and errors use the strings that the tool documents, because the model expects those.
+
+/** In characters. A longer view is cut at the end of a line, and names the range of the rest. */
 const LONGEST_VIEW = 16_000;
 const LISTED_DEPTH = 2;
 
@@ -33,9 +35,9 @@ function numbered(lines: string[], start: number): string[] {
 }
 
 function datesOf({ confirmedAt, expiresAt, warnings }: Memory): string {
-  const ends = expiresAt === null ? "" : `, ends ${expiresAt.slice(0, 10)}`;
+  const expiry = expiresAt === null ? "" : `, expires ${expiresAt.slice(0, 10)}`;
   const warning = warnings.map(({ message }) => ` ${message}`).join("");
-  return `[As of ${confirmedAt?.slice(0, 10) ?? "an unknown day"}${ends}.${warning && ` WARNING:${warning}`}]`;
+  return `[As of ${confirmedAt?.slice(0, 10) ?? "an unknown day"}${expiry}.${warning && ` WARNING:${warning}`}]`;
 }
 
 function viewFile(file: Memory, [first = 1, last = -1]: number[] = []): string {
@@ -190,6 +192,10 @@ function withoutSecrets(error: unknown): never {
 /**
  * The six commands of Anthropic's memory tool, on files kept in the scope of a stilltrue handle. They always act
  * as an agent, and run in the order in which they were called.
+ *
+ * A file is a memory whose key is its path, and has at most 100 KB. A change either takes effect or throws a
+ * `StilltrueError`, with the code `held` if it is pending. In a loop of your own, call `handlers[input.command](input)`,
+ * and send an error's message back with `is_error: true`.
  *
  * @example
  * const tools = [betaMemoryTool(memoryToolHandlers(store))];

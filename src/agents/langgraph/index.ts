@@ -12,8 +12,12 @@ import { retryingIfStale, Slots } from "../slots.js";
 import { asJson, type DefaultTtl, entryOfItem, expiresOf, itemOf, memoryKeyOf, type Ttl } from "./items.js";
 import { listNamespaces, searchItems, validNamespace } from "./search.js";
 
+/** The options of `StilltrueStore`. */
 export interface StilltrueStoreOptions {
-  /** How long items last after each put. A function sets it item by item, and works inside a graph too. */
+  /**
+   * When an item expires, counted anew from each put and not from a read. A function sets it item by item, which is
+   * the only way to do so inside a graph. Default: items do not expire.
+   */
   ttl?: DefaultTtl;
 }
 
@@ -21,6 +25,10 @@ type Put = PutOperation & { options?: { ttl?: Ttl } };
 
 /**
  * LangGraph's long-term store, kept in the scope of a stilltrue handle. It always acts as an agent.
+ *
+ * A namespace is only a key inside that scope, so give each user a handle of their own. A write either takes effect or
+ * throws a `StilltrueError`, with the code `held` if it is pending. Values are stored as JSON, and `index` is ignored,
+ * because the whole value is searched. Call `listNamespaces` on this object: it does not work on a graph's wrapper.
  *
  * @example
  * const graph = builder.compile({ store: new StilltrueStore(store, { ttl: "30d" }) });

@@ -87,7 +87,7 @@ function valueInText(text: string, corrected: unknown): Record<string, unknown> 
   return sole && !other ? { ...Object.fromEntries(fields), [sole[0]]: text } : { text };
 }
 
-/** What `get` and `search` give. */
+/** What `get` and `search` give. Its `score` is 1 divided by its rank, and not a similarity. */
 export interface StilltrueItem extends SearchItem {
   /** Present only if there is something to know before relying on it, such as its age. */
   warnings?: Warning[];
@@ -132,9 +132,10 @@ export function itemOf(slots: Slots, memory: Memory): StilltrueItem | undefined 
   };
 }
 
-/** How long an item lasts: minutes, as in `PostgresStore`, or what `expires` takes, such as `"7d"` or a `Date`. */
+/** When an item expires: in a number of minutes, as in `PostgresStore`, or what `expires` takes, such as `"7d"` or a `Date`. */
 export type Ttl = number | string | Date;
 
+/** One expiry for all items, or a function that gives each item's. */
 export type DefaultTtl = Ttl | ((item: Pick<Item, "namespace" | "key" | "value">) => Ttl | null | undefined);
 
 /** A duration and not a date, since only the store knows its clock. */

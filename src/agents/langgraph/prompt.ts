@@ -6,14 +6,18 @@ import { isNotes, type MemoryOptions, type Spoken, TurnNotes } from "../turn-not
 
 /** The part of a run's config that can name its user and its thread. */
 export interface RunConfig {
+  /** May have `thread_id`, which names the source of what is learned, and `userId` or `user_id`. */
   configurable?: Fields | undefined;
+  /** May have `userId` or `user_id`, which comes before one in `configurable`. */
   context?: Fields | undefined;
 }
 
+/** The options of `memoryPrompt`. */
 export interface MemoryPromptOptions extends MemoryOptions {
   /**
-   * Whose run it is. By default, `userId` or `user_id` in its `context` or `configurable`.
-   * `false` keeps to the handle's scope, for a store that is one person's.
+   * Finds the run's user, who is added to the handle's scope. Take the id from your own sign-in. With no user, nothing
+   * is learned and `onError` is called. `false` uses the handle's scope as it is, for a store that is one person's.
+   * Default: `userId` or `user_id` in the run's `context` or `configurable`.
    */
   user?: ((config: RunConfig) => string | undefined) | false | undefined;
 }
@@ -39,7 +43,7 @@ function handleFor(store: Store, named: unknown): Store {
   if (userOf(store) !== undefined)
     throw new StilltrueError(
       "forbidden",
-      "The run names another user than the handle's. Give memoryPrompt a handle with no user.",
+      "The run and the handle name different users. Give memoryPrompt a handle with no user.",
     );
   return store.with({ scope: { ...(typeof store.scope === "object" && store.scope), user } });
 }
@@ -52,7 +56,7 @@ function spokenOf(message: unknown, at: number): Spoken {
   if (!isFields(message))
     throw new StilltrueError(
       "invalid",
-      `${place} is no message object. Use MessagesAnnotation for the state.`,
+      `${place} is not a message object. Use MessagesAnnotation for the state.`,
     );
   const role = message.role ?? message.type;
   if (role === "tool" || [message.tool_calls ?? []].flat().length > 0) return { by: "step", text: "" };
@@ -70,8 +74,9 @@ function withBlock<Message extends { content: unknown }>(message: Message, text:
 }
 
 /**
- * Adds the user's profile and the memories that bear on their last message to what a model is sent.
- * It is no node, since what a node returns is checkpointed, where erasing a memory would not reach it.
+ * Gives a function that adds the user's profile and the matches for their last message to the messages for a model.
+ * That function also works as the `prompt` of `createReactAgent`. Never return its messages from a node or a
+ * `preModelHook`: they would be checkpointed, where erasing a memory does not reach.
  *
  * @example
  * const withMemory = memoryPrompt(store, { learn: true });

@@ -12,44 +12,44 @@ import { isFields } from "../../util/json.js";
 import type { Slots } from "../slots.js";
 import { addressOf, itemOf, keyPrefixOf, type StilltrueItem } from "./items.js";
 
-type Test = (held: unknown, given: unknown) => boolean;
+type Test = (stored: unknown, given: unknown) => boolean;
 
 /** A stored `Date` has become its ISO text, so one in a filter must too. */
 const asStored = (given: unknown) => (given instanceof Date ? given.toJSON() : given);
 
-const equals: Test = (held, given) => held === given || isDeepStrictEqual(held, asStored(given));
-const isAmong: Test = (held, given) => Array.isArray(given) && given.some((one) => equals(held, one));
+const equals: Test = (stored, given) => stored === given || isDeepStrictEqual(stored, asStored(given));
+const isAmong: Test = (stored, given) => Array.isArray(given) && given.some((one) => equals(stored, one));
 
 /** By `Number()`, as in `InMemoryStore`. Two texts that are not numbers, such as ISO dates, go by their characters. */
-function difference(held: unknown, given: unknown): number {
+function difference(stored: unknown, given: unknown): number {
   const asNumber = (value: unknown) =>
     typeof value === "object" && value !== null ? Number.NaN : Number(value);
-  const [a, b] = [asNumber(held), asNumber(given)];
-  if (typeof held === "string" && typeof given === "string" && Number.isNaN(a) && Number.isNaN(b))
-    return Number(held > given) - Number(held < given);
+  const [a, b] = [asNumber(stored), asNumber(given)];
+  if (typeof stored === "string" && typeof given === "string" && Number.isNaN(a) && Number.isNaN(b))
+    return Number(stored > given) - Number(stored < given);
   return a === b ? 0 : a - b;
 }
 
 const OPERATORS = new Map<string, Test>([
   ["$eq", equals],
-  ["$ne", (held, given) => !equals(held, given)],
-  ["$gt", (held, given) => difference(held, asStored(given)) > 0],
-  ["$gte", (held, given) => difference(held, asStored(given)) >= 0],
-  ["$lt", (held, given) => difference(held, asStored(given)) < 0],
-  ["$lte", (held, given) => difference(held, asStored(given)) <= 0],
+  ["$ne", (stored, given) => !equals(stored, given)],
+  ["$gt", (stored, given) => difference(stored, asStored(given)) > 0],
+  ["$gte", (stored, given) => difference(stored, asStored(given)) >= 0],
+  ["$lt", (stored, given) => difference(stored, asStored(given)) < 0],
+  ["$lte", (stored, given) => difference(stored, asStored(given)) <= 0],
   ["$in", isAmong],
-  ["$nin", (held, given) => !isAmong(held, given)],
-  ["$exists", (held, given) => (held !== undefined) === Boolean(given)],
+  ["$nin", (stored, given) => !isAmong(stored, given)],
+  ["$exists", (stored, given) => (stored !== undefined) === Boolean(given)],
 ]);
 
-function testsOf(condition: unknown): ((held: unknown) => boolean)[] {
+function testsOf(condition: unknown): ((stored: unknown) => boolean)[] {
   const isRecord = isFields(condition) && !(condition instanceof Date);
   const entries = isRecord ? Object.entries(condition) : [];
   if (!isRecord || (entries.length > 0 && !entries.some(([name]) => name.startsWith("$"))))
-    return [(held) => equals(held, condition)];
+    return [(stored) => equals(stored, condition)];
   return entries.map(([name, given]) => {
     const test = OPERATORS.get(name);
-    if (test) return (held) => test(held, given);
+    if (test) return (stored) => test(stored, given);
     throw new StilltrueError(
       "invalid",
       `The filter has an unknown operator. The operators are: ${[...OPERATORS.keys()].join(", ")}.`,

@@ -6,7 +6,7 @@ import { delimiter, dirname, isAbsolute, join } from "node:path";
 export const HOW_TO_INSTALL =
   'Run "npm install -g GIT_URL" with the URL of its repository, or "npm link" in a clone.';
 
-/** The script of the package that a `stilltrue` leads to, if that package is this project's. */
+/** The script that a `stilltrue` links to, if its package is this project's. A wrapper, as pnpm and Volta make, is not followed. */
 function scriptAt(place: string, mcpName: string): string | undefined {
   try {
     const script = realpathSync(place);

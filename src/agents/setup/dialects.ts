@@ -24,7 +24,7 @@ export interface HookForm {
 export interface Dialect {
   /** Its names for the events at which the hook is of use. */
   events: Partial<Record<EventName, string>>;
-  /** Whether an event bears its signs. A host that another one started inherits that one's variables. */
+  /** Whether this host sent the event. A variable alone is no proof, since a host inherits those of one that started it. */
   sent(event: Record<string, unknown>): boolean;
   /** The other hosts whose hooks it runs too. */
   alsoRuns: HookHost[];
@@ -38,7 +38,7 @@ export interface Dialect {
   context: ("hookSpecificOutput" | "additionalContext" | "additional_context")[];
   /** Where it takes a line for the person. Standard error only reaches its log. */
   warning: "systemMessage" | "progress" | "stderr";
-  /** It tells a typed turn from a program's. Any other host attests nothing, and what is learned from it is held. */
+  /** It marks the turns that a person typed. Any other host attests nothing, and what is learned from it is pending. */
   marksTyped: boolean;
   form: HookForm;
 }

@@ -25,6 +25,7 @@ export interface Needs {
   env_vars?: string[];
 }
 
+/** A coding agent: where it keeps its settings, and what its entry for the server needs. */
 export interface Host {
   name: string;
   title: string;
@@ -52,7 +53,7 @@ export interface Host {
   isMoved?: boolean;
   /** Names the open folder, in a host that may start its servers elsewhere. */
   rootVariable?: string;
-  /** It may start its servers elsewhere, and has no such variable. */
+  /** It may start its servers elsewhere, and has no such variable. The server then stops rather than mix projects. */
   hidesProject?: boolean;
   /** What makes the host read a new instruction file in every conversation. */
   frontMatter?: string;
@@ -301,7 +302,10 @@ export function installedHosts(): Host[] {
     ({ folder, sign, program }) => existsSync(sign ?? folder) || isOnPath(program),
   );
   if (found.length > 0) return found;
-  throw new StilltrueError("not-found", `No agent was found on this machine. Name one of: ${choices()}.`);
+  throw new StilltrueError(
+    "not-found",
+    `No coding agent was found on this machine. Name one of: ${choices()}.`,
+  );
 }
 
 /** "claude-code" and "VS Code" do as well as the short names. */
@@ -311,7 +315,7 @@ export function hostsNamed(names: readonly string[]): Host[] {
     [host.name, host.title].map(letters).includes(letters(name));
   const hosts = allHosts();
   if (!names.every((name) => hosts.some((host) => answersTo(host, name))))
-    throw new StilltrueError("invalid", `That is no agent that setup knows. Name any of: ${choices()}.`);
+    throw new StilltrueError("invalid", `Setup does not know that coding agent. Name any of: ${choices()}.`);
   return hosts.filter((host) => names.some((name) => answersTo(host, name)));
 }
 

@@ -134,7 +134,7 @@ class SetupPlan {
       if (!places)
         this.#warn(
           "no-project-file",
-          `${host.title} reads no server from a project. Leave out --this-project for it.`,
+          `${host.title} cannot read an MCP server from a project's files. Leave out --this-project for it.`,
         );
       else if (request.undo) this.#remove(host, places);
       else this.#add(host, places);
@@ -249,7 +249,7 @@ class SetupPlan {
     });
   }
 
-  /** An entry that was moved is kept up where it is, and gets no twin. */
+  /** An entry that VS Code has moved is updated where it is now, and is not added a second time. */
   #addServer(host: Host, places: Places) {
     const add = (to: Host, place: string) =>
       this.#edit(host, "server", place, (file) => addServer(file, to, this.request.program, this.request));
@@ -283,7 +283,7 @@ class SetupPlan {
         const names = server.variables.join(", ");
         warn(
           "server-only",
-          `The hooks do not get ${names} from the server's entry. The config file serves both.`,
+          `The hooks do not get ${names} from the server's entry. Use the config file, which both read.`,
         );
       }
     }
@@ -323,19 +323,19 @@ function adviceFor({ hosts, project, program, learn, capture, root }: SetupReque
     for (const name of unfit)
       advise(
         "variable-withheld",
-        `${title} cannot pass on ${name}, which holds a $. A database's password can go in ~/.pgpass instead.`,
+        `${title} cannot pass on ${name}, because its value contains a $. A database's password can go in ~/.pgpass instead.`,
       );
   if (project === undefined) {
     for (const { name, title, hidesProject } of hosts)
       if (hidesProject && root === undefined)
         advise(
           "needs-folder",
-          `Where ${title} starts the server outside the project, tie it to one. Run there: stilltrue setup ${name} --root .`,
+          `${title} may start the server outside your project. To tie it to one project, run in that folder: stilltrue setup ${name} --root .`,
         );
     if (has("vscode")) {
       advise(
         "needs-folder",
-        "Where VS Code says that it cannot resolve workspaceFolder, run there: stilltrue setup vscode --this-project",
+        "If VS Code says that it cannot resolve workspaceFolder, run in that project: stilltrue setup vscode --this-project",
       );
     }
     return notices;

@@ -217,7 +217,7 @@ describe("files", () => {
     pass(200 * DAY);
     await run(rename("a.md", "b.md"));
     const dates =
-      "[As of 2027-03-10, ends 2028-01-31. WARNING: Low confidence: treat it as a lead, and verify it.]";
+      "[As of 2027-03-10, expires 2028-01-31. WARNING: Low confidence: treat it as a lead, and verify it.]";
     expect(await run(view("b.md"))).toContain(`     1\tUse pnpm\n\n${dates}`);
     expect(await run(view(""))).toContain(`/memories/b.md\t${dates}`);
     expect((await store.history(first)).versions.map(({ key, fact }) => `${key} ${fact}`)).toEqual([
