@@ -66,14 +66,15 @@ export function parseChecks(typed: string): Check[] {
 }
 
 export const checkOption = () =>
-  new Option("-c, --check <check>", "what shows that it is still true; may be repeated").argParser(
-    (typed: string, earlier: Check[] = []) => [...earlier, ...parseChecks(typed)],
-  );
+  new Option(
+    "-c, --check <check>",
+    "a test of the fact against the project, in a form listed under Checks; may be repeated",
+  ).argParser((typed: string, earlier: Check[] = []) => [...earlier, ...parseChecks(typed)]);
 
 export function citeOption(): Option {
   return new Option(
     "--cite <path:text>",
-    "lines that bear it out, such as 'src/db.ts:POOL_SIZE = 10'",
+    "the lines that the fact rests on, such as 'src/db.ts:POOL_SIZE = 10'; may be repeated",
   ).argParser((typed: string, earlier: Citation[] = []) => {
     const [, path, text] = /^([^:]+):(.+)$/s.exec(typed) ?? [];
     if (path === undefined || text === undefined)

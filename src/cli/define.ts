@@ -14,14 +14,27 @@ export interface Invocation<Options> extends Opened {
   command: Command;
 }
 
-export function addCommand(parent: Command, usage: string, summary: string, ...examples: string[]): Command {
-  const lines = examples.map((example) => `  stilltrue ${example}`).join("\n");
+export interface CommandHelp {
+  /** What it is for. The list of commands shows only this. */
+  summary: string;
+  /** How it works. A blank line starts a paragraph, and other line breaks count as spaces. */
+  details?: string;
+  /** When it exits with 1, or with 2 although it printed a result. */
+  exits?: string;
+  examples: string[];
+}
+
+export function addCommand(parent: Command, usage: string, help: CommandHelp): Command {
+  const { summary, details = "", exits = "" } = help;
+  const paragraphs = [summary, ...details.split("\n\n"), exits].filter(Boolean);
+  const examples = help.examples.map((example) => `  stilltrue ${example}`).join("\n");
   return parent
     .command(usage)
-    .description(summary)
+    .summary(summary)
+    .description(paragraphs.map((text) => text.replace(/\s+/g, " ").trim()).join("\n\n"))
     .addHelpText(
       "after",
-      `\nExample:\n${lines}\n\n"stilltrue --help" lists the options that every command takes.`,
+      `\nExample:\n${examples}\n\n"stilltrue --help" lists the options that every command takes.`,
     );
 }
 

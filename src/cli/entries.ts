@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { addHookCommand, isHookCall, refuseHookCall } from "./commands/hook.js";
-import { reportFailure } from "./failure.js";
+import { FAILED, reportFailure } from "./failure.js";
 import { createBareProgram } from "./global-options.js";
 
 // What the two executables run. The build joins all that these need into one script.
@@ -23,7 +23,7 @@ export async function runCommand(): Promise<void> {
     process.stderr.write(
       `stilltrue: The output cannot be written, and is incomplete: ${error.message}. [failed]\n`,
     );
-    process.exit(2);
+    process.exit(FAILED);
   });
 
   const program = await programFor(process.argv[2]);

@@ -3,10 +3,10 @@ import { StilltrueError } from "../model/errors.js";
 import { lacksBinding, noBinding } from "../storage/sqlite/failures.js";
 import { oneLine, shortened } from "../text/display/values.js";
 
-/** It did its work, and found something that wants attention. */
+/** The exit status of a command that did its work, and found something that needs attention. */
 export const FINDINGS = 1;
 
-/** It refused, or failed. */
+/** The exit status of a command that refused or failed. */
 export const FAILED = 2;
 
 function usageProblem({ message }: CommanderError): string {

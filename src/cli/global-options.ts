@@ -21,12 +21,21 @@ export interface GlobalOptions {
   yes?: boolean;
 }
 
+/** Last, because that is the part of a long help which stays on the screen. */
 const FOOTER = `
-Example:
-  stilltrue remember "We install with pnpm" --key package-manager
-  stilltrue recall "how do we install?"
+A command works on the current project: this git repository, or else this folder.
+An id may be shortened to its first three characters. A flag overrides a
+variable, which overrides the config file. "stilltrue doctor" shows its path.
 
-An id may be cut to its first three characters. Exit 0: done; 1: findings; 2: refused or failed.`;
+Exit status: 0 if done, 1 if something needs your attention, 2 if refused or
+failed. A failure is one line on standard error, which ends with its code.
+
+Start with these, and add --help to any command to learn more:
+  stilltrue audit                            find stale lines in CLAUDE.md
+  stilltrue setup                            connect your coding agents
+  stilltrue remember "We install with pnpm"  store a fact
+  stilltrue recall "how do we install?"      find it again
+  stilltrue review                           settle what needs your decision`;
 
 const PLACE = /[<[](?:path|file|folder)/;
 
@@ -40,14 +49,17 @@ function refuseMisplacedUrl(program: Command, action: Command): void {
   ];
   const values = given.flatMap(([usage, value]) => (PLACE.test(usage) ? value : []));
   if (values.some((value) => /^postgres(?:ql)?:/i.test(value)))
-    throw new StilltrueError("invalid", "A store's URL stands where a path belongs. Give it with --db.");
+    throw new StilltrueError(
+      "invalid",
+      "A store's URL was given where a path is expected. Give it with --db.",
+    );
 }
 
 /** With the options that every command takes, and no command yet. */
 export function createBareProgram(): Command {
   return (
     new Command("stilltrue")
-      .description("Memory for AI agents that stays true.")
+      .description("Memory for AI agents that stays true. The commands to start with are at the end.")
       .version(VERSION)
       .exitOverride()
       .hook("preAction", refuseMisplacedUrl)
@@ -57,28 +69,48 @@ export function createBareProgram(): Command {
         subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
       })
       .addHelpText("after", FOOTER)
-      .option("--json", "print what the library returns")
-      .option("-y, --yes", "do not ask before deleting or allowing")
-      .addOption(new Option("--db <store>", "a file, or a postgres:// URL").env("STILLTRUE_DB"))
-      .option("-C, --root <folder>", "act as if started in this folder")
-      .addOption(new Option("--project <id>", "a project other than this folder's").env("STILLTRUE_PROJECT"))
-      .option("--no-project", "leave the project out of the scope")
-      .addOption(new Option("--user <id>", "add a user to the scope").env("STILLTRUE_USER"))
-      .option("--agent <id>", "add an agent to the scope")
-      .option("--session <id>", "add a session to the scope")
-      .option("--all", "see every scope")
-      .addOption(new Option("--actor <who>", "whose rights apply").choices(ACTORS))
+      .option("--json", "print the result or the error as JSON, and never ask a question")
+      .option("-y, --yes", "agree to every question; without a terminal, a command that would ask needs this")
       .addOption(
-        new Option("--embedder <which>", "off, local, multilingual, a model's folder or an endpoint").env(
-          "STILLTRUE_EMBEDDER",
+        new Option(
+          "--db <store>",
+          "the store: a SQLite file or a postgres:// URL; by default, memory.db in your data folder",
+        ).env("STILLTRUE_DB"),
+      )
+      .option("-C, --root <folder>", "act as if started in this folder")
+      .addOption(
+        new Option("--project <id>", "use this project instead of this folder's").env("STILLTRUE_PROJECT"),
+      )
+      .option("--no-project", "leave the project out of the scope")
+      .addOption(new Option("--user <id>", "narrow the scope to this user").env("STILLTRUE_USER"))
+      .option("--agent <id>", "narrow the scope to this agent")
+      .option("--session <id>", "narrow the scope to this session")
+      .option("--all", "work on every scope: all projects, users and agents")
+      .addOption(
+        new Option("--actor <who>", "act with the rights of a person (the default) or of an agent").choices(
+          ACTORS,
         ),
       )
-      .addOption(new Option("--time-zone <zone>", "where a day ends").env("STILLTRUE_TIME_ZONE"))
       .addOption(
-        new Option("--agent-writes <rule>", "hold what agents write")
+        new Option(
+          "--embedder <which>",
+          "the embedding model: local (the default), multilingual, off, a folder or an endpoint's URL",
+        ).env("STILLTRUE_EMBEDDER"),
+      )
+      .addOption(
+        new Option(
+          "--time-zone <zone>",
+          "the time zone for dates, such as Europe/Paris; by default, the system's",
+        ).env("STILLTRUE_TIME_ZONE"),
+      )
+      .addOption(
+        new Option(
+          "--agent-writes <rule>",
+          "with hold, all that agents write is pending until you approve it",
+        )
           .choices(["allow", "hold"])
           .env("STILLTRUE_AGENT_WRITES"),
       )
-      .option("--allow-contact-details", "admit e-mail addresses and phone numbers")
+      .option("--allow-contact-details", "allow e-mail addresses and phone numbers in memories")
   );
 }

@@ -191,14 +191,14 @@ async function faultOf(command: string[]): Promise<string | undefined> {
 }
 
 function remedyFor({ name }: Host, { from }: Found): string {
-  return from === "user" ? `Run "stilltrue setup ${name}" again, or mend that entry.` : HOW_TO_INSTALL;
+  return from === "user" ? `Run "stilltrue setup ${name}" again, or fix that entry.` : HOW_TO_INSTALL;
 }
 
 function adviceOn({ name, title }: Host, entries: HostEntry[], hasRun: boolean): Diagnosis[] {
   const found = entries
     .filter(({ server }) => server === "unreadable")
     .map(({ path }) =>
-      advice("host-unreadable", `${path} cannot be read.`, `"stilltrue setup ${name} --dry-run" tells why.`),
+      advice("host-unreadable", `${path} cannot be read.`, `"stilltrue setup ${name} --dry-run" shows why.`),
     );
   const has = (wanted: string) =>
     entries.some(({ from, server }) => from === wanted && server !== "unreadable");
@@ -206,13 +206,13 @@ function adviceOn({ name, title }: Host, entries: HostEntry[], hasRun: boolean):
     found.push(
       advice(
         "host-twice",
-        `${title} has both the plugin and an entry of its own.`,
+        `${title} has both the plugin and an entry in your settings, so it may get each tool twice.`,
         `Run "stilltrue setup ${name} --undo", or remove the plugin.`,
       ),
     );
   if (!hasRun && entries.some(({ hooks, otherStore }) => hooks && !otherStore)) {
     const remedy = name === "codex" ? "Approve it in Codex, under /hooks." : "Restart it, and send a prompt.";
-    found.push(advice("hook-never-ran", `${title} has the hook, and has not run it yet.`, remedy));
+    found.push(advice("hook-never-ran", `${title} has the hook, but has not run it yet.`, remedy));
   }
   return found;
 }

@@ -23,7 +23,7 @@ import { bar, showProgress } from "./output/text.js";
 const THIS_MACHINE = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:\/|$)/;
 
 function showDownload(done: number, total: number): void {
-  showProgress(done < total ? `Fetching the embedding model, once: ${bar(done, total)}` : "");
+  showProgress(done < total ? `Downloading the embedding model (only once): ${bar(done, total)}` : "");
 }
 
 async function endpointAt(url: string, flags: GlobalOptions, config: Config): Promise<Embedder> {
@@ -103,7 +103,7 @@ function guardsOf(flags: GlobalOptions, config: Config): Pick<Config, "agentWrit
   if (flags.allowContactDetails && flags.actor === "agent" && !config.allowContactDetails) {
     throw new StilltrueError(
       "forbidden",
-      `A flag cannot admit contact details for an agent. Set allowContactDetails in ${configPath()}.`,
+      `A flag cannot allow contact details for an agent. Set allowContactDetails in ${configPath()}.`,
     );
   }
   return {

@@ -12,7 +12,7 @@ export function choice(flags: string, description: string, choices: readonly str
 }
 
 export const expiresOption = () =>
-  new Option("-e, --expires <when>", "when it ends: 7d, 2027-03-31, Q3 2027, never");
+  new Option("-e, --expires <when>", "when it expires, such as 7d, 2027-03-31, Q3 2027 or never");
 
 export function toNumber(value: string): number {
   if (value.trim() === "" || Number.isNaN(Number(value))) throw new InvalidArgumentError("Give a number.");

@@ -3,6 +3,7 @@ import { addAuditCommand } from "./commands/audit.js";
 import { addBackupCommand } from "./commands/backup.js";
 import { addCompletionCommand } from "./commands/completion.js";
 import { addDoctorCommand } from "./commands/doctor.js";
+import { addEmbeddingCommands } from "./commands/embed.js";
 import { addErasingCommands } from "./commands/erase.js";
 import { addExportCommand } from "./commands/export.js";
 import { addHookCommand } from "./commands/hook.js";
@@ -15,6 +16,7 @@ import { addSetupCommand } from "./commands/setup.js";
 import { addTokenCommand } from "./commands/token.js";
 import { addCaptureCommand, addCopyCommand, addImportCommand, addLearnCommand } from "./commands/transfer.js";
 import { addUpkeepCommands } from "./commands/upkeep.js";
+import { addCheckingCommands } from "./commands/verify.js";
 import { addWritingCommands } from "./commands/write.js";
 import { createBareProgram } from "./global-options.js";
 
@@ -28,7 +30,9 @@ export function createProgram(): Command {
   addCaptureCommand(program);
   addReadingCommands(program.commandsGroup("Read:"));
   addDecidingCommands(program.commandsGroup("Review:"));
-  addUpkeepCommands(program.commandsGroup("Upkeep:"));
+  addCheckingCommands(program.commandsGroup("Check against the project:"));
+  addEmbeddingCommands(program.commandsGroup("Upkeep:"));
+  addUpkeepCommands(program);
   addMaintainCommand(program);
   addScheduleCommand(program);
   addDigestCommand(program);
@@ -36,7 +40,7 @@ export function createProgram(): Command {
   addBackupCommand(program);
   addCopyCommand(program);
   addErasingCommands(program.commandsGroup("Erase for good:"));
-  addSetupCommand(program.commandsGroup("Agents:"));
+  addSetupCommand(program.commandsGroup("Coding agents:"));
   addMcpCommand(program);
   addHookCommand(program);
   addServeCommands(program.commandsGroup("Page and server:"));

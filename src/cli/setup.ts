@@ -33,7 +33,7 @@ function projectAt(folder: string): string {
   if (root !== realpathSync(homedir())) return root;
   throw new StilltrueError(
     "invalid",
-    "Your home folder is no project. Go to one, or leave out --this-project.",
+    "Your home folder is not a project. Go to a project's folder, or leave out --this-project.",
   );
 }
 
@@ -42,13 +42,11 @@ function storeFor(given: string, project: string | undefined): string {
   const db = expandPath(given, ".");
   const refusal = (why: string) => new StilltrueError("invalid", `${why} Set db in ${configPath()} instead.`);
   if (db === "" || db === ":memory:")
-    throw refusal("An agent needs a store that lasts, and --db names none.");
+    throw refusal("An agent needs a store on disk or a URL, and --db names neither.");
   if (isDatabaseUrl(db)) return lastingName(db, readConfig(), "an agent's settings");
   if (project === undefined) return db;
   if (!isInside(homedir(), db) || isInside(project, db))
-    throw refusal(
-      "A team's files cannot hold a path of this machine, only one in ~ and outside the project.",
-    );
+    throw refusal("A team's files can only name a store that is in the home folder and outside the project.");
   return `~/${relativeTo(homedir(), db)}`;
 }
 
@@ -88,7 +86,8 @@ function readRequest(
       : undefined;
   const temporary = {
     code: "temporary-script",
-    message: "This copy of stilltrue lies in a cache that can vanish. Install it for good, and repeat this.",
+    message:
+      "This copy of stilltrue is in a cache that may be cleared. Install it globally, and run setup again.",
   };
   return {
     request: { hosts, program, project, learn, capture, db, root, agentWrites: carried("agentWrites") },
@@ -99,7 +98,7 @@ function readRequest(
 const STATES: Record<FileResult["outcome"], string> = {
   created: " (new file)",
   changed: "",
-  deleted: " (nothing else is in it, so it goes)",
+  deleted: " (deleted, since nothing else is in it)",
   unchanged: " (up to date)",
   skipped: " (left alone)",
 };
@@ -155,14 +154,15 @@ function problemsOf({ files }: SetupResult): string[] {
 
 function summaryOf(result: SetupResult): string {
   const count = changesIn(result);
-  const again = problemsOf(result).length > 0 ? " Mend what was left alone, and run this again." : "";
+  const again =
+    problemsOf(result).length > 0 ? " Fix the files that were left alone, and run this again." : "";
   if (count === 0 && (again || (!result.undo && result.files.length === 0)))
     return `Nothing was changed.${again}`;
-  if (count === 0) return result.undo ? "Nothing from setup was found." : "All is set up already.";
+  if (count === 0) return result.undo ? "Nothing from setup was found." : "Everything is set up already.";
   if (result.dryRun) return `Would change ${counted(count, "file")}. Nothing was written.`;
   const next = result.undo
     ? "Your memories are kept."
-    : "Restart the agents that are running. Adding --undo takes it back.";
+    : "Restart the agents that are running. To take the changes back, run this again with --undo.";
   return `Changed ${counted(count, "file")}. ${next}${again}`;
 }
 

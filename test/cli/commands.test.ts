@@ -17,7 +17,7 @@ describe("the command line", () => {
     expect(box.run(["history", old]).stdout).toMatch(
       /\[superseded\] We install with pnpm.*restored by person/s,
     );
-    expect(box.run(["stats"]).stdout).toMatch(/live +1\n.*dead +1 \(1 superseded\)/s);
+    expect(box.run(["stats"]).stdout).toMatch(/live +1\n.*superseded +1\n/s);
   });
 
   it("reaches every other verb", () => {
@@ -30,13 +30,13 @@ describe("the command line", () => {
     expect(box.run(["signal", "new-hire"]).stdout).toContain("Sent 1 memory to review");
     const { memory } = box.json(["correct", held, "Docs build with MkDocs"]);
     expect(box.run(["context", "docs"]).stdout).toContain(`[${memory.id}] "Docs build with MkDocs"`);
-    expect(box.run(["get", held]).stdout).toMatch(new RegExp(`replaced by +${memory.id}`));
+    expect(box.run(["get", held]).stdout).toMatch(new RegExp(`superseded by +${memory.id}`));
     expect(box.json(["forget", memory.id]).outcome).toBe("forgotten");
     expect(box.json(["reject", box.remember("Tabs win", "--origin", "tool")]).outcome).toBe("rejected");
     const note = box.remember("The flake is a race", "--tier", "session");
     box.remember("Trying the retry first", "--tier", "session");
     expect(box.json(["promote", note]).memory.tier).toBe("durable");
-    expect(box.run(["end-session"]).stdout).toBe("Ended 1 working note.\n");
+    expect(box.run(["end-session"]).stdout).toBe("Expired 1 working note.\n");
     expect(box.json(["list"]).memories).toMatchObject([{ fact: "The flake is a race" }]);
   });
 

@@ -97,8 +97,8 @@ it("has an empty digest while a fact is only old", async () => {
 it("does not let a confirmation that settles nothing look like one that does", async () => {
   const { store, sessions } = await drifted();
   const answer = await store.with({ actor: "agent" }).confirm(sessions, { evidence: "I looked" });
-  expect(showChange(answer)).toContain("Confirmed, but its warning stands.");
-  expect(showChange(await store.confirm(sessions))).not.toContain("stands");
+  expect(showChange(answer)).toContain("Confirmed, but its warning still applies.");
+  expect(showChange(await store.confirm(sessions))).not.toContain("still applies");
 });
 
 it("says what allowing a token's citation lets it see", async () => {

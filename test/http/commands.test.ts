@@ -56,7 +56,7 @@ describe("token", () => {
     const { stdout } = box.run(["token", "create", ...AGENT]);
     const token = /^stilltrue_\w{64}$/m.exec(stdout)?.[0] ?? "";
     expect(stdout).toContain(`does not see the project ${project}.`);
-    expect(box.run(["token", "list"]).stdout).toMatch(/^\w{10} {2}agent on project shop · never ends\n$/);
+    expect(box.run(["token", "list"]).stdout).toMatch(/^\w{10} {2}agent on project shop · never expires\n$/);
     expect(filesHolding(box.top, token.slice(-40))).toEqual([]);
   });
 
@@ -168,7 +168,7 @@ describe("serve", () => {
         env: { ...box.env, STILLTRUE_URL: origin, STILLTRUE_TOKEN },
         encoding: "utf8",
       });
-    expect(run(token).stdout).toBe("Replaced: We install with npm\nRecalled: We install with pnpm\n");
+    expect(run(token).stdout).toBe("Superseded: We install with npm\nRecalled: We install with pnpm\n");
     expect(run("wrong").stderr).toMatch(/^unauthorized: /);
   });
 });

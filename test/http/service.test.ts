@@ -42,8 +42,8 @@ it("the command makes a service token, lists it, and refuses what contradicts it
     expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
   }
   expect(box.run(["token", "list"]).stdout.replace(/^\w+ +/gm, "")).toBe(
-    "service · person on each request's user · never ends\n" +
-      "service · read-only agent on each request's user, project shop · never ends\n",
+    "service · person on each request's user · never expires\n" +
+      "service · read-only agent on each request's user, project shop · never expires\n",
   );
   const { as } = await startServer(box);
   expect((await as(token, "ana")("identity")).body).toMatchObject({ actor: "person" });

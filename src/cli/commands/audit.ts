@@ -28,8 +28,8 @@ const STORE_INDENT = " ".repeat(11);
 const HEADINGS: Record<string, string> = {
   secret: "Secrets",
   expired: "Expired, and still kept",
-  date: "Ended by their own words",
-  contradiction: "Contradictions",
+  date: "Past the date that they name",
+  contradiction: "Conflicts",
   duplicate: "Duplicates",
   deleted: "Deleted, and still kept",
   old: "Old",
@@ -101,7 +101,7 @@ function summary({ files, claims, findings, failures }: AuditReport, isOfChange:
       isOfChange ? `This change makes none of ${checked} stale.` : `Nothing stale among ${checked}.`,
     );
   const fixable = findings.filter(({ replacement }) => replacement !== undefined).length;
-  const remedy = fixable > 0 ? ` "stilltrue audit --fix" mends ${fixable}.` : "";
+  const remedy = fixable > 0 ? ` "stilltrue audit --fix" can correct ${fixable}.` : "";
   return `${count("stale")} stale, ${count("suspect")} suspect and ${counted(count("note"), "note")}, among ${checked}.${remedy}`;
 }
 
@@ -113,7 +113,7 @@ function showNotes(report: AuditReport, isOfChange: boolean): string[] {
   const end =
     report.files.length > 0 || report.failures.length > 0
       ? summary(report, isOfChange)
-      : "No memory files were found. It looks for CLAUDE.md, AGENTS.md, Cursor rules and the like; name any other file.";
+      : "No memory files were found. The audit looks for CLAUDE.md, AGENTS.md, Cursor rules and similar files. To audit another file, give its path.";
   return [...sections, end];
 }
 
@@ -178,21 +178,27 @@ async function auditFiles(this: Command): Promise<void> {
 }
 
 export function addAuditCommand(program: Command): void {
-  addCommand(
-    program,
-    "audit [path...]",
-    "Find stale lines in CLAUDE.md, AGENTS.md and the like, or in another tool's store.",
-    "audit",
-    "audit CLAUDE.md --fix",
-    "audit --base origin/main",
-    "audit ~/.mem0 --history memory.db",
-    "audit --sarif > audit.sarif",
-  )
-    .option("--changed", "only what the changes that are not yet committed make false or doubtful")
-    .option("--base <ref>", "the same for all since HEAD left this branch or commit")
-    .option("--fix", "mend what is proved, after showing a diff")
+  addCommand(program, "audit [path...]", {
+    summary: "Find stale lines in CLAUDE.md, AGENTS.md and similar files, or in another tool's store.",
+    details: `It compares what the files say with the repository and its git history. With no path, it finds
+      the project's memory files by itself. It needs no setup, and runs none of the project's code.
+
+      A finding is stale (proved false), suspect (doubtful, with no proof) or a note about the file itself.`,
+    exits: `Exits 1 if it finds something stale or a secret. Exits 2 if it could not finish, after printing
+      what it found.`,
+    examples: [
+      "audit",
+      "audit CLAUDE.md --fix",
+      "audit --base origin/main",
+      "audit ~/.mem0 --history memory.db",
+      "audit --sarif > audit.sarif",
+    ],
+  })
+    .option("--changed", "report only the lines that your uncommitted changes make false or doubtful")
+    .option("--base <ref>", "like --changed, for all changes since you branched from this branch or commit")
+    .option("--fix", "correct the lines whose new value is proved, after showing a diff and asking")
     .option("--sarif", "print SARIF, for code scanning")
-    .option("--history <path>", "mem0's change log, if it does not lie beside the store")
+    .option("--history <path>", "mem0's change log, if it is not next to its store")
     .addOption(
       choice("--date-order <order>", "how to read a date such as 01/02/2026 in a store", ["dmy", "mdy"]),
     )

@@ -76,9 +76,9 @@ function showRestored(result: RestoreBackupResult): string {
   return withNotices(
     [
       `${dryRun ? "Would restore" : "Restored"} ${memories(result.memories)} from ${oneLine(path)} to ${oneLine(db)}`,
-      erased > 0 && `Erased since, and left out: ${memories(erased)}.`,
-      redacted > 0 && `Redacted since, and again now: ${memories(redacted)}.`,
-      kept !== null && `The store as it was is kept in ${oneLine(kept)}`,
+      erased > 0 && `Left out, because they were erased after the backup: ${memories(erased)}.`,
+      redacted > 0 && `Redacted again, because they were redacted after the backup: ${memories(redacted)}.`,
+      kept !== null && `The previous store is kept in ${oneLine(kept)}`,
     ],
     notices,
   );
@@ -155,7 +155,7 @@ async function restore({ files, db, path = "", config, flags, options }: OnFile<
     const preview = await run(true);
     await requireAgreement(flags, {
       preview: showRestored(preview),
-      question: "Replace the store? It is kept as it is now.",
+      question: "Replace the store? A copy of the present one is kept.",
       would: "replace the store with the backup",
     });
     // The folder may have a newer one by now.
@@ -167,42 +167,56 @@ async function restore({ files, db, path = "", config, flags, options }: OnFile<
 }
 
 export function addBackupCommand(program: Command): void {
-  const backup = addCommand(
-    program,
-    "backup",
-    "Create, list, verify, scrub and restore backups.",
-    "backup create",
-    "backup restore /mnt/backups",
-  ).usage("<command>");
+  const backup = addCommand(program, "backup", {
+    summary: "Create, list, verify, scrub and restore backups.",
+    examples: ["backup create", "backup restore /mnt/backups"],
+  }).usage("<command>");
 
-  addCommand(backup, "create [folder]", "Write a checked copy of the store.", "backup create /mnt/backups")
+  addCommand(backup, "create [folder]", {
+    summary: "Back up the whole store.",
+    details: `Agents can keep writing meanwhile. The backup is verified, and older ones are then deleted as
+      --keep says. The default folder is backupFolder in the config file, or else "backups" next to the
+      store.`,
+    exits: "Exits 1 if the backup was written, but may lack the latest erasures.",
+    examples: ["backup create /mnt/backups"],
+  })
     .option(
       "--keep <count>",
-      "how many days of backups stay (default: 14, or more if this folder was given more)",
+      "how many days of backups to keep (default: 14, or more if this folder was given more before)",
       toNumber,
     )
     .action(onFile(create));
 
-  addCommand(backup, "list [folder]", "Show the backups, newest first.", "backup list").action(onFile(list));
+  addCommand(backup, "list [folder]", {
+    summary: "List the backups, newest first.",
+    examples: ["backup list"],
+  }).action(onFile(list));
 
-  addCommand(
-    backup,
-    "verify [path]",
-    "Check a backup, a folder of them, or all that are known.",
-    "backup verify /mnt/backups",
-  ).action(onFile(verify));
+  addCommand(backup, "verify [path]", {
+    summary: "Test whether backups can be restored.",
+    details: "It reads one backup, a folder of them, or with no path all known backups.",
+    exits: "Exits 1 if a backup is bad.",
+    examples: ["backup verify /mnt/backups"],
+  }).action(onFile(verify));
 
-  addCommand(backup, "scrub", "Take what was erased out of the backups.", "backup scrub --dry-run")
-    .option("--dry-run", "only show which would be rewritten")
+  addCommand(backup, "scrub", {
+    summary: "Take erased and redacted text out of the backups.",
+    details: `Erasing does this by itself. Use it for backups that were out of reach then, such as on an
+      unplugged drive.`,
+    exits: "Exits 1 if a backup could not be scrubbed.",
+    examples: ["backup scrub --dry-run"],
+  })
+    .option("--dry-run", "only show which backups would be rewritten")
     .option("--forget-missing", "stop looking for backup folders that are gone")
     .action(onFile(scrub));
 
-  addCommand(
-    backup,
-    "restore <path>",
-    "Replace the store with a backup, or with a folder's newest good one.",
-    "backup restore /mnt/backups --dry-run",
-  )
-    .option("--dry-run", "only check it, and show what would be restored")
+  addCommand(backup, "restore <path>", {
+    summary: "Replace the store with a backup.",
+    details: `Given a folder, it takes the newest good backup there. It asks first, and keeps a copy of the
+      present store. What was erased after the backup stays erased.`,
+    exits: "Exits 1 if the store was restored, but erased text is still in its files.",
+    examples: ["backup restore /mnt/backups --dry-run"],
+  })
+    .option("--dry-run", "only verify the backup, and show what would be restored")
     .action(onFile(restore));
 }

@@ -52,7 +52,7 @@ function following(program: Command, before: readonly string[], current: string)
     return optionsOf(command).flatMap(({ long, description }) => (long ? [{ word: long, description }] : []));
   const commands = command.createHelp().visibleCommands(command);
   return [
-    ...commands.map((one) => ({ word: one.name(), description: one.description() })),
+    ...commands.map((one) => ({ word: one.name(), description: one.summary() || one.description() })),
     ...plain(command.registeredArguments[0]?.argChoices),
   ];
 }
@@ -64,15 +64,16 @@ export function completionsFor(program: Command, words: readonly string[]): Comp
 }
 
 export function addCompletionCommand(program: Command): void {
-  addCommand(
-    program,
-    "completion",
-    "Print a script that completes commands and flags at Tab.",
-    "completion bash >> ~/.bashrc",
-    "completion zsh >> ~/.zshrc",
-    "completion fish > ~/.config/fish/completions/stilltrue.fish",
-  )
-    .addArgument(new Argument("<shell>", "whose script").choices(Object.keys(SCRIPTS)))
+  addCommand(program, "completion", {
+    summary: "Print a shell script that completes commands and flags when you press Tab.",
+    details: "In zsh, it must come after compinit.",
+    examples: [
+      "completion bash >> ~/.bashrc",
+      "completion zsh >> ~/.zshrc",
+      "completion fish > ~/.config/fish/completions/stilltrue.fish",
+    ],
+  })
+    .addArgument(new Argument("<shell>", "your shell").choices(Object.keys(SCRIPTS)))
     .action(function (this: Command, shell: keyof typeof SCRIPTS) {
       printResult(flagsOf(this), { script: SCRIPTS[shell] }, ({ script }) => script);
     });

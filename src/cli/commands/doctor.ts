@@ -35,7 +35,7 @@ function factsOf({
   ]);
   const setup: [string, string][] = [
     ...places,
-    ["small judge", localJudge ? "on" : "off"],
+    ["judge", localJudge ? "on" : "off"],
     ["language model", oneLine(llm ?? "none")],
   ];
   if (!counts) return setup;
@@ -43,7 +43,7 @@ function factsOf({
     ...setup,
     [
       "memories",
-      `${counts.live} live, ${counts.pending} pending, ${counts.dead} dead, in ${sizeInWords(bytes)}`,
+      `${counts.live} live, ${counts.pending} pending, ${counts.dead} retired, expired or rejected, in ${sizeInWords(bytes)}`,
     ],
     ["last backup", lastBackup ? dated(lastBackup.at) : "never"],
     ["last upkeep", lastUpkeep ? dated(lastUpkeep.at) : "never"],
@@ -53,14 +53,14 @@ function factsOf({
 const SERVER_STATES = {
   answers: "the server answers",
   fails: "the server does not answer",
-  "not-tried": "not tried, since the command is not known to be this program",
+  "not-tried": "not tried, because setup did not write this command",
   unreadable: "cannot be read",
 };
 
 function rowsOfHost({ title, entries, lastHookRun }: HostHealth): [string, string][] {
   const lines = entries.map(({ from, path, server, otherStore }) =>
     oneLine(
-      `${from === "plugin" ? "plugin" : path}: ${SERVER_STATES[server]}${otherStore ? "; it has another store" : ""}`,
+      `${from === "plugin" ? "plugin" : path}: ${SERVER_STATES[server]}${otherStore ? "; it uses another store" : ""}`,
     ),
   );
   if (lines.length === 0) lines.push("not set up");
@@ -87,7 +87,7 @@ function verdictOf({ findings }: DoctorResult): string {
   const left = findings.filter((finding) => finding.level === "problem" && !finding.fixed);
   const fixable = left.filter((finding) => finding.fixable).length;
   const problems = left.length === 0 ? "No problems" : counted(left.length, "problem");
-  const rest = fixable > 0 ? `, of which --fix can mend ${fixable}` : "";
+  const rest = fixable > 0 ? `, of which --fix can fix ${fixable}` : "";
   return fixed > 0 ? `Fixed ${fixed}. ${problems} left${rest}.` : `${problems}${rest}.`;
 }
 
@@ -152,13 +152,16 @@ async function examineStore(this: Command): Promise<void> {
 }
 
 export function addDoctorCommand(program: Command): void {
-  addCommand(
-    program,
-    "doctor",
-    "Examine the whole store and the agents that use it, and name a remedy for each fault.",
-    "doctor",
-    "doctor --fix",
-  )
-    .option("--fix", "mend what is safe to mend; it deletes no memory")
+  addCommand(program, "doctor", {
+    summary: "Find problems in the store and in your coding agents' setup.",
+    details: `It shows where stilltrue keeps its files, and gives a remedy for each finding.
+
+      For each coding agent, it shows where the MCP server is registered, whether the server answers, and
+      when the hook last ran. It tries the server on an empty store, and never runs a command that a
+      project's file chooses. It cannot see whether you have switched the server off inside the agent.`,
+    exits: "Exits 1 if a problem remains. Advice alone exits 0.",
+    examples: ["doctor", "doctor --fix"],
+  })
+    .option("--fix", "fix the problems that are safe to fix, which never loses a memory")
     .action(examineStore);
 }

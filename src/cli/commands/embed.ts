@@ -14,7 +14,7 @@ function showConsolidation({ compared, proposed, notices, dryRun }: ConsolidateR
     .slice(0, MOST_SHOWN)
     .map(({ kind, memory, other }) =>
       [
-        paint("bold", kind === "conflict" ? "In conflict" : "Much alike"),
+        paint("bold", kind === "conflict" ? "In conflict" : "Duplicates"),
         showMemory(memory),
         showMemory(other),
       ].join("\n"),
@@ -52,25 +52,30 @@ function showEmbedded({ embedded, wordsOnly, model, notices }: EmbedResult): str
     [
       `Embedded ${memories(embedded)} with ${oneLine(model)}.`,
       wordsOnly > 0 &&
-        `Found by words only, since the model refuses or cannot read them: ${memories(wordsOnly)}.`,
+        `${memories(wordsOnly)} can be found only by keywords, because the embedding model refuses or cannot read the text.`,
     ],
     notices,
   );
 }
 
-export function addMeaningCommands(program: Command): void {
-  addCommand(
-    program,
-    "consolidate",
-    "Send contradictions and near-duplicates to review.",
-    "consolidate --all --dry-run",
-  )
+export function addEmbeddingCommands(program: Command): void {
+  addCommand(program, "consolidate", {
+    summary: "Find conflicts and duplicates among the stored memories.",
+    details: "Each pair goes to the review queue. No memory is retired.",
+    exits: "Exits 2 if the embedding model failed, so that memories were compared by keywords only.",
+    examples: ["consolidate --all --dry-run"],
+  })
     .option("--dry-run", "only show what it finds")
     .hook("preAction", requireNamedStore)
     .action(answering(consolidate, showConsolidation));
 
-  addCommand(program, "embed", "Fill in missing vectors, as after a change of model.", "embed --all")
-    .option("--drop-others", "then delete the vectors of other models")
+  addCommand(program, "embed", {
+    summary: "Prepare memories for search by meaning.",
+    details: "It computes the vectors that are missing, such as after you change the embedding model.",
+    exits: "Exits 1 if some memories could not be embedded. Run it again to retry those.",
+    examples: ["embed --all"],
+  })
+    .option("--drop-others", "afterwards, delete the vectors of other embedding models")
     .hook("preAction", requireNamedStore)
     .action(answering(embed, showEmbedded));
 }

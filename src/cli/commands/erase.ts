@@ -4,6 +4,7 @@ import type { Scope } from "../../model/scope.js";
 import type { EraseResult } from "../../operations/erase/perform.js";
 import type { EraseOptions } from "../../store.js";
 import { memories, oneLine } from "../../text/display/values.js";
+import type { CommandHelp } from "../define.js";
 import {
   addCommand,
   type Invocation,
@@ -19,7 +20,11 @@ import { showAffected } from "../output/reports.js";
 import { showNotices } from "../output/text.js";
 import { requireConsent } from "../terminal.js";
 
-const BACKUP_STATES = { holds: "still holds it", scrubbed: "scrubbed", unreadable: "could not be scrubbed" };
+const BACKUP_STATES = {
+  holds: "still contains it",
+  scrubbed: "scrubbed",
+  unreadable: "could not be scrubbed",
+};
 
 function showErasure({ erased, redacted, backups, notices, dryRun }: EraseResult): string {
   const changes = [
@@ -110,40 +115,40 @@ async function textSpan({
   };
 }
 
-function addErasingCommand(program: Command, usage: string, summary: string, ...examples: string[]): Command {
-  return addCommand(program, usage, summary, ...examples)
-    .option("--dry-run", "only show what would go")
-    .option("--scrub-backups", "also take it out of the backups that hold it (the default)")
-    .option("--no-scrub-backups", "leave the backups to the next upkeep")
+function addErasingCommand(program: Command, usage: string, help: CommandHelp): Command {
+  const exits = `This cannot be undone, so it asks first. Exits 1 if the text is still in the store's files or in a
+    backup that could not be scrubbed. "stilltrue maintain" finishes the work.`;
+  return addCommand(program, usage, { ...help, exits })
+    .option("--dry-run", "only show which memories would change")
+    .option("--scrub-backups", "also take the text out of the backups (the default)")
+    .option("--no-scrub-backups", "let the next upkeep scrub the backups")
     .hook("preAction", requireNamedStore);
 }
 
 export function addErasingCommands(program: Command): void {
-  addErasingCommand(
-    program,
-    "erase <id>",
-    "Remove a memory with all its versions.",
-    "erase k3f --dry-run",
-  ).action(erasing(oneMemory));
+  addErasingCommand(program, "erase <id>", {
+    summary: "Erase a memory with all its versions.",
+    details: 'To retire a memory in a way that you can undo, use "stilltrue forget".',
+    examples: ["erase k3f --dry-run"],
+  }).action(erasing(oneMemory));
 
-  addErasingCommand(
-    program,
-    "erase-scope",
-    "Remove all memories of a user, project, agent or session.",
-    "erase-scope --user u-1042",
-    "erase-scope --this-project",
-  )
-    .option("--this-project", "the project of this folder")
-    .option("--shared", "the memories that every scope sees")
+  addErasingCommand(program, "erase-scope", {
+    summary: "Erase all memories of a user, project, agent or session.",
+    details: `Name the scope with --user, --project, --this-project, --agent and --session, or with --shared
+      alone. Variables and the config file do not count. Narrower scopes are erased too, so --user erases
+      that user in every project.`,
+    examples: ["erase-scope --user u-1042", "erase-scope --this-project"],
+  })
+    .option("--this-project", "erase the project of this folder")
+    .option("--shared", "erase the shared memories, which every scope sees")
     .action(erasing(wholeScope));
 
-  addErasingCommand(
-    program,
-    "redact <text...>",
-    "Take a text out of all versions. A dash reads it from standard input.",
-    'redact "Project Bluebird" --all',
-    "redact - --yes < leaked-token.txt",
-  )
-    .option("--id <id>", "only in this memory's versions")
+  addErasingCommand(program, "redact <text...>", {
+    summary: "Replace a text with [redacted] in every memory of the scope and its history.",
+    details: `A dash reads the text from standard input, which keeps it out of your shell's history. Add
+      --all to cover every scope. If the text is a leaked secret, rotate the secret too.`,
+    examples: ['redact "Project Bluebird" --all', "redact - --yes < leaked-token.txt"],
+  })
+    .option("--id <id>", "redact only the versions of this memory")
     .action(erasing(textSpan));
 }

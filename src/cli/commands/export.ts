@@ -19,7 +19,7 @@ function targetOf(output: string, db: string): string {
   const path = existsSync(named) ? realpathSync(named) : named;
   const refuse = (why: string) => new StilltrueError("invalid", `${named} ${why}. Name another file.`);
   if (existsSync(path) && !statSync(path).isFile()) throw refuse("is a folder, a pipe or a device");
-  if (!existsSync(dirname(path))) throw refuse("lies in a folder that does not exist");
+  if (!existsSync(dirname(path))) throw refuse("is in a folder that does not exist");
   const store = existsSync(db) ? realpathSync(db) : db;
   if (["", "-wal", "-shm"].some((ending) => path === store + ending)) throw refuse("is the store itself");
   return path;
@@ -74,18 +74,24 @@ const exportMemories = withStore<{ format?: Format; output?: string }>(
 );
 
 export function addExportCommand(program: Command): void {
-  addCommand(
-    program,
-    "export",
-    "Write out the memories with their history, or as Markdown or CSV.",
-    "export --all --output memory.jsonl",
-    "export --format markdown",
-    "export --output memory.csv",
-  )
+  addCommand(program, "export", {
+    summary: "Export the memories as JSON Lines, Markdown or CSV.",
+    details: `JSON Lines includes the history, and "stilltrue import" reads it back. Add --all for every
+      scope.`,
+    examples: [
+      "export --all --output memory.jsonl",
+      "export --format markdown",
+      "export --output memory.csv",
+    ],
+  })
     .addOption(
-      choice("--format <format>", "by default jsonl, or what the file's name ends in", EXPORT_FORMATS),
+      choice(
+        "--format <format>",
+        "the format, which by default follows the ending of --output, or is jsonl",
+        EXPORT_FORMATS,
+      ),
     )
-    .option("-o, --output <file>", "write a private file, and not to standard output")
+    .option("-o, --output <file>", "write to this file, which only you can read, instead of standard output")
     .hook("preAction", requireNamedStore)
     .action(exportMemories);
 }

@@ -17,7 +17,7 @@ async function serve(respond: (event: HookEvent) => Promise<Reply>, host?: HookH
     if (process.stdin.isTTY) {
       throw new StilltrueError(
         "invalid",
-        'A coding agent runs this command, once "stilltrue setup" has told it to.',
+        'This command is for a coding agent to run. To register it, run "stilltrue setup".',
       );
     }
     const event = await (await import("../hook/event.js")).readEvent(process.stdin, host);
@@ -40,23 +40,32 @@ export async function refuseHookCall(usageError: unknown): Promise<void> {
 }
 
 export function addHookCommand(program: Command): void {
-  addCommand(
-    program,
-    "hook",
-    "Answer a coding agent's event on standard input.",
-    "hook < event.json",
-    "hook --host codex --capture < event.json",
-  )
+  addCommand(program, "hook", {
+    summary: "Give a coding agent your memories automatically. The agent runs this command.",
+    details: `"stilltrue setup" registers it, and it reads the agent's event on standard input. At the start
+      of a conversation it gives the pinned memories and the stale lines of memory files. At each prompt it
+      gives up to five relevant memories, and any change to those that it gave before. At the end it expires
+      the working notes.
+
+      It searches by keywords only, and must use the same --db as the MCP server.`,
+    exits: `Always exits 0, so that it never blocks a prompt. A problem is reported to you once in each
+      conversation.`,
+    examples: ["hook < event.json", "hook --host codex --capture < event.json"],
+  })
     .addOption(
-      new Option("--host <name>", "the agent that it is registered for (default: told by the event)").choices(
-        HOOK_HOSTS,
-      ),
+      new Option(
+        "--host <name>",
+        "the coding agent that it is registered for; by default, detected from the event",
+      ).choices(HOOK_HOSTS),
     )
-    .option("--learn", "at the end, store what you said of yourself in the transcript")
-    .option("--capture", "at the end, propose memories from the transcript")
+    .option("--learn", "when the conversation ends, store what you said about yourself")
+    .option(
+      "--capture",
+      "when the conversation ends, store your decisions and preferences as pending memories",
+    )
     .option(
       "--timeout <seconds>",
-      "wait this long for all the work (default: 8 for the memories, and 1 for the rest)",
+      "how long to wait for all the work; the agent must wait 2 seconds longer (default: 8 for the memories, and 1 more for the rest)",
       toMilliseconds(600),
     )
     .action(function (this: Command) {

@@ -12,7 +12,7 @@ import { showProgress, withProgress } from "../output/text.js";
 import { exitOnSignals, requireConsent } from "../terminal.js";
 
 const formatOption = () =>
-  choice("--format <format>", "how to write it", ["text", "markdown"]).default("text");
+  choice("--format <format>", "the form of the output", ["text", "markdown"]).default("text");
 
 interface DigestFlags {
   since?: string;
@@ -28,17 +28,19 @@ const digest = withStore<DigestFlags>(async ({ store, flags, options: { format, 
 });
 
 export function addDigestCommand(program: Command): void {
-  addCommand(
-    program,
-    "digest",
-    "Tell what was written, held and replaced in the last day.",
-    "digest --since 7d --format markdown",
-    'digest --all --quiet | mail -E -s "Agent memory" "$USER"',
-  )
-    .option("--since <when>", "a span such as 7d, or a date (default: 24h)")
-    .option("--limit <count>", "the most in each list (default: 20)", toNumber)
+  addCommand(program, "digest", {
+    summary: "Summarise what changed in the last day, and what waits for review.",
+    details: `It lists failing checks, doubts, and the memories that are new, pending, expired or retired.
+      The output is plain text that is safe to send by mail.`,
+    examples: [
+      "digest --since 7d --format markdown",
+      'digest --all --quiet | mail -E -s "Agent memory" "$USER"',
+    ],
+  })
+    .option("--since <when>", "how far back to look: a span such as 7d, or a date (default: 24h)")
+    .option("--limit <count>", "the most memories to show in each list (default: 20)", toNumber)
     .addOption(formatOption())
-    .option("--quiet", "print nothing when there is nothing to tell")
+    .option("--quiet", "print nothing if nothing changed and nothing waits for review")
     .hook("preAction", requireNamedStore)
     .action(digest);
 }
@@ -75,10 +77,10 @@ function toSteps(value: string, earlier?: string[]): string[] {
 
 export function addUpkeepOptions(command: Command): Command {
   return command
-    .option("--backup-folder <folder>", "where backups go (default: backups, beside the store)", toFolder)
-    .option("--keep <count>", "how many days of backups stay", toCount)
-    .option("--purge", "after the backup, also delete what expired or was retired long ago")
-    .option("--skip <steps>", `leave out any of: ${STEP_NAMES.join(", ")}`, toSteps);
+    .option("--backup-folder <folder>", "where backups go (default: backups, next to the store)", toFolder)
+    .option("--keep <count>", "how many days of backups to keep (default: 14)", toCount)
+    .option("--purge", "once the backup has succeeded, also delete for good what prune --purge deletes")
+    .option("--skip <steps>", `skip some of these steps: ${STEP_NAMES.join(", ")}`, toSteps);
 }
 
 /** The upkeep knows no scope, so whoever has typed one would lose more than was meant. */
@@ -95,7 +97,7 @@ export async function consentToPurge(command: Command, what: string): Promise<vo
   refuseScope(command);
   const look = "stilltrue prune --all --purge --dry-run";
   const remedy = `Add --yes, or look first with: ${look}`;
-  await requireConsent(flagsOf(command), what, `To see what is dead: ${look}`, remedy);
+  await requireConsent(flagsOf(command), what, `To see what would be deleted: ${look}`, remedy);
 }
 
 function showStep({ step, done, total }: MaintainProgress): void {
@@ -105,7 +107,7 @@ function showStep({ step, done, total }: MaintainProgress): void {
 async function maintain(this: Command): Promise<void> {
   const flags = flagsOf(this);
   const { backupFolder, keep, purge, skip, format, countsOnly } = this.opts<MaintainFlags>();
-  if (purge) await consentToPurge(this, "delete the dead memories of every scope");
+  if (purge) await consentToPurge(this, "delete the expired and long-retired memories of every scope");
   const { openFromFlags, refuseAbsentStore } = await import("../open.js");
   // Or a job would report good backups of a store that has vanished.
   await refuseAbsentStore(flags);
@@ -128,15 +130,17 @@ async function maintain(this: Command): Promise<void> {
 }
 
 export function addMaintainCommand(program: Command): void {
-  const command = addCommand(
-    program,
-    "maintain",
-    "Follow memory files, and verify, back up, prune, embed and digest the whole store.",
-    "maintain",
-    "maintain --backup-folder ~/backups --keep 30 --skip embed",
-  );
+  const command = addCommand(program, "maintain", {
+    summary: "Run the daily upkeep of the whole store.",
+    details: `The steps are erasures (finish any that were interrupted), follow (apply changes in imported
+      memory files), repair, verify, backup, prune, embed and digest. If one fails, the others still run. It
+      covers every scope, wherever you start it. "stilltrue schedule install" has it run every day.`,
+    exits: `Exits 2 if a step failed or there is no store, and otherwise 1 if a memory fails its checks.
+      Exits 0 if another run is doing the upkeep.`,
+    examples: ["maintain", "maintain --backup-folder ~/backups --keep 30 --skip embed"],
+  });
   addUpkeepOptions(command)
     .addOption(formatOption())
-    .option("--counts-only", "print no text of a memory, as for a log")
+    .option("--counts-only", "print only counts and no facts, which is safe for a log")
     .action(maintain);
 }

@@ -11,17 +11,17 @@ import { scopeInWords, showMemories, showWholeMemory } from "../output/memory.js
 import { showHistory } from "../output/reports.js";
 import { paint } from "../output/text.js";
 
-function addFilters(command: Command): Command {
+function addFilters(defaultLimit: number, command: Command): Command {
   return command
-    .option("-n, --limit <count>", "how many to show", toNumber)
-    .option("--status <list>", `all, or some of: ${STATUSES.join(", ")}`, (value) =>
+    .option("-n, --limit <count>", `the most memories to show (default: ${defaultLimit})`, toNumber)
+    .option("--status <list>", `all, or some of ${STATUSES.join(", ")} (default: live)`, (value) =>
       value === "all" ? value : toList(value),
     )
-    .option("--as-of <when>", "what was believed at this past time")
-    .option("-k, --key <slot>", "only on this key")
-    .option("--subject <topic>", "only on this subject")
-    .addOption(choice("--kind <kind>", "only of this kind", KINDS))
-    .addOption(choice("--tier <tier>", "only of this tier", TIERS))
+    .option("--as-of <when>", "show what was believed at this past time")
+    .option("-k, --key <slot>", "only memories with this key")
+    .option("--subject <topic>", "only memories on this subject")
+    .addOption(choice("--kind <kind>", "only memories of this kind", KINDS))
+    .addOption(choice("--tier <tier>", "only durable memories, or only working notes (session)", TIERS))
     .option("--pinned", "only pinned memories");
 }
 
@@ -41,15 +41,15 @@ function showList({ memories, cursor }: ListResult, { store: { scope } }: Invoca
 
 export function addReadingCommands(program: Command): void {
   addFilters(
-    addCommand(
-      program,
-      "recall <query...>",
-      "Find the memories that answer a question.",
-      'recall "how do we install?"',
-      'recall deploy --as-of "3 months ago"',
-    ),
+    10,
+    addCommand(program, "recall <query...>", {
+      summary: "Find the memories that answer a question.",
+      details: `It searches the live memories by keywords and by meaning, and shows each with its date, source
+      and warnings. A question can name a time, such as "last week".`,
+      examples: ['recall "how do we install?"', 'recall deploy --as-of "3 months ago"'],
+    }),
   )
-    .addOption(choice("--by <what>", "what to search by", ["both", "keywords", "meaning"]))
+    .addOption(choice("--by <what>", "how to search; by default, both ways", ["both", "keywords", "meaning"]))
     .action(
       answering(
         async ({ store, args, options }: Invocation<RecallOptions>) =>
@@ -58,15 +58,15 @@ export function addReadingCommands(program: Command): void {
       ),
     );
 
-  addCommand(
-    program,
-    "context [query...]",
-    "Print a block for a prompt.",
-    'context "deploying" --max-tokens 500',
-  )
-    .option("--max-tokens <count>", "the block's budget (default: 1000)", toNumber)
-    .option("-n, --limit <count>", "the most matches to show", toNumber)
-    .option("--profile", "add the user's standing facts, whatever the query")
+  addCommand(program, "context [query...]", {
+    summary: "Print the relevant memories as a block for a language model's prompt.",
+    details: `The block has the pinned memories and the best matches. With no query, it has what changed
+      lately and what is used most.`,
+    examples: ['context "deploying" --max-tokens 500'],
+  })
+    .option("--max-tokens <count>", "the most tokens that the block may take (default: 1000)", toNumber)
+    .option("-n, --limit <count>", "the most matches to show, besides pinned memories", toNumber)
+    .option("--profile", "add the user's standing facts, such as an allergy, whatever the query")
     .action(
       answering(
         async ({ store, args, options }: Invocation<ContextOptions>) =>
@@ -75,20 +75,25 @@ export function addReadingCommands(program: Command): void {
       ),
     );
 
-  addFilters(addCommand(program, "list", "List memories, newest first.", "list --status expired,forgotten"))
-    .option("--cursor <cursor>", "go on from an earlier page")
+  addFilters(
+    100,
+    addCommand(program, "list", {
+      summary: "List memories, newest first.",
+      examples: ["list --status expired,forgotten"],
+    }),
+  )
+    .option("--cursor <cursor>", "continue from an earlier page, which printed this cursor")
     .action(answering(({ store, options }: Invocation<ListOptions>) => store.list(options), showList));
 
-  addCommand(program, "get <id>", "Show all of one memory.", "get k3f").action(
-    answeringById((store, id) => store.get(id), showWholeMemory),
-  );
+  addCommand(program, "get <id>", {
+    summary: "Show every field of one memory.",
+    examples: ["get k3f"],
+  }).action(answeringById((store, id) => store.get(id), showWholeMemory));
 
-  addCommand(
-    program,
-    "history <id>",
-    "Show every version of a memory, and each change.",
-    "history k3f",
-  ).action(
+  addCommand(program, "history <id>", {
+    summary: "Show every version of a memory, and who changed it and why.",
+    examples: ["history k3f"],
+  }).action(
     answeringById(
       (store, id) => store.history(id),
       (history, { store }) => showHistory(history, store.scope),

@@ -32,7 +32,7 @@ import { showAdvice } from "../output/repair.js";
 import { paint, showNotices, wrap } from "../output/text.js";
 import { isInteractive, Keyboard } from "../terminal.js";
 
-/** A held memory is shown whole: nobody should approve words or checks that they have not seen. */
+/** A pending memory is shown whole: nobody should approve words or checks that they have not seen. */
 function showItem(item: ReviewItem, scope: HandleScope): string {
   const { memory, related, request, changeReason } = item;
   return [
@@ -209,11 +209,11 @@ class Sitting {
 }
 
 const PLAIN_VERBS = {
-  restore: "Serve a retired memory again.",
-  approve: "Accept a held memory, or an agent's change.",
-  dismiss: "Take a memory out of review as it is.",
-  pin: "Keep a memory in every context, and from decay.",
-  unpin: "Let a pinned memory age again.",
+  restore: "Make a retired or expired memory live again.",
+  approve: "Approve a pending memory, or an agent's change.",
+  dismiss: "Take a memory out of the review queue without confirming it.",
+  pin: "Put a memory in every context, and keep its confidence from falling.",
+  unpin: "Unpin a memory, so that it ages like any other.",
 } as const;
 
 async function forget(store: Store, id: string, { options }: Invocation<ForgetOptions>) {
@@ -236,26 +236,30 @@ async function review({
 }
 
 export function addDecidingCommands(program: Command): void {
-  addCommand(
-    program,
-    "review",
-    "Go through what waits for you, one key each.",
-    "review",
-    "review --all --list",
-  )
-    .option("-n, --limit <count>", "how many to take", toNumber, 20)
-    .option("--list", "only list them")
+  addCommand(program, "review", {
+    summary: "Go through the memories that need your decision.",
+    details: `The review queue has memories that are pending, in conflict, failing a check, or old. At a
+      terminal you see one at a time, and settle it with one of the keys shown. Each decision is saved at
+      once, and "u" undoes it. Without a terminal, the queue is only printed.`,
+    examples: ["review", "review --all --list"],
+  })
+    .option("-n, --limit <count>", "the most memories to go through", toNumber, 20)
+    .option("--list", "only print the queue")
     .addOption(
-      choice("--for <who>", "whose part of the queue (default: yours, and with --json all)", [
+      choice("--for <who>", "whose part of the queue to show; by default yours, or with --json all", [
         ...PARTIES,
         "all",
       ]),
     )
     .action(withStore(review));
 
-  addCommand(program, "confirm <id>", "Say that a memory is still true.", "confirm k3f --expires 30d")
+  addCommand(program, "confirm <id>", {
+    summary: "Say that a memory is still true.",
+    details: "This renews its confidence. To bring back an expired memory, use restore.",
+    examples: ["confirm k3f --expires 30d"],
+  })
     .addOption(expiresOption())
-    .option("--evidence <what>", "what shows it")
+    .option("--evidence <what>", "what shows that it is still true")
     .addOption(citeOption())
     .action(
       answeringById(
@@ -265,18 +269,20 @@ export function addDecidingCommands(program: Command): void {
       ),
     );
 
-  addCommand(
-    program,
-    "forget <id>",
-    "Retire a memory. It stays in history.",
-    'forget k3f --reason "we dropped it"',
-  )
-    .option("--reason <why>", "why it no longer holds")
-    .option("--superseded-by <id>", "a stored memory that replaces it")
+  addCommand(program, "forget <id>", {
+    summary: "Retire a memory that is no longer true.",
+    details: "It stays in history, and restore brings it back. To get rid of its text for good, use erase.",
+    examples: ['forget k3f --reason "we dropped it"'],
+  })
+    .option("--reason <why>", "why it is no longer true")
+    .option("--superseded-by <id>", "the id of a stored memory that replaces it")
     .action(answeringById(forget, showChange));
 
-  addCommand(program, "reject <id>", "Refuse a held memory, or undo an agent's change.", "reject k3f")
-    .option("--reason <why>", "why it is refused")
+  addCommand(program, "reject <id>", {
+    summary: "Reject a pending memory, or undo an agent's change.",
+    examples: ["reject k3f"],
+  })
+    .option("--reason <why>", "why you reject it")
     .action(
       answeringById(
         (store, id, { options }: Invocation<{ reason?: string }>) => store.reject(id, options),
@@ -285,7 +291,7 @@ export function addDecidingCommands(program: Command): void {
     );
 
   for (const verb of Object.keys(PLAIN_VERBS) as (keyof typeof PLAIN_VERBS)[]) {
-    addCommand(program, `${verb} <id>`, PLAIN_VERBS[verb], `${verb} k3f`).action(
+    addCommand(program, `${verb} <id>`, { summary: PLAIN_VERBS[verb], examples: [`${verb} k3f`] }).action(
       answeringById(async (store, id) => store[verb](id), showChange),
     );
   }

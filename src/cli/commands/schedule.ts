@@ -4,6 +4,7 @@ import { parseInput, settingsInput } from "../../operations/input/parse.js";
 import { inert, localTime } from "../../text/display/values.js";
 import { shellWord } from "../../util/text.js";
 import { expandPath, lastingName, locateSelf, readConfig, storePathOf } from "../config.js";
+import type { CommandHelp } from "../define.js";
 import { addCommand, flagsOf, printResult, refuseAgent } from "../define.js";
 import { FINDINGS, reportUndone } from "../failure.js";
 import type { GlobalOptions } from "../global-options.js";
@@ -89,7 +90,7 @@ function targetOf(flags: GlobalOptions, { scheduler, system = false }: ScheduleF
   if (db === "" || db === ":memory:") {
     throw new StilltrueError(
       "invalid",
-      "Only a store that lasts can be scheduled. Give --db a file's path or a URL.",
+      "A store in memory cannot be scheduled. Give --db a file's path or a URL.",
     );
   }
   return { db, account, scheduler, system };
@@ -114,7 +115,7 @@ async function install(this: Command): Promise<void> {
   const db = lastingName(target.db, readConfig(), "a job's command line");
   const env = environmentOf(flags);
   if (options.purge && !options.dryRun)
-    await consentToPurge(this, "delete the dead memories of every scope each day,");
+    await consentToPurge(this, "delete the expired and long-retired memories of every scope each day,");
   const backupFolder = options.backupFolder && expandPath(options.backupFolder, ".");
   const result = await (await loadJobs()).installJob(target, {
     ...options,
@@ -144,29 +145,51 @@ async function remove(this: Command): Promise<void> {
 }
 
 export function addScheduleCommand(program: Command): void {
-  const schedule = addCommand(program, "schedule", "Have maintain run every day.", "schedule install");
-  const add = (verb: string, summary: string, ...examples: string[]) =>
-    addCommand(schedule, verb, summary, ...examples)
-      .addOption(choice("--scheduler <which>", "in place of the one that is found", SCHEDULERS))
-      .option("--system", "systemd's system units, which run without a login");
+  const schedule = addCommand(program, "schedule", {
+    summary: "Have the system run the upkeep every day.",
+    examples: ["schedule install"],
+  });
+  const add = (verb: string, help: CommandHelp) =>
+    addCommand(schedule, verb, help)
+      .addOption(
+        choice("--scheduler <which>", "use this scheduler instead of the one that is detected", SCHEDULERS),
+      )
+      .option("--system", "use systemd's system units, which run while you are logged out; needs sudo");
 
   addUpkeepOptions(
-    add(
-      "install",
-      "Install a daily job for this store, or replace it.",
-      "schedule install --dry-run",
-      "schedule install --at 12:30 --backup-folder ~/backups --keep 30",
-    ),
+    add("install", {
+      summary: "Install a daily job that runs maintain on this store, or replace the job.",
+      details: `It uses launchd on macOS, systemd where a user manager answers, and otherwise cron. systemd
+      makes up for a missed run, launchd does so after sleep, and cron does not. On Windows, have Task
+      Scheduler run "stilltrue maintain --counts-only".
+
+      The job names this Node and this stilltrue by their full paths, so install it again after either
+      moves. It reads the config file at each run, gets no keys or passwords from your variables, and logs
+      no facts.`,
+      exits: "Exits 1 if there is no crontab program, after printing the line to schedule.",
+      examples: [
+        "schedule install --dry-run",
+        "schedule install --at 12:30 --backup-folder ~/backups --keep 30",
+      ],
+    }),
   )
-    .option("--at <HH:MM>", "when, on this machine's clock", toTimeOfDay, "04:00")
-    .option("--dry-run", "only show the files and commands")
+    .option("--at <HH:MM>", "the time of day, on this machine's clock", toTimeOfDay, "04:00")
+    .option("--dry-run", "only show the files that would be written and the commands that would run")
     .action(install);
 
-  add("status", "Show where the job is installed, and when it ran and will run.", "schedule status").action(
-    status,
-  );
+  add("status", {
+    summary: "Show the job, the last upkeep and, with systemd, the next run.",
+    details: "Give the same --db as you gave to install.",
+    exits: "Exits 1 if the job is stopped, its program is gone, or a step of the last upkeep failed.",
+    examples: ["schedule status"],
+  }).action(status);
 
-  add("remove", "Remove the job. The store and its backups stay.", "schedule remove")
-    .option("--dry-run", "only show what would go")
+  add("remove", {
+    summary: "Remove the job. The store and its backups stay.",
+    details: "Give the same --db as you gave to install.",
+    exits: "Exits 2 if a job is left running.",
+    examples: ["schedule remove"],
+  })
+    .option("--dry-run", "only show which jobs would be removed")
     .action(remove);
 }

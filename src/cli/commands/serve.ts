@@ -54,7 +54,7 @@ async function withWholeStore(command: Command, use: (opened: Opened) => Promise
   const flags = flagsOf(command);
   refuseAgent(flags, "start the server");
   await usingStore({ ...flags, all: true }, use);
-  // A download of the model would keep the process.
+  // A download of the embedding model would keep the process.
   process.stdout.write("", () => process.stderr.write("", () => process.exit()));
 }
 
@@ -116,33 +116,40 @@ function ui(this: Command): Promise<void> {
 }
 
 const portOption = (port: number) =>
-  new Option("--port <number>", "0 takes any free one").argParser(toWholeNumber(0, 65_535)).default(port);
+  new Option("--port <number>", "the port to listen on; 0 takes any free port")
+    .argParser(toWholeNumber(0, 65_535))
+    .default(port);
 
 export function addServeCommands(program: Command): void {
   const toRate = toWholeNumber(1, 1_000_000_000);
-  addCommand(program, "ui", "Open the review page in a browser, signed in.", "ui", "ui --no-open --port 8080")
+  addCommand(program, "ui", {
+    summary: "Review and edit your memories in a browser.",
+    details: `It starts a server on this machine, and opens the review page with a link that signs you in.
+      Ctrl-C stops the server.`,
+    examples: ["ui", "ui --no-open --port 8080"],
+  })
     .addOption(portOption(0))
-    .option("--no-open", "only print the link")
+    .option("--no-open", "only print the link, and open no browser")
     .action(ui);
-  addCommand(
-    program,
-    "serve",
-    "Serve the page, REST and MCP over HTTP, to holders of tokens.",
-    "serve --port 8080",
-    "serve --host 0.0.0.0 --allow-host memory.example.com",
-  )
+  addCommand(program, "serve", {
+    summary: "Serve the review page, the REST API and MCP over HTTP.",
+    details: `Each caller needs a token from "stilltrue token create". Requests are logged to standard
+      error.`,
+    examples: ["serve --port 8080", "serve --host 0.0.0.0 --allow-host memory.example.com"],
+  })
     .addOption(portOption(DEFAULT_PORT))
-    .option("--host <address>", "where to listen", LOOPBACK)
-    .option("--allow-host <name>", "a name by which others reach it; may be repeated", toHosts)
-    .option("--rate-limit <number>", "requests a minute for each token (default: 60000)", toRate)
+    .option("--host <address>", "the address to listen on", LOOPBACK)
+    .option("--allow-host <name>", "a host name by which others reach the server; may be repeated", toHosts)
+    .option("--rate-limit <number>", "the most requests a minute for each token (default: 60000)", toRate)
     .option(
       "--address-rate-limit <number>",
-      "the same for an address with no valid token (default: 600)",
+      "the most requests a minute from an address with no valid token (default: 600)",
       toRate,
     )
     .action(serve);
 }
 
+/** In milliseconds: how long calls that are under way may take once the agent has closed the input. */
 const LAST_ANSWERS = 30_000;
 
 async function serveMcp(this: Command): Promise<void> {
@@ -170,12 +177,18 @@ async function serveMcp(this: Command): Promise<void> {
   // Closing writes the last uses, and waits for calls that are under way.
   const leave = () => store.close().then(() => process.exit());
   for (const event of ["beforeExit", "SIGINT", "SIGTERM"]) process.once(event, leave);
-  // A download of the model would outlive the client.
+  // A download of the embedding model would outlive the client.
   process.stdin.once("end", () => setTimeout(leave, LAST_ANSWERS).unref());
 }
 
 export function addMcpCommand(program: Command): void {
-  addCommand(program, "mcp", "Serve this project's memory to an agent, on stdio.", "mcp --agent-writes hold")
+  addCommand(program, "mcp", {
+    summary: "Run the MCP server, which gives a coding agent its memory tools.",
+    details: `"stilltrue setup" registers it, and the agent starts it and talks to it on stdio. The project
+      is the folder that --root names, or else CLAUDE_PROJECT_DIR, or else the working folder. It always has
+      the rights of an agent.`,
+    examples: ["mcp --agent-writes hold"],
+  })
     .option("--needs-repository", "do not start outside a git repository, unless --root names the project")
     .action(serveMcp);
 }

@@ -19,7 +19,7 @@ function showToken(token: TokenInfo): string {
   const details = [
     name !== null && oneLine(name),
     rightsInWords(token),
-    expiresAt === null ? "never ends" : `${expired ? "ended" : "ends"} ${dated(expiresAt)}`,
+    expiresAt === null ? "never expires" : `${expired ? "expired" : "expires"} ${dated(expiresAt)}`,
   ];
   return `${paint("cyan", id)}  ${details.filter(Boolean).join(" · ")}`;
 }
@@ -71,35 +71,35 @@ function create(this: Command): Promise<void> {
 
 export function addTokenCommand(program: Command): void {
   const example = "token create --project shop --actor agent --expires 90d";
-  const token = addCommand(
-    program,
-    "token",
-    "Create, list and revoke the server's tokens.",
-    example,
-    "token list",
-  );
+  const token = addCommand(program, "token", {
+    summary: "Manage the tokens that give access to the HTTP server.",
+    examples: [example, "token list"],
+  });
   token.usage("create|list|revoke");
-  addCommand(
-    token,
-    "create",
-    "Make a token for the scope that --user, --project, --agent and --session name, with the rights of --actor.",
-    example,
-    "token create --user ana --actor person --read-only --name dashboard",
-    "token create --service --project shop --name backend",
-  )
-    .option("--expires <when>", "such as 30d or 2027-03-31 (default: never)")
-    .option("--read-only", "it may change nothing")
-    .option("--service", "for an application: each request names its user (default actor: person)")
-    .option("--metrics", "in place of a scope and an actor: it reads /metrics, and no memory")
-    .option("--name <text>", "what it is for")
+  addCommand(token, "create", {
+    summary: "Create a token. It is shown only once.",
+    details: "Name its scope with --user, --project, --agent and --session, and its rights with --actor.",
+    examples: [
+      example,
+      "token create --user ana --actor person --read-only --name dashboard",
+      "token create --service --project shop --name backend",
+    ],
+  })
+    .option("--expires <when>", "when it expires, such as 30d or 2027-03-31 (default: never)")
+    .option("--read-only", "let it read, but change nothing")
+    .option(
+      "--service",
+      "for an application with many users: each request names its user (default actor: person)",
+    )
+    .option("--metrics", "let it read only /metrics; it needs no scope or actor")
+    .option("--name <text>", "a label that says what it is for")
     .action(create);
-  addCommand(token, "list", "Show every token's id, scope and rights.", "token list").action((_, command) =>
-    onTokens(command, (store) => store.listTokens(), showTokens),
-  );
-  addCommand(
-    token,
-    "revoke <id>",
-    "End a token, named by its id or in full.",
-    "token revoke k3f9q2m7xw",
-  ).action((id, _, command) => onTokens(command, (store) => store.revokeToken(id), showRevoked));
+  addCommand(token, "list", {
+    summary: "List every token's id, scope and rights.",
+    examples: ["token list"],
+  }).action((_, command) => onTokens(command, (store) => store.listTokens(), showTokens));
+  addCommand(token, "revoke <id>", {
+    summary: "Revoke a token, named by its id or in full.",
+    examples: ["token revoke k3f9q2m7xw"],
+  }).action((id, _, command) => onTokens(command, (store) => store.revokeToken(id), showRevoked));
 }

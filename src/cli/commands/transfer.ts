@@ -24,8 +24,8 @@ interface CaptureFlags {
   dryRun?: boolean;
 }
 
-const CONVERSATIONS =
-  "The file holds messages as JSON or JSON Lines, or is a transcript of Claude Code, Codex or Gemini CLI.";
+const CONVERSATIONS = `The file has messages as JSON or JSON Lines, or is a transcript of Claude Code, Codex or
+  Gemini CLI. A dash reads standard input.`;
 
 async function conversationIn(file: string) {
   const [{ bytesOf }, { readConversation }] = await Promise.all([
@@ -65,31 +65,37 @@ const learn = withStore<LearnOptions>(async ({ store, flags, args: [file = "-"],
 });
 
 export function addLearnCommand(program: Command): void {
-  addCommand(
-    program,
-    "learn <file>",
-    "Store what the user said of themselves in a conversation.",
-    "learn messages.json --user ana --dry-run",
-    'learn - --source "support chat 4711" < messages.jsonl',
-  )
-    .option("--source <source>", "what names the conversation (default: the file's name)")
+  addCommand(program, "learn <file>", {
+    summary: "Store what the user said about themselves in a conversation.",
+    details: `It reads only the user's turns. The memories are live at once, unless it is uncertain that a
+      person typed the turn.
+
+      ${CONVERSATIONS}`,
+    exits: `Exits 2 if the file has a broken line or no turn by the user. It also does if it learned nothing
+      and skipped a turn that is too long, or is in a language that it cannot read.`,
+    examples: [
+      "learn messages.json --user ana --dry-run",
+      'learn - --source "support chat 4711" < messages.jsonl',
+    ],
+  })
+    .option("--source <source>", "a name for the conversation (default: the file's name)")
     .option("--dry-run", "show what would be learned, and store nothing")
-    .addHelpText("after", CONVERSATIONS)
     .action(learn);
 }
 
 export function addCaptureCommand(program: Command): void {
-  addCommand(
-    program,
-    "capture <file>",
-    "Propose memories from the user's turns in a conversation.",
-    "capture messages.json --dry-run",
-    'capture - --source "support chat 4711" < messages.jsonl',
-  )
-    .option("--source <source>", "what names the conversation (default: the file's name)")
-    .option("--limit <count>", "the most to propose (default: 20)", toNumber)
-    .option("--dry-run", "show what would be proposed, and store nothing")
-    .addHelpText("after", CONVERSATIONS)
+  addCommand(program, "capture <file>", {
+    summary: "Store the user's decisions and preferences in a conversation, for you to review.",
+    details: `It looks in the user's turns for requests to remember, preferences, decisions and corrections.
+      Each is pending until you approve it.
+
+      ${CONVERSATIONS}`,
+    exits: "Exits 2 if the file has a broken line or no turn by the user.",
+    examples: ["capture messages.json --dry-run", 'capture - --source "support chat 4711" < messages.jsonl'],
+  })
+    .option("--source <source>", "a name for the conversation (default: the file's name)")
+    .option("--limit <count>", "the most memories to capture (default: 20)", toNumber)
+    .option("--dry-run", "show what would be captured, and store nothing")
     .action(capture);
 }
 
@@ -103,13 +109,16 @@ async function copy(this: Command, from: string, to: string): Promise<void> {
 }
 
 export function addCopyCommand(program: Command): void {
-  addCommand(
-    program,
-    "copy <from> <to>",
-    "Copy a whole store into an empty one, in SQLite or PostgreSQL, and verify it.",
-    "copy memory.db postgres://stilltrue@db.example.com/memory",
-    "copy postgres://stilltrue@db.example.com/memory memory.db",
-  ).action(copy);
+  addCommand(program, "copy <from> <to>", {
+    summary: "Copy a whole store, such as from SQLite to PostgreSQL.",
+    details: `The target must be empty. The copy is verified before it is committed. Stop whatever writes to
+      the source first.`,
+    exits: "Exits 1 if the source changed meanwhile, or the target cannot store the vectors.",
+    examples: [
+      "copy memory.db postgres://stilltrue@db.example.com/memory",
+      "copy postgres://stilltrue@db.example.com/memory memory.db",
+    ],
+  }).action(copy);
 }
 
 const FORMATS = `Formats:
@@ -119,10 +128,10 @@ const FORMATS = `Formats:
               stilltrue export
   Tables      CSV, or SQLite with a table "memory"`;
 
-/** With these, some of what was asked for did not come in. */
+/** Notices which mean that part of the source was not imported. */
 const SHORTFALLS = ["nothing-imported", "incomplete-listing", "unread-folders"];
 
-async function bringIn({ store, root, flags, args: [path = ""], options }: Invocation<ImportFromOptions>) {
+async function runImport({ store, root, flags, args: [path = ""], options }: Invocation<ImportFromOptions>) {
   const { importFrom } = await import("../../files/import/index.js");
   // Unless a scope is named, records go to their owners, and only those with none to this project.
   const namesScope = [flags.project, flags.user, flags.agent].some((id) => id !== undefined);
@@ -136,7 +145,7 @@ async function bringIn({ store, root, flags, args: [path = ""], options }: Invoc
       scope: scope === "all" ? undefined : scope,
       onProgress({ read, total, judged }) {
         if (judged !== undefined)
-          showProgress(`Imported ${read} records. Looking for contradictions: ${judged} compared`);
+          showProgress(`Imported ${read} records. Looking for conflicts: ${judged} compared`);
         else showProgress(`Importing ${total && read <= total ? `${bar(read, total)} ` : ""}${read} records`);
       },
     },
@@ -153,23 +162,26 @@ async function importSource(this: Command): Promise<void> {
   // Opening would make the store, and one in memory is as empty.
   const isAbsent = options.dryRun && !(await hasStore(storePathOf(flags, readConfig())));
   await usingStore(isAbsent ? { ...flags, db: ":memory:" } : flags, (opened) =>
-    bringIn({ ...opened, flags, command: this, args: this.args, options }),
+    runImport({ ...opened, flags, command: this, args: this.args, options }),
   );
 }
 
 export function addImportCommand(program: Command): void {
-  addCommand(
-    program,
-    "import <path>",
-    "Bring in memory files, or another tool's store.",
-    "import CLAUDE.md --dry-run",
-    "import ~/.mem0",
-    "import notes.csv --date-order dmy",
-  )
-    .option("--dry-run", "show what would come in, and store nothing")
-    .option("--history <path>", "mem0's change log, if it does not lie beside the store")
-    .option("--same-source", "retire what it no longer has, even if it looks like another source")
-    .option("--ignore-owners", "put every record into this scope, whoever owned it")
+  addCommand(program, "import <path>", {
+    summary: "Import memory files, or another tool's store.",
+    details: `The path is a file or a folder, and its format is detected. Importing it again applies what
+      has changed since.`,
+    exits: `Exits 1 if a record was refused, part of the source could not be read, or no memory was found.
+      The other records are still imported.`,
+    examples: ["import CLAUDE.md --dry-run", "import ~/.mem0", "import notes.csv --date-order dmy"],
+  })
+    .option("--dry-run", "show what would be imported, and store nothing")
+    .option("--history <path>", "mem0's change log, if it is not next to its store")
+    .option(
+      "--same-source",
+      "treat it as the source that was imported before, however much it changed, and retire what it no longer has",
+    )
+    .option("--ignore-owners", "put every record into the current scope, whichever user or agent owned it")
     .addOption(choice("--date-order <order>", "how to read a date such as 01/02/2026", ["dmy", "mdy"]))
     .addHelpText("after", `\n${FORMATS}`)
     .action(importSource);

@@ -5,8 +5,6 @@ import { addCommand, answering, type Invocation } from "../define.js";
 import { showMemories } from "../output/memory.js";
 import { showPrune, showScopes, showStats } from "../output/reports.js";
 import { isInteractive, requireConsent } from "../terminal.js";
-import { addMeaningCommands } from "./embed.js";
-import { addCheckingCommands } from "./verify.js";
 
 async function prune({
   store,
@@ -17,43 +15,44 @@ async function prune({
   const due = await store.prune({ ...options, dryRun: true });
   // A script that purges learns on its first run that it needs --yes, and not on the day that something is due.
   if (due.deleted.length > 0 || (options.purge && !isInteractive(flags))) {
-    const what = due.deleted.length > 0 ? memories(due.deleted.length) : "whatever is dead";
+    const what = due.deleted.length > 0 ? memories(due.deleted.length) : "expired and long-retired memories";
     await requireConsent(flags, `delete ${what}`, showPrune(due));
   }
   return store.prune({ ...options, preview: due.preview });
 }
 
 export function addUpkeepCommands(program: Command): void {
-  addCheckingCommands(program);
-  addMeaningCommands(program);
-
-  addCommand(program, "stats", "Count live and dead memories, and the review backlog.", "stats --all").action(
+  addCommand(program, "stats", {
+    summary: "Count the memories by status, and those that wait for review.",
+    examples: ["stats --all"],
+  }).action(
     answering(
       ({ store }) => store.stats(),
       (stats, { db, store }) => showStats(stats, db, store.scope),
     ),
   );
 
-  addCommand(program, "scopes", "List the projects and users that have memories.", "scopes --all").action(
-    answering(({ store }) => store.scopes(), showScopes),
-  );
+  addCommand(program, "scopes", {
+    summary: "List the projects and users that have memories.",
+    details: "Add --all to see those outside the current scope, with the ids that --project takes.",
+    examples: ["scopes --all"],
+  }).action(answering(({ store }) => store.scopes(), showScopes));
 
-  addCommand(
-    program,
-    "prune",
-    "Delete ended working notes, and archive the unused.",
-    "prune --purge --dry-run",
-  )
-    .option("--purge", "also delete what expired, or was retired long ago")
-    .option("--dry-run", "only show what would go")
+  addCommand(program, "prune", {
+    summary: "Clear out expired working notes, and archive agents' unused memories.",
+    details: `It asks before it deletes anything, and restore brings back an archived memory. It never
+      archives what a person said or confirmed, and leaves pinned memories, decisions and lessons alone.`,
+    examples: ["prune --purge --dry-run"],
+  })
+    .option("--purge", "also delete for good the expired memories, and those retired over 180 days ago")
+    .option("--dry-run", "only show what would be archived or deleted")
     .action(answering(prune, showPrune));
 
-  addCommand(
-    program,
-    "signal <event>",
-    "Send the memories that name an event to review.",
-    "signal new-hire",
-  ).action(
+  addCommand(program, "signal <event>", {
+    summary: "Say that an event has happened, so that memories which depend on it are reviewed.",
+    details: "A memory names its events with --recheck-on.",
+    examples: ["signal new-hire"],
+  }).action(
     answering(
       ({ store, args: [event = ""] }) => store.signal(event),
       (sent, { store }) =>
@@ -61,15 +60,13 @@ export function addUpkeepCommands(program: Command): void {
     ),
   );
 
-  addCommand(
-    program,
-    "end-session",
-    "End the working notes of this scope.",
-    "end-session --session s1",
-  ).action(
+  addCommand(program, "end-session", {
+    summary: "Expire the working notes of this scope now.",
+    examples: ["end-session --session s1"],
+  }).action(
     answering(
       ({ store }) => store.endSession(),
-      ({ ended }) => `Ended ${counted(ended.length, "working note")}.`,
+      ({ ended }) => `Expired ${counted(ended.length, "working note")}.`,
     ),
   );
 }

@@ -41,11 +41,11 @@ function showVerification({ results, holds, fails, unknown }: VerifyResult, scop
   return [...cards, footer.filter(Boolean).join("\n")].join("\n\n");
 }
 
-/** Files may simply not settle a claim. But a command or a request that was let run has to give an answer. */
+/** A file check may well be unknown. But an allowed command or request has to give a result. */
 function whyUnverified({ results, holds, fails }: VerifyResult): string | undefined {
   const open = results.flatMap(({ memory }) => memory.checks).filter(({ result }) => result === "unknown");
   const check = open.find(({ allowed }) => allowed) ?? (holds + fails === 0 ? open[0] : undefined);
-  return check && `A check gave no verdict: ${check.evidence}.`;
+  return check && `The result of a check is unknown: ${check.evidence}.`;
 }
 
 async function verify({
@@ -133,38 +133,41 @@ function showAllowance({ outcome, memory }: AllowResult, { root }: Invocation<un
 }
 
 export function addCheckingCommands(program: Command): void {
-  addCommand(
-    program,
-    "verify [id]",
-    "Run the checks, and flag or confirm each memory.",
-    "verify",
-    "verify k3f --timeout 60",
-  )
+  addCommand(program, "verify [id]", {
+    summary: "Check whether the memories are still true of the project.",
+    details: `It runs the checks of one memory, or of all live memories in the scope. A memory with a
+      failing check goes to review. One is confirmed when the checks that a person wrote or approved hold. A
+      command or HTTP check runs only after "stilltrue allow".`,
+    exits: `Exits 1 if a check fails. Exits 2 if an allowed command or request gave no result, or if every
+      memory's result is unknown.`,
+    examples: ["verify", "verify k3f --timeout 60"],
+  })
     .option(
       "--timeout <seconds>",
-      "the limit for each command or request (default: 10)",
+      "the time limit for each command or request (default: 10)",
       toMilliseconds(3600),
     )
     .hook("preAction", requireNamedStore)
     .action(answering(verify, (result, { store }) => showVerification(result, store.scope)));
 
-  addCommand(
-    program,
-    "repair",
-    "Correct the facts whose new path, name or value the project proves.",
-    "repair --dry-run",
-    "repair",
-  )
+  addCommand(program, "repair", {
+    summary: "Correct the facts whose path, name, number or version has changed in the project.",
+    details: `It uses only what is committed on the default branch, and restore undoes each correction.
+      Pinned memories, decisions, lessons and preferences are left for review, because there the code may be
+      what is wrong. With a language model in the config file, it also tries wider corrections.`,
+    exits: "Exits 2 if the project's files are not available, or the language model failed.",
+    examples: ["repair --dry-run", "repair"],
+  })
     .option("--dry-run", "only show what it would do")
     .hook("preAction", requireNamedStore)
     .action(answering(repair, (result, { options }) => showRepair(result, options.dryRun ?? false)));
 
-  addCommand(
-    program,
-    "allow <id>",
-    "Let verify run a memory's commands and requests, and watch a token's citations.",
-    "allow k3f",
-  )
-    .option("--revoke", "take the allowance back")
+  addCommand(program, "allow <id>", {
+    summary: "Let verify run a memory's command and HTTP checks.",
+    details: `It shows what would run, and asks first. It also turns on the file checks and citations of a
+      memory that was written with a token, which lets that token see how those files change.`,
+    examples: ["allow k3f"],
+  })
+    .option("--revoke", "withdraw the permission")
     .action(answeringById(allow, showAllowance));
 }

@@ -230,7 +230,10 @@ export async function answerEvent(
   if (!isAbsolute(db) && !isDatabaseUrl(db)) {
     return refuseEvent(
       event,
-      new StilltrueError("invalid", "The hook needs a store that lasts. Give --db a file's path or a URL."),
+      new StilltrueError(
+        "invalid",
+        "The hook cannot use a store in memory. Give --db a file's path or a URL.",
+      ),
     );
   }
   const learn = Boolean(options.learn || config.learnOnEnd);

@@ -20,7 +20,7 @@ export interface Deadlines {
   grace: number;
 }
 
-/** Gives the parts of the answer that have come in time. If it cannot return in time, it gives them to `leave`. */
+/** Does a job, and gives the parts of the answer that came in time. If it is blocked at the deadline, it calls `leave` instead. */
 export type Delegate = (
   job: HookJob,
   deadlines: Deadlines,

@@ -28,7 +28,7 @@ export interface HookEvent {
 }
 
 const unreadable = (why: string) =>
-  new StilltrueError("invalid", `The event on standard input was passed over: ${why}.`);
+  new StilltrueError("invalid", `The event on standard input was ignored: ${why}.`);
 
 async function readJson(input: Readable): Promise<unknown> {
   const chunks: Buffer[] = [];

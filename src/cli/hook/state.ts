@@ -57,7 +57,7 @@ export function readStates<State>(db: string, kind: Kind): State[] {
   return pathsOf(db, kind).flatMap((path) => readState<State>(path) ?? []);
 }
 
-/** Deletes those that nothing has written for a day. */
+/** Deletes those that nothing has written for a day. So a conversation that crashed counts as open until then. */
 export function sweepStates(db: string): void {
   for (const path of KINDS.flatMap((kind) => pathsOf(db, kind))) {
     const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;

@@ -28,7 +28,7 @@ const LOCK_TIMEOUT = 200;
 const AT_THE_START = { maxTokens: 1500 };
 const FOR_A_PROMPT = { maxTokens: 1000, limit: 5, strict: true };
 
-/** The handle that `stilltrue mcp` has in this project, but by keywords only. */
+/** The handle that `stilltrue mcp` has in this project, but by keywords only: a prompt cannot wait for a model to load. */
 function openAsAgent({ flags, root }: HookJob, lockTimeout?: number): Promise<Opened> {
   return openFromFlags({ ...flags, root, actor: "agent", embedder: "off" }, lockTimeout);
 }
@@ -55,7 +55,7 @@ async function memoriesFor(
     context: isStart || memories.length > 0 ? text : undefined,
     learnt: {
       scope: scopeNameOf(store),
-      // What was shown as ended has no change left to tell.
+      // One that was shown as no longer live has no change left to report.
       shown: withShown(
         shown,
         memories.filter(({ status }) => status === "live"),
@@ -73,7 +73,7 @@ async function checkedMemories(
 ): Promise<AnswerPart> {
   const draft = await outwaitingLocks(job, () => memoriesFor(rootless, job));
   if (!draft.hasMemories) return draft;
-  const context = `${draft.context}\nThere was no time to check these notes against the project's files.`;
+  const context = `${draft.context}\nThere was no time to check these memories against the project's files.`;
   send({ ...draft, context, stage: "draft" });
   return { ...(await outwaitingLocks(job, () => memoriesFor(store, job))), stage: "checked" };
 }
@@ -134,7 +134,7 @@ export async function brief(job: HookJob, { send, attempt, inBackground }: Chann
   await opened?.store.close();
 }
 
-/** A note does not say which conversation wrote it, but none wrote any before it began. */
+/** A working note does not name its conversation. So those written since another open conversation began are spared. */
 function endNotes(store: Store, { db, at }: HookJob) {
   const starts = readStates<ConversationState>(db, "conversation")
     .filter(({ scope }) => scope === null || scope === scopeNameOf(store))
@@ -178,7 +178,7 @@ function begin(command: keyof typeof READINGS, job: HookJob, { inBackground }: C
   // Noted first, since a process that is killed can say nothing.
   const owner = `unfinished ${command} ${event.conversation}`;
   const unfinished = setbackFile(db, owner);
-  const notice = told({ message: "The work was cut short." });
+  const notice = told({ message: "The work was interrupted." });
   attempt(() => unfinished.write({ owner, notice, due: Date.now() + LONGEST_LIFE }));
   return async () => {
     await inBackground(async () => {
@@ -197,7 +197,7 @@ export async function windUp(job: HookJob, channel: Channel): Promise<void> {
   if (mayHaveStore(job)) await channel.inBackground(() => withStore(job, (store) => endNotes(store, job)));
   // A conversation in which nothing was said has no transcript.
   if (!existsSync(job.event.transcript)) return;
-  // Learning goes first, so that capture does not hold for review what would be live.
+  // Learning goes first, so that capture does not make pending what would be live.
   const wanted = (["learn", "capture"] as const).filter((command) => job[command]);
   for (const finish of wanted.map((command) => begin(command, job, channel))) await finish();
 }

@@ -82,8 +82,10 @@ function sectionsOf(digest: DigestResult, format: Format): string[] {
           `what it rested on has changed: ${quote(path)}${commit ? `, in commit ${quote(commit.slice(0, 7))}` : ""}`,
       ),
     ),
-    ...section("Held", digest.held, (held) => [`${held.request ? "an agent asks" : "held"}${why(held)}`]),
-    ...section("Replaced", digest.replaced, (change) => [
+    ...section("Pending", digest.held, (held) => [
+      `${held.request ? "an agent asks" : "needs your approval"}${why(held)}`,
+    ]),
+    ...section("Superseded", digest.replaced, (change) => [
       change.reason?.startsWith(REPAIRED)
         ? `repaired by ${who(change)}${why({ ...change, reason: change.reason.slice(REPAIRED.length) })}`
         : `replaced by ${who(change)}${why(change)}`,
@@ -94,12 +96,12 @@ function sectionsOf(digest: DigestResult, format: Format): string[] {
       change.reason ? [`why${why(change)}`] : [],
     ),
     ...section("Removed from their files", digest.removed, ({ undo }) => [`to undo: ${quote(undo)}`]),
-    ...section("Expired", digest.expired, ({ at }) => [`ended ${localTime(at)}`]),
-    ...section("Lapsed without review", digest.lapsed, () => []),
+    ...section("Expired", digest.expired, ({ at }) => [`expired ${localTime(at)}`]),
+    ...section("Expired while pending", digest.lapsed, () => []),
     ...section("Archived as unused", digest.archived, () => []),
     ...section("New", digest.added, ({ memory, hides }) => [
       ...fate(memory),
-      ...hides.map((hidden) => `hides the wider ${line(hidden)}`),
+      ...hides.map((hidden) => `overrides a memory of a wider scope: ${line(hidden)}`),
     ]),
   ];
 }
@@ -136,7 +138,7 @@ function showStep({ name, status, summary, error, milliseconds }: MaintainStep):
   return `${name.padEnd(10)}${paint(STYLES[status], status.padEnd(9))}${oneLine(summary)}${code}${took}`;
 }
 
-/** The digest lists what was retired too, but may be left out, and tells nothing of the rest. */
+/** The digest also lists what was retired, but it may be skipped, and does not list what moved or was kept. */
 function showFollowed({ retired, removed, moved, spared }: MaintainResult["followed"]): string[] {
   const item = (what: string, { id, fact }: { id: string; fact: string }, detail: string) =>
     oneLine(`${what} ${id} "${shortened(fact, LONGEST_DETAIL)}": ${shortened(detail, LONGEST_FACT)}`);

@@ -18,7 +18,7 @@ export function hasWarning({ warnings }: Memory, wanted: Warning["code"]): boole
   return warnings.some(({ code }) => code === wanted);
 }
 
-/** Nobody has looked whether the file has a token's text. */
+/** A token's citation is only offered: until a person allows it, nobody has looked for it in the file. */
 const citing = ({ allowed }: Memory["citations"][number]) => (allowed === false ? "offers" : "cites");
 
 const MOST_DERIVED_SHOWN = 3;
@@ -26,7 +26,7 @@ const MOST_DERIVED_SHOWN = 3;
 const line = (result: MemoryCheck["result"], text: string) =>
   `  ${paint(COLOURS[result], result.padEnd(9))} ${text}`;
 
-/** One line each, but for a crowd of derived ones that hold. A failure's evidence is in the memory's warning already. */
+/** One line each, but many derived checks that hold are only counted. A failure's evidence is in the memory's warning already. */
 export function showChecks({ checks, citations }: Memory): string[] {
   const quiet = checks.filter(({ derived, result }) => derived && result === "holds");
   const counted = quiet.length > MOST_DERIVED_SHOWN ? quiet : [];
@@ -46,7 +46,7 @@ export function showChecks({ checks, citations }: Memory): string[] {
 export function allowHint({ id, status, checks, citations }: Memory): string[] {
   const waits = ({ allowed }: { allowed?: boolean }) => allowed === false;
   if (status !== "live" || ![...checks, ...citations].some(waits)) return [];
-  const what = checks.some(waits) ? "let verify run it" : "have a token's lines watched";
+  const what = checks.some(waits) ? "let verify run it" : "watch the lines that a token cited";
   return [paint("dim", `To ${what}: stilltrue allow ${oneLine(id)}`)];
 }
 
@@ -72,9 +72,9 @@ function detailsOf(memory: Memory, withScope: boolean): string {
   const details = [
     folder !== undefined && `for ${folder}`,
     memory.confirmedAt !== null && `confirmed ${dated(memory.confirmedAt)}`,
-    expiresAt !== null && `${Date.parse(expiresAt) > Date.now() ? "ends" : "ended"} ${dated(expiresAt)}`,
+    expiresAt !== null && `${Date.parse(expiresAt) > Date.now() ? "expires" : "expired"} ${dated(expiresAt)}`,
     status === "live" && `confidence ${memory.confidence.toFixed(2)}`,
-    supersededBy !== null && `replaced by ${supersededBy}`,
+    supersededBy !== null && `superseded by ${supersededBy}`,
     memory.key !== null && `key ${memory.key}`,
     memory.subject !== null && `about ${memory.subject}`,
     memory.kind !== "fact" && memory.kind,
@@ -109,7 +109,7 @@ export function showWholeMemory(memory: Memory): string {
     ["id", memory.id],
     ["fact", memory.fact],
     ["status", `${memory.status}${memory.pinned ? ", pinned" : ""}`],
-    ["replaced by", memory.supersededBy],
+    ["superseded by", memory.supersededBy],
     ["key", memory.key],
     ["subject", memory.subject],
     ["kind", `${memory.kind}${memory.tier === "session" ? ", a working note" : ""}`],
@@ -120,7 +120,7 @@ export function showWholeMemory(memory: Memory): string {
     ["confidence", memory.confidence.toFixed(2)],
     ["recorded", time(memory.createdAt)],
     ["confirmed", time(memory.confirmedAt)],
-    ["ends", time(memory.expiresAt) ?? "never"],
+    ["expires", time(memory.expiresAt) ?? "never"],
     ["last used", time(memory.lastUsedAt)],
     ["recheck on", memory.recheckOn.join(", ")],
     ["metadata", Object.keys(memory.metadata).length > 0 ? JSON.stringify(memory.metadata) : null],
@@ -133,6 +133,7 @@ export function showWholeMemory(memory: Memory): string {
 
 type Change = { outcome: string; memory: Memory } & Partial<Omit<WriteResult, "outcome">>;
 
+/** From this similarity on, the nearest memory is shown as one that the new fact may replace. */
 const WORTH_A_LOOK = 0.6;
 
 function headlineOf({ outcome, memory }: Change): string {
@@ -141,17 +142,18 @@ function headlineOf({ outcome, memory }: Change): string {
     outcome === "confirmed" &&
     (hasWarning(memory, "check-failed") || hasWarning(memory, "evidence-changed"))
   )
-    return "Confirmed, but its warning stands.";
+    return "Confirmed, but its warning still applies.";
   switch (outcome) {
     case "duplicate":
-      return "Known already, so nothing was added.";
+      return "This is already stored, so nothing was added.";
     case "pending":
-      return `Held for a person. To accept it: stilltrue approve ${id}`;
+      return `Pending until you approve it: stilltrue approve ${id}`;
     case "outdated":
-      return "Kept as history only: a later statement stands.";
+      return "Stored as history only, because a more recent memory replaces it.";
     case "forgotten":
-    case "superseded":
       return `Forgotten. To undo: stilltrue restore ${id}`;
+    case "superseded":
+      return `Superseded. To undo: stilltrue restore ${id}`;
     default:
       return `${outcome.charAt(0).toUpperCase()}${outcome.slice(1)}.`;
   }
@@ -175,15 +177,15 @@ export function showChange(change: Change): string {
     ...(notices || change.outcome === "approved" ? [...showChecks(memory), ...allowHint(memory)] : []),
     ...(notices ?? []).map(({ message }) => paint("yellow", `! ${oneLine(message)}`)),
     ...(expiry?.expiresAt && expiry.rule !== "unchanged" && expiry.rule !== "given"
-      ? [`Ends ${dated(expiry.expiresAt)}: ${oneLine(expiry.message)}. Use --expires to say otherwise.`]
+      ? [`Expires ${dated(expiry.expiresAt)}: ${oneLine(expiry.message)}. Use --expires to set another time.`]
       : []),
     ...replaced.map((old) => mention("Replaces", old, `To undo: stilltrue restore ${old.id}`)),
-    ...overrides.map((old) => mention("Overrides", old, "That is served again when this ends.")),
+    ...overrides.map((old) => mention("Overrides", old, "It applies again when the new memory expires.")),
     ...conflicts.map((other) =>
-      mention("Conflicts with", other, "Both are served. To settle it: stilltrue review"),
+      mention("Conflicts with", other, "Both stay live. To settle it: stilltrue review"),
     ),
     ...similar.map((other) =>
-      mention("Close to", other, `If this replaces it: stilltrue forget ${other.id}`),
+      mention("Similar to", other, `If this replaces it: stilltrue forget ${other.id}`),
     ),
   ].join("\n");
 }

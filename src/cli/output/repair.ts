@@ -34,7 +34,7 @@ export function showRepair({ corrected, confirmed, left, notices }: RepairResult
     ]),
     ...confirmed.map((one) => [
       `${id(one.id)} ${oneLine(one.fact)}`,
-      ...one.citations.map(({ path, text }) => detail(`still true by ${path}: ${text}`)),
+      ...one.citations.map(({ path, text }) => detail(`still true, as shown in ${path}: ${text}`)),
     ]),
   ];
   const counts = [

@@ -1,3 +1,4 @@
+import { STATUSES } from "../../model/memory.js";
 import type { HandleScope } from "../../model/scope.js";
 import type { Affected } from "../../operations/erase/perform.js";
 import type { HistoryResult } from "../../operations/read/browse.js";
@@ -22,19 +23,15 @@ function breakdown(counts: Record<string, number>): string {
   return parts.length > 0 ? ` (${parts.join(", ")})` : "";
 }
 
-export function showStats(
-  { live, dead, byStatus, review }: StatsResult,
-  db: string,
-  scope: HandleScope,
-): string {
-  const { live: _live, pending, ...retired } = byStatus;
+export function showStats({ byStatus, review }: StatsResult, db: string, scope: HandleScope): string {
+  const statuses = STATUSES.filter(
+    (status) => status === "live" || status === "pending" || byStatus[status] > 0,
+  );
   const { agent, person } = review.byParty;
   return table([
     ["store", oneLine(db)],
     ["scope", scopeInWords(scope)],
-    ["live", `${live}`],
-    ["pending", `${pending}`],
-    ["dead", `${dead}${breakdown(retired)}`],
+    ...statuses.map((status) => [status, `${byStatus[status]}`] as const),
     ["to review", `${review.total}${breakdown(review.byReason)}`],
     ...(review.total > 0 ? [["of those", `${person} for you, ${agent} for an agent`] as const] : []),
   ]);

@@ -13,11 +13,11 @@ const INDENT = 12;
 function headlineOf({ proposed, skipped, turns, dryRun }: CaptureResult): string {
   const read = `${counted(turns, "turn")} by the user`;
   if (proposed.length > 0)
-    return `${dryRun ? "Would propose" : "Proposed"} ${memories(proposed.length)} from ${read}.`;
-  if (turns === 0) return "Nothing to propose: found no turn by the user.";
+    return `${dryRun ? "Would capture" : "Captured"} ${memories(proposed.length)} from ${read}.`;
+  if (turns === 0) return "Nothing to capture: the conversation has no turn by the user.";
   return skipped.length > 0
-    ? `Nothing new to propose from ${read}.`
-    : `Nothing to propose: no request to remember, preference, decision or correction in ${read}.`;
+    ? `Nothing new to capture from ${read}.`
+    : `Nothing to capture: no request to remember, preference, decision or correction in ${read}.`;
 }
 
 function showSaid(id: string | null, fact: string, about: string): string {
@@ -44,14 +44,14 @@ export function showCapture(result: CaptureResult): string {
       showSaid(id, fact, `${kind} · said ${dated(saidAt)} · from ${source}`),
     ),
     remarks.join("\n"),
-    proposed.length > 0 && !dryRun && "Nothing is served until you approve it: stilltrue review",
+    proposed.length > 0 && !dryRun && "Each is pending until you approve it: stilltrue review",
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
 function headlineOfLearning({ learned, turns, dryRun }: LearnResult): string {
-  if (turns === 0) return "Nothing to learn: found no turn by the user.";
+  if (turns === 0) return "Nothing to learn: the conversation has no turn by the user.";
   const read = `${counted(turns, "turn")} by the user`;
   if (learned.length === 0) return `Learned nothing new from ${read}.`;
   return `${dryRun ? "Would learn" : "Learned"} ${counted(learned.length, "fact")} from ${read}.`;
@@ -59,9 +59,9 @@ function headlineOfLearning({ learned, turns, dryRun }: LearnResult): string {
 
 function showLearned({ id, fact, held, source, saidAt, expiresAt }: LearnResult["learned"][number]): string {
   const details = [
-    held && "held for review",
+    held && "pending",
     `said ${dated(saidAt)}`,
-    expiresAt && `ends ${dated(expiresAt)}`,
+    expiresAt && `expires ${dated(expiresAt)}`,
     `from ${source}`,
   ];
   return showSaid(id, fact, details.filter(Boolean).join(" · "));
@@ -73,9 +73,7 @@ export function showLearning(result: LearnResult): string {
     headlineOfLearning(result),
     ...learned.map(showLearned),
     [...skipped.map(showSkipped), ...showNotices(notices)].join("\n"),
-    !dryRun &&
-      learned.some(({ held }) => held) &&
-      "What is held is served once you approve it: stilltrue review",
+    !dryRun && learned.some(({ held }) => held) && "To approve what is pending: stilltrue review",
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -97,14 +95,14 @@ export function showCopy({ from, to, copied, notices }: CopyResult): string {
     [
       `Copied ${oneLine(from)} to ${oneLine(to)}.`,
       `Verified: ${parts.join(", ")}.`,
-      "The source and its backups are as they were. An erasure in the copy does not reach them.",
+      "The source and its backups are unchanged. What you erase in the copy stays in them.",
     ],
     notices,
   );
 }
 
 const MOST_REMARKS = 20;
-const LABELS: Partial<Record<ImportOutcome, string>> = { pending: "[held] ", dead: "[history] " };
+const LABELS: Partial<Record<ImportOutcome, string>> = { pending: "[pending] ", dead: "[history] " };
 
 function counts(result: ImportFromResult): string[] {
   const width = String(result.read).length + 2;
@@ -116,9 +114,9 @@ function counts(result: ImportFromResult): string[] {
   });
   return [
     ...row(result.stored, `live${result.undated > 0 ? `, ${result.undated} of them undated` : ""}`),
-    ...row(result.pending, "held for review"),
-    ...row(result.dead, "expired, replaced or deleted, and kept as history"),
-    ...row(result.duplicate, "already in the store, or repeated"),
+    ...row(result.pending, "pending until you approve them"),
+    ...row(result.dead, "expired, superseded or forgotten, and kept as history"),
+    ...row(result.duplicate, "already in the store, or duplicates"),
     ...row(result.failed, "not imported"),
     ...row(result.skipped, "skipped"),
     ...reasons,
@@ -156,7 +154,7 @@ function moves({ moved, shifted, dryRun }: ImportFromResult): string[] {
   ];
 }
 
-function stayers({ spared }: ImportFromResult): string[] {
+function kept({ spared }: ImportFromResult): string[] {
   if (spared.length === 0) return [];
   return [
     'Kept, until you run "stilltrue forget ID" or approve a new wording:',
@@ -201,7 +199,7 @@ export function showImport(result: ImportFromResult, here: HandleScope): string 
     [`Read ${counted(read, "record")} from ${from} (${format})${read > 0 ? ":" : "."}`, ...counts(result)],
     moves(result),
     retirements(result),
-    stayers(result),
+    kept(result),
     elsewhere(result, here),
     showNotices(result.notices),
     dryRun ? ["This was a dry run: nothing was stored."] : [],

@@ -35,7 +35,7 @@ export function ask([program = "", ...args]: readonly string[], input?: Buffer):
 export function failureOf(command: readonly string[], problem: string): StilltrueError {
   return new StilltrueError(
     "scheduler",
-    `"${command.join(" ")}" failed: ${problem}. The schedule is as it was. Mend that, or name another --scheduler.`,
+    `"${command.join(" ")}" failed: ${problem}. The schedule is unchanged. Fix that, or choose another --scheduler.`,
   );
 }
 

@@ -69,7 +69,7 @@ async function warningsFor(
   if (isTemporary) {
     warn(
       "temporary-script",
-      "This copy of stilltrue lies in a cache that can vanish, and the job with it. Install stilltrue for good, and repeat this.",
+      "This copy of stilltrue is in a cache that may be cleared, which would break the job. Install it globally, and run this again.",
     );
   }
   try {
@@ -90,7 +90,7 @@ async function warningsFor(
   for (const { scheduler } of await findJobs({ ...target, scheduler: undefined, system: false })) {
     if (flagsFor(scheduler) === flagsFor(chosen)) continue;
     const remedy = `stilltrue schedule remove ${flagsFor(scheduler)}`;
-    warn("scheduled-twice", `This store has another job, with ${scheduler.name}. To end that: ${remedy}`);
+    warn("scheduled-twice", `This store has another job, with ${scheduler.name}. To remove it: ${remedy}`);
   }
   return notices;
 }
@@ -121,7 +121,7 @@ export interface RemoveResult {
 
 const SYSTEM_JOB_LEFT: Notice = {
   code: "system-job",
-  message: "This store has a system timer. To end that: sudo stilltrue schedule remove --system",
+  message: "This store has a system timer. To remove it: sudo stilltrue schedule remove --system",
 };
 
 export async function removeJobs(target: Target, dryRun = false): Promise<RemoveResult> {

@@ -113,7 +113,7 @@ export function environmentFor(given: NodeJS.ProcessEnv): { env: Record<string, 
   if (withheld.length > 0) env.STILLTRUE_EMBEDDER = "off";
   const notices = withheld.map((name) => ({
     code: "key-withheld",
-    message: `${name} may hold a key, so the job does not get it and fills in no vectors. To do that yourself: stilltrue embed --all`,
+    message: `${name} may contain a key, so the job does not get it and computes no vectors. To do that yourself: stilltrue embed --all`,
   }));
   return { env, notices };
 }
@@ -174,7 +174,7 @@ export function refuseControlCharacters({ command, env, logFile }: Job): void {
   if (odd === undefined) return;
   throw new StilltrueError(
     "invalid",
-    `${JSON.stringify(odd)} holds a line break or another control character, which a schedule cannot. Rename it.`,
+    `${JSON.stringify(odd)} contains a line break or another control character, which a scheduler cannot take. Rename it.`,
   );
 }
 

@@ -18,7 +18,7 @@ function commandLine(command: readonly string[]): string {
   return [...launcher, ...command].map((word) => quoted(word.replace(/\$/g, "$&$&"))).join(" ");
 }
 
-/** `user` is for a system unit. */
+/** `user` is for a system unit. Node also exits 1 when its script is gone, which only `schedule status` then shows. */
 export function serviceUnit({ name, command, env }: Job, user?: string): string {
   const identity = user === undefined ? [] : [`User=${user}`];
   const variables = Object.entries(env).map(([key, value]) => `Environment=${quoted(`${key}=${value}`)}`);

@@ -45,7 +45,7 @@ export async function schedulerFor(target: Target): Promise<Scheduler> {
   throw new StilltrueError("invalid", `--system is for systemd. Leave it out to use ${scheduler}.`);
 }
 
-/** The job's name with this scheduler, and its entry if it is installed. */
+/** The job's name, and its entry if it is installed. Only the default store's name has no hash of its path. */
 export async function placeIn(
   scheduler: Scheduler,
   target: Target,

@@ -106,7 +106,7 @@ describe("setup, again, and undo", () => {
       env: machine.env,
       encoding: "utf8",
     });
-    expect(first.stdout).toContain("a cache that can vanish");
+    expect(first.stdout).toContain("a cache that may be cleared");
     edit(machine, ".claude.json", '"hold"]', '"hold", "--user=ana"], "env": { "STILLTRUE_EMBEDDER": "off" }');
     edit(machine, ".codex/config.toml", /60\n$/, '90 # slow\n\n[mcp_servers.stilltrue.env]\nTZ = "UTC"\n');
     const expected = [".claude.json", ".codex/config.toml"].map((path) =>

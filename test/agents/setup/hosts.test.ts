@@ -214,10 +214,10 @@ describe("before anything is written", () => {
     ["emacs --yes", 2, "claude, codex, cursor, vscode, gemini"],
     ["claude --yes --project shop", 2, "--this-project"],
     ["claude --yes --user ana", 2, "not --user"],
-    ["claude --yes --db :memory:", 2, "a store that lasts"],
+    ["claude --yes --db :memory:", 2, "a store on disk"],
     [`claude --yes --db postgres://ana:${password}@localhost/memory`, 2, "A password"],
-    ["claude --yes --this-project --db a.db", 2, "a path of this machine"],
-    ["claude --yes --this-project --root ~/", 2, "home folder is no project"],
+    ["claude --yes --this-project --db a.db", 2, "in the home folder and outside the project"],
+    ["claude --yes --this-project --root ~/", 2, "home folder is not a project"],
   ])("case %# stops, and says why", (args, status, words) => {
     const machine = new Machine();
     const before = machine.snapshot();

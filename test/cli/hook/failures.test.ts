@@ -120,7 +120,7 @@ describe("a wrong set-up", () => {
     [["--no-such-flag"], "unknown option '--no-such-flag'"],
     [["--agent-writes", "sometimes", "--json"], "Allowed choices are allow, hold"],
     [["--db"], "argument missing"],
-    [["--db", ":memory:"], "needs a store that lasts"],
+    [["--db", ":memory:"], "a store in memory"],
     [["--timeout", "0"], "Give seconds"],
     [["--all"], "Only a person may"],
     [["--root", "nowhere"], "is not a folder"],

@@ -79,7 +79,9 @@ describe("what was shown earlier", () => {
     talk.prompt("How do we deploy?");
     const { id } = box.json(["correct", old, "Tags go out by themselves"]).memory;
     const { context } = talk.prompt("Thanks");
-    expect(context).toContain(`- [${old}] no longer holds: replaced by [${id}].\n- [${id}] "Tags go out by`);
+    expect(context).toContain(
+      `- [${old}] no longer holds: superseded by [${id}].\n- [${id}] "Tags go out by`,
+    );
     expect(talk.prompt("Do tags go out by themselves?")).toEqual(SILENCE);
   });
 
@@ -95,7 +97,7 @@ describe("what was shown earlier", () => {
     box.run(["erase", erased, "--yes"]);
     const { context } = talk.start("resume");
     expect(context).toContain(`[${forgotten}] no longer holds: forgotten.`);
-    expect(context).toContain(`[${erased}] no longer holds: removed.`);
+    expect(context).toContain(`[${erased}] no longer holds: erased or pruned.`);
     expect(context).not.toContain("Kestrel");
   });
 

@@ -204,7 +204,7 @@ describe("schedule install", () => {
     [["--at", "24:00"], "00:00 to 23:59"],
     [["--keep", "0"], "1 or more"],
     [["--skip", "backups"], "Give any of"],
-    [["--db", ":memory:"], "a store that lasts"],
+    [["--db", ":memory:"], "A store in memory"],
     [["--db", "a\nb.db"], "line break"],
     [["--backup-folder", "a\nb"], "line break"],
     [["--purge"], "--yes"],

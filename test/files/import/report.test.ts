@@ -12,8 +12,8 @@ test("a dry run shows the facts, and each reason for skipping once", () => {
 
 Read 6 records from ${join(box.project, "CLAUDE.md")} (markdown):
   1 live, 1 of them undated
-  1 expired, replaced or deleted, and kept as history
-  1 already in the store, or repeated
+  1 expired, superseded or forgotten, and kept as history
+  1 already in the store, or duplicates
   3 skipped
       CLAUDE.md:1 and 2 more: It is an import of another file.
 

@@ -14,11 +14,11 @@ test("proposes from a transcript once, and reports a secret without showing it",
   });
   const { stdout, stderr, status } = sandbox.run(["capture", "s1.jsonl"]);
   expect(status).toBe(0);
-  expect(stdout).toContain("Proposed 2 memories from 3 turns by the user.");
+  expect(stdout).toContain("Captured 2 memories from 3 turns by the user.");
   expect(stdout).toMatch(/The café opens at nine\n +fact · said 2025-12-01 .* from s1\.jsonl, line 2\n/);
   expect(stdout).toContain("Refused s1.jsonl, line 14");
   expect(stdout + stderr).not.toContain(githubToken);
-  expect(sandbox.run(["capture", "s1.jsonl"]).stdout).toContain("Nothing new to propose");
+  expect(sandbox.run(["capture", "s1.jsonl"]).stdout).toContain("Nothing new to capture");
   expect(sandbox.json(["review"]).total).toBe(2);
 });
 
@@ -53,8 +53,8 @@ test("the example runs", () => {
     [
       "fact: We use pnpm, not npm (chat 41, message 3)",
       "procedure: Run the linter before you commit (chat 41, message 5)",
-      "Served before review: 0",
-      "Served after review: 2\n",
+      "Live before review: 0",
+      "Live after review: 2\n",
     ].join("\n"),
   );
 });

@@ -51,7 +51,7 @@ test("a wrong or mistyped URL is refused without its password, and is taken for 
     ...["backup create", "audit", "import", "export --output"].map((command): [string, string, string] => [
       url,
       `${command} ${url}`,
-      "where a path belongs",
+      "where a path is expected",
     ]),
   ];
   for (const [db, command, refusal] of attempts) {

@@ -196,7 +196,7 @@ describe("the command", () => {
 
     const [found, mended] = [box.run(["doctor"]), box.run(["doctor", "--fix"])];
     expect([found.status, mended.status]).toEqual([1, 1]);
-    expect(found.stdout).toContain("3 problems, of which --fix can mend 2.");
+    expect(found.stdout).toContain("3 problems, of which --fix can fix 2.");
     expect(mended.stdout).toContain("Fixed 2. 1 problem left.");
     expect(found.stdout + mended.stdout).not.toContain(githubToken.slice(4, 20));
     expect(modeOf(dirname(db))).toBe(0o700);
