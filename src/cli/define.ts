@@ -1,5 +1,7 @@
 import type { Command } from "commander";
 import { StilltrueError } from "../model/errors.js";
+import type { ScopeFields } from "../model/scope.js";
+import { SCOPE_FIELDS } from "../model/scope.js";
 import type { Store } from "../store.js";
 import type { GlobalOptions } from "./global-options.js";
 import type { Opened } from "./open.js";
@@ -9,21 +11,47 @@ export interface Invocation<Options> extends Opened {
   args: string[];
   options: Options;
   flags: GlobalOptions;
+  command: Command;
 }
 
-export function addCommand(parent: Command, usage: string, summary: string, ...examples: string[]): Command {
-  const lines = examples.map((example) => `  stilltrue ${example}`).join("\n");
+export interface CommandHelp {
+  /** What it is for. The list of commands shows only this. */
+  summary: string;
+  /** How it works. A blank line starts a paragraph, and other line breaks count as spaces. */
+  details?: string;
+  /** When it exits with 1, or with 2 although it printed a result. */
+  exits?: string;
+  examples: string[];
+}
+
+export function addCommand(parent: Command, usage: string, help: CommandHelp): Command {
+  const { summary, details = "", exits = "" } = help;
+  const paragraphs = [summary, ...details.split("\n\n"), exits].filter(Boolean);
+  const examples = help.examples.map((example) => `  stilltrue ${example}`).join("\n");
   return parent
     .command(usage)
-    .description(summary)
+    .summary(summary)
+    .description(paragraphs.map((text) => text.replace(/\s+/g, " ").trim()).join("\n\n"))
     .addHelpText(
       "after",
-      `\nExample:\n${lines}\n\n"stilltrue --help" lists the options that every command takes.`,
+      `\nExample:\n${examples}\n\n"stilltrue --help" lists the options that every command takes.`,
     );
 }
 
 export function flagsOf(command: Command): GlobalOptions {
   return command.optsWithGlobals<GlobalOptions>();
+}
+
+/** Whether an option was on the command line, as opposed to in a variable. */
+export function wasTyped(command: Command, option: string): boolean {
+  return command.getOptionValueSourceWithGlobals(option) === "cli";
+}
+
+/** The scope that flags name, with nothing from the working folder, a variable or the config file. */
+export function typedScope(command: Command): ScopeFields | undefined {
+  const flags = flagsOf(command);
+  const typed = SCOPE_FIELDS.filter((name) => wasTyped(command, name) && flags[name] !== false);
+  return typed.length > 0 ? Object.fromEntries(typed.map((name) => [name, flags[name]])) : undefined;
 }
 
 export function print(text: string): void {
@@ -65,7 +93,7 @@ export function withStore<Options = unknown>(run: (invocation: Invocation<Option
   return function (this: Command): Promise<void> {
     const flags = flagsOf(this);
     return usingStore(flags, (opened) =>
-      run({ ...opened, flags, args: this.args, options: this.opts() as Options }),
+      run({ ...opened, flags, command: this, args: this.args, options: this.opts() as Options }),
     );
   };
 }

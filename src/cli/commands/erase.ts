@@ -4,7 +4,15 @@ import type { Scope } from "../../model/scope.js";
 import type { EraseResult } from "../../operations/erase/perform.js";
 import type { EraseOptions } from "../../store.js";
 import { memories, oneLine } from "../../text/display/values.js";
-import { addCommand, type Invocation, printResult, withStore } from "../define.js";
+import type { CommandHelp } from "../define.js";
+import {
+  addCommand,
+  type Invocation,
+  printResult,
+  requireNamedStore,
+  typedScope,
+  withStore,
+} from "../define.js";
 import { FINDINGS } from "../failure.js";
 import { typedText } from "../options.js";
 import { scopeInWords } from "../output/memory.js";
@@ -12,7 +20,11 @@ import { showAffected } from "../output/reports.js";
 import { showNotices } from "../output/text.js";
 import { requireConsent } from "../terminal.js";
 
-const BACKUP_STATES = { holds: "still holds it", scrubbed: "scrubbed", unreadable: "could not be scrubbed" };
+const BACKUP_STATES = {
+  holds: "still contains it",
+  scrubbed: "scrubbed",
+  unreadable: "could not be scrubbed",
+};
 
 function showErasure({ erased, redacted, backups, notices, dryRun }: EraseResult): string {
   const changes = [
@@ -61,14 +73,21 @@ async function oneMemory({ store, args }: Invocation<EraseOptions>): Promise<Era
 
 type ScopeOptions = EraseOptions & { thisProject?: boolean; shared?: boolean };
 
-/** Only the flags count. To erase a user must not quietly mean "in this folder's project", nor the reverse. */
-function namedScope({ flags, store, options }: Invocation<ScopeOptions>): Scope {
-  const { user, agent, session } = flags;
-  const here = typeof store.scope === "string" ? undefined : store.scope.project;
-  const project = flags.project || (options.thisProject ? here : undefined);
-  const fields = Object.entries({ user, project, agent, session }).filter(([, id]) => id !== undefined);
-  if (fields.length > 0 !== Boolean(options.shared))
-    return options.shared ? "shared" : Object.fromEntries(fields);
+function projectOfFolder({ flags, store: { scope } }: Invocation<ScopeOptions>): string {
+  if (flags.project === undefined && typeof scope === "object" && scope.project) return scope.project;
+  throw new StilltrueError(
+    "invalid",
+    "--this-project cannot be combined with --project, --no-project, --all or STILLTRUE_PROJECT. Name the project with --project alone.",
+  );
+}
+
+/** Only typed flags count. To erase a user must not quietly mean "in this folder's project", nor the reverse. */
+function namedScope(invocation: Invocation<ScopeOptions>): Scope {
+  const { thisProject, shared } = invocation.options;
+  const typed = typedScope(invocation.command);
+  const fields = thisProject ? { ...typed, project: projectOfFolder(invocation) } : typed;
+  if (fields && !shared) return fields;
+  if (shared && !fields) return "shared";
   throw new StilltrueError(
     "invalid",
     "Name one scope to erase: with --user, --project, --this-project, --agent and --session, or with --shared alone.",
@@ -96,39 +115,40 @@ async function textSpan({
   };
 }
 
-function addErasingCommand(program: Command, usage: string, summary: string, ...examples: string[]): Command {
-  return addCommand(program, usage, summary, ...examples)
-    .option("--dry-run", "only show what would go")
-    .option("--scrub-backups", "also take it out of the backups that hold it (the default)")
-    .option("--no-scrub-backups", "leave the backups to the next upkeep");
+function addErasingCommand(program: Command, usage: string, help: CommandHelp): Command {
+  const exits = `This cannot be undone, so it asks first. Exits 1 if the text is still in the store's files or in a
+    backup that could not be scrubbed. "stilltrue maintain" finishes the work.`;
+  return addCommand(program, usage, { ...help, exits })
+    .option("--dry-run", "only show which memories would change")
+    .option("--scrub-backups", "also take the text out of the backups (the default)")
+    .option("--no-scrub-backups", "let the next upkeep scrub the backups")
+    .hook("preAction", requireNamedStore);
 }
 
 export function addErasingCommands(program: Command): void {
-  addErasingCommand(
-    program,
-    "erase <id>",
-    "Remove a memory with all its versions.",
-    "erase k3f --dry-run",
-  ).action(erasing(oneMemory));
+  addErasingCommand(program, "erase <id>", {
+    summary: "Erase a memory with all its versions.",
+    details: 'To retire a memory in a way that you can undo, use "stilltrue forget".',
+    examples: ["erase k3f --dry-run"],
+  }).action(erasing(oneMemory));
 
-  addErasingCommand(
-    program,
-    "erase-scope",
-    "Remove all memories of a user, project, agent or session.",
-    "erase-scope --user u-1042",
-    "erase-scope --this-project",
-  )
-    .option("--this-project", "the project of this folder")
-    .option("--shared", "the memories that every scope sees")
+  addErasingCommand(program, "erase-scope", {
+    summary: "Erase all memories of a user, project, agent or session.",
+    details: `Name the scope with --user, --project, --this-project, --agent and --session, or with --shared
+      alone. Variables and the config file do not count. Narrower scopes are erased too, so --user erases
+      that user in every project.`,
+    examples: ["erase-scope --user u-1042", "erase-scope --this-project"],
+  })
+    .option("--this-project", "erase the project of this folder")
+    .option("--shared", "erase the shared memories, which every scope sees")
     .action(erasing(wholeScope));
 
-  addErasingCommand(
-    program,
-    "redact <text...>",
-    "Take a text out of all versions. A dash reads it from standard input.",
-    'redact "Project Bluebird" --all',
-    "redact - --yes < leaked-token.txt",
-  )
-    .option("--id <id>", "only in this memory's versions")
+  addErasingCommand(program, "redact <text...>", {
+    summary: "Replace a text with [redacted] in every memory of the scope and its history.",
+    details: `A dash reads the text from standard input, which keeps it out of your shell's history. Add
+      --all to cover every scope. If the text is a leaked secret, rotate the secret too.`,
+    examples: ['redact "Project Bluebird" --all', "redact - --yes < leaked-token.txt"],
+  })
+    .option("--id <id>", "redact only the versions of this memory")
     .action(erasing(textSpan));
 }

@@ -106,7 +106,7 @@ describe("setup, again, and undo", () => {
       env: machine.env,
       encoding: "utf8",
     });
-    expect(first.stdout).toContain("a cache that can vanish");
+    expect(first.stdout).toContain("a cache that may be cleared");
     edit(machine, ".claude.json", '"hold"]', '"hold", "--user=ana"], "env": { "STILLTRUE_EMBEDDER": "off" }');
     edit(machine, ".codex/config.toml", /60\n$/, '90 # slow\n\n[mcp_servers.stilltrue.env]\nTZ = "UTC"\n');
     const expected = [".claude.json", ".codex/config.toml"].map((path) =>
@@ -137,7 +137,7 @@ describe("setup, again, and undo", () => {
   it("leave a server that the person registered", () => {
     const machine = new Machine();
     const own =
-      '{ "mcpServers": { "stilltrue": { "command": "stilltrue", "args": ["mcp", "--db", "/a.db"] } } }';
+      '{ "mcpServers": { "stilltrue": { "command": "stilltrue", "args": ["mcp", "--needs-repository", "--db", "/a.db"] } } }';
     machine.write({ ".claude.json": own }, machine.home);
     expect(machine.setUp("claude").notices).toMatchObject([{ code: "own-server" }]);
     expect(machine.read(".claude/settings.json")).toContain(" hook --host claude --db /a.db");

@@ -189,7 +189,11 @@ describe("schedule install", () => {
     const machine = new Machine("systemctl");
     const key = githubToken;
     const env = { STILLTRUE_EMBEDDER: "http://localhost/v1", STILLTRUE_EMBEDDER_KEY: key, GITHUB_TOKEN: key };
-    const { notices } = machine.json(install("systemd", "--time-zone", "Asia/Tokyo"), { env });
+    const { notices } = machine.json(
+      install("systemd", "--time-zone", "Asia/Tokyo", "--agent-writes", "hold"),
+      { env },
+    );
+    expect(unit(machine, "service")).toContain("Environment=STILLTRUE_AGENT_WRITES=hold\n");
     expect(codesOf(notices)).toContain("key-withheld");
     expect(unit(machine, "service")).toContain("Environment=STILLTRUE_TIME_ZONE=Asia/Tokyo\n");
     expect(unit(machine, "service")).toContain("Environment=STILLTRUE_EMBEDDER=off\n");
@@ -200,7 +204,7 @@ describe("schedule install", () => {
     [["--at", "24:00"], "00:00 to 23:59"],
     [["--keep", "0"], "1 or more"],
     [["--skip", "backups"], "Give any of"],
-    [["--db", ":memory:"], "a store that lasts"],
+    [["--db", ":memory:"], "A store in memory"],
     [["--db", "a\nb.db"], "line break"],
     [["--backup-folder", "a\nb"], "line break"],
     [["--purge"], "--yes"],
