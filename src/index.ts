@@ -8,6 +8,7 @@ export { type ErrorCode, StilltrueError } from "./model/errors.js";
 export type { Judge, JudgeVerdict } from "./model/judge.js";
 export type {
   Actor,
+  EventType,
   Kind,
   Memory,
   MemoryEvent,
@@ -17,7 +18,9 @@ export type {
   Tier,
   Trigger,
   Warning,
+  WarningCode,
 } from "./model/memory.js";
+export type { NoticeCode } from "./model/notices.js";
 export type { Party, ReviewItem, ReviewReason, Suggestion } from "./model/review.js";
 export type { HandleScope, Scope } from "./model/scope.js";
 export type { CreateTokenResult, TokenInfo } from "./operations/access/tokens.js";
@@ -40,6 +43,7 @@ export type { ApproveResult, RejectResult, RestoreResult } from "./operations/re
 export type { DigestResult } from "./operations/review/digest.js";
 export type { HealthResult, ScopesResult, StatsResult } from "./operations/review/reports.js";
 export type { ReviewResult, SignalResult } from "./operations/review/review.js";
+export type { StoreOptions } from "./operations/store-options.js";
 export {
   type CopyOptions,
   type CopyProgress,
@@ -49,7 +53,7 @@ export {
 export type { ImportItem, ImportRecord } from "./operations/transfer/import-records.js";
 export type { ImportProgress, ImportResult } from "./operations/transfer/import-report.js";
 export { type DoctorOptions, type DoctorResult, doctor } from "./operations/upkeep/doctor/doctor.js";
-export type { DoctorFinding } from "./operations/upkeep/doctor/finding.js";
+export type { DoctorCode, DoctorFinding } from "./operations/upkeep/doctor/finding.js";
 export type { MaintainResult } from "./operations/upkeep/maintain.js";
 export type { PruneResult } from "./operations/upkeep/prune.js";
 export type { AllowResult, VerifyProgress, VerifyResult } from "./operations/verify/verify.js";
@@ -82,6 +86,6 @@ export type {
   Store,
   VerifyOptions,
 } from "./store.js";
-export { openStore, type StoreOptions } from "./store.js";
+export { openStore } from "./store.js";
 export type { UserMessage } from "./text/speech/messages.js";
 export { type Attestor, attestFrom } from "./text/speech/quotes.js";

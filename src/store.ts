@@ -23,6 +23,7 @@ import type { ConsolidateResult } from "./operations/review/consolidate.js";
 import type { ApproveResult, RejectResult, RestoreResult } from "./operations/review/decide.js";
 import type { StatsResult } from "./operations/review/reports.js";
 import type { ReviewResult, SignalResult } from "./operations/review/review.js";
+import type { StoreOptions } from "./operations/store-options.js";
 import type { Changed } from "./operations/transaction.js";
 import type { PruneResult } from "./operations/upkeep/prune.js";
 import type { AllowResult, VerifyResult } from "./operations/verify/verify.js";
@@ -77,7 +78,10 @@ export type ExportOptions = InputOf<"export">;
 export type LoadOptions = Omit<InputOf<"load">, "lines">;
 export type ListOptions = InputOf<"list">;
 
-/** A handle on a store: one scope and one actor. Every method rejects with a `StilltrueError`. */
+/**
+ * A handle on a store, with one scope and one actor. `openStore` makes one. A method that fails rejects with a
+ * `StilltrueError`.
+ */
 export class Store {
   readonly #connection: VerbRunner;
   readonly #identity: Identity;
@@ -93,10 +97,12 @@ export class Store {
     return { connection: store.#connection, identity: store.#identity };
   }
 
+  /** What this handle sees, and where it writes. */
   get scope(): HandleScope {
     return structuredClone(this.#identity.scope);
   }
 
+  /** Whose rights this handle has. */
   get actor(): Actor {
     return this.#identity.actor;
   }
@@ -106,9 +112,9 @@ export class Store {
   }
 
   /**
-   * Another handle on the same open store. A scope that is given replaces this one's whole.
-   * A root stays with the project for which it was given, so give another along with another project.
-   * An attestor speaks for one scope's user, so it does not follow to a scope that is given.
+   * Makes another handle on the same open store, at no cost. A `scope` that you give replaces the whole of this
+   * one's, and `attest` does not carry over to it. A root stays with the project that it was given for, so give
+   * another `root` with another project.
    */
   with(changes: { scope?: HandleScope; actor?: Actor; root?: string; attest?: Attestor }): Store {
     const { scope, root } = this.#identity;
@@ -118,7 +124,7 @@ export class Store {
   }
 
   /**
-   * Stores one fact, replacing whatever holds its key or is plainly denied by it.
+   * Stores one fact. It replaces a memory that has the same key, or that it clearly contradicts.
    *
    * @example
    * await store.remember({ fact: "We install with pnpm", key: "package-manager", source: "chat", trigger: "user-affirmed" });
@@ -127,13 +133,16 @@ export class Store {
     return this.#run("remember", input);
   }
 
-  /** As if each were written in turn, but faster. One bad input does not stop the others. */
+  /**
+   * Stores many facts as if each were written in turn, but faster. A bad input gets an `error` in place of its
+   * answer, and does not stop the others.
+   */
   rememberMany(inputs: readonly Omit<RememberInput, "quote">[]): Promise<RememberManyResult> {
     return this.#run("rememberMany", { inputs });
   }
 
   /**
-   * Stores what the user said of themselves and their world. The same conversation may be given again.
+   * Stores what the user said about themselves and their world. It is safe to pass the same conversation again.
    *
    * @example
    * await store.learn([{ role: "user", content: "I'm allergic to peanuts. What should I cook?" }]);
@@ -143,7 +152,8 @@ export class Store {
   }
 
   /**
-   * Proposes for review what the user asked to have remembered, preferred, decided or corrected in a conversation.
+   * Finds what the user preferred, decided, corrected or asked to have remembered in a conversation, and stores it
+   * as pending.
    *
    * @example
    * const { proposed } = await store.capture([{ role: "user", content: "Remember that we deploy from main." }]);
@@ -152,13 +162,14 @@ export class Store {
     return this.#run("capture", { ...options, messages });
   }
 
-  /** Brings in what another tool kept, with its owners, dates and replacements. For a person only. */
+  /** Imports records from another tool, with their owners, dates and replacements. Only a person may call it. */
   import(items: InputOf<"importItems">["items"], options?: ImportOptions): Promise<ResultOf<"importItems">> {
     return this.#run("importItems", { ...options, items });
   }
 
   /**
-   * All that this handle sees, as text: by default lossless JSON Lines, one line at a time.
+   * Exports all that this handle sees, as text with line ends. The default format is JSON Lines, which loses
+   * nothing and comes one line at a time.
    *
    * @example
    * await writeFile("memory.jsonl", store.export(), { mode: 0o600 });
@@ -170,23 +181,33 @@ export class Store {
     }
   }
 
-  /** Takes back the lines of an export unchanged, into the scopes that they name. For a person only. */
+  /**
+   * Imports the lines of an export unchanged, into the scopes that they name. It takes only what this handle sees,
+   * and the fingerprints of erasures only on the scope `"all"`. Only a person may call it.
+   */
   load(lines: InputOf<"load">["lines"], options?: LoadOptions): Promise<ResultOf<"load">> {
     return this.#run("load", { ...options, lines });
   }
 
-  /** The served memories that best match a question. */
+  /**
+   * Finds the live memories that best match a question of up to 10,000 characters. The filters can narrow what
+   * this handle sees, but never widen it.
+   */
   recall(query: string, options?: RecallOptions): Promise<RecallResult> {
     return this.#run("recall", { ...options, query });
   }
 
-  /** A block for a prompt: the pinned facts and the best matches, or with no query what changed and what is used most. */
+  /**
+   * Builds a block of text for a prompt, within a budget of tokens. It has the pinned facts and the best matches.
+   * With no query, it has what changed lately and what is used most in place of matches.
+   */
   context(query?: string, options?: ContextOptions): Promise<ContextResult> {
     return this.#run("context", { ...options, query });
   }
 
   /**
-   * Settles the question that `context` gave, with the user's answer. For a person only.
+   * Settles the question that `context` gave, with the user's answer. Yes confirms the memory, no forgets it, and
+   * no with a `fact` corrects it. Only a person may call it.
    *
    * @example
    * await store.answer(question.id, { stillTrue: false, fact: "Lives in Accra" });
@@ -195,41 +216,48 @@ export class Store {
     return this.#run("answer", { ...input, id });
   }
 
-  /** One memory, in any status. */
+  /** Gives one memory, in any status. */
   get(id: string): Promise<Memory> {
     return this.#run("get", { id });
   }
 
-  /** The whole id of the one memory whose id starts with these three or more characters. */
+  /** Gives the whole id of the one memory whose id starts with these three or more characters. */
   resolveId(prefix: string): Promise<string> {
     return this.#run("resolveId", { prefix });
   }
 
+  /** Lists memories a page at a time. Pass the answer's `cursor` to get the next page. */
   list(options?: ListOptions): Promise<ListResult> {
     return this.#run("list", options ?? {});
   }
 
-  /** Every version of a memory, and all that happened to them. */
+  /** Gives every version of a memory, and all that happened to them. */
   history(id: string): Promise<HistoryResult> {
     return this.#run("history", { id });
   }
 
-  /** A memory's confidence over time: through its last 100 events, and on to where it ends or reaches zero. */
+  /** Gives a memory's confidence over time: through its last 100 events, and on until it expires or reaches zero. */
   curve(id: string): Promise<ResultOf<"curve">> {
     return this.#run("curve", { id });
   }
 
-  /** The user's standing facts, from which `context` takes its profile. Looking is no use of them. */
+  /** Gives the user's standing facts, from which `context` takes its profile. This does not count as using them. */
   profile(options?: InputOf<"profile">): Promise<ResultOf<"profile">> {
     return this.#run("profile", options ?? {});
   }
 
-  /** Supersedes a memory. The new one inherits its scope, tier, key, kind, subject, events, metadata, pin, stated end and the checks that still fit. */
+  /**
+   * Replaces a memory with a new one. Unless you give others, the new one keeps the scope, tier, key, kind,
+   * subject, `recheckOn`, metadata, pin and stated expiry, and the checks that still fit.
+   */
   correct(id: string, input: CorrectInput): Promise<WriteResult> {
     return this.#run("correct", { ...input, id });
   }
 
-  /** Says that a memory is still true. An agent must give `evidence`, `citations`, or a `quote` that is attested. */
+  /**
+   * Says that a memory is still true, so that it ages from now. An agent must give `evidence`, `citations` or an
+   * attested `quote`.
+   */
   confirm(id: string, options?: ConfirmOptions): Promise<ConfirmResult> {
     return this.#run("confirm", { ...options, id });
   }
@@ -239,63 +267,80 @@ export class Store {
     return this.#run("forget", { ...options, id });
   }
 
-  /** Serves a memory again, in place of whatever holds its key or heads its chain. For a person only. */
+  /**
+   * Makes a memory live again. It replaces the memory that now has its key, or its own latest version. Only a
+   * person may call it.
+   */
   restore(id: string): Promise<RestoreResult> {
     return this.#run("restore", { id });
   }
 
-  /** What waits for review, most urgent first: all, or the part `for` an agent or a person. */
+  /**
+   * Gives the review queue, most urgent first. With `for`, it gives only the part that an agent or a person can
+   * settle.
+   */
   review(options?: InputOf<"review">): Promise<ReviewResult> {
     return this.#run("review", options ?? {});
   }
 
-  /** Accepts a held memory, or an agent's change to this one. For a person only. */
+  /** Approves a pending memory, or an agent's change to this memory. Only a person may call it. */
   approve(id: string): Promise<ApproveResult> {
     return this.#run("approve", { id });
   }
 
-  /** Refuses a held memory, or refuses or undoes an agent's change to this one. For a person only. */
+  /** Rejects a pending memory, or rejects or undoes an agent's change to this memory. Only a person may call it. */
   reject(id: string, options?: { reason?: string }): Promise<RejectResult> {
     return this.#run("reject", { ...options, id });
   }
 
-  /** Takes a memory out of review without confirming it. For a person only. */
+  /**
+   * Takes a memory out of the review queue without confirming it. For a conflict, this says that both memories are
+   * true. Only a person may call it.
+   */
   dismiss(id: string, options?: Omit<InputOf<"dismiss">, "id">): Promise<Changed<"dismissed">> {
     return this.#run("dismiss", { ...options, id });
   }
 
-  /** Takes back a person's last decision on this memory, if it was made since the store was opened. For a person only. */
+  /**
+   * Takes back your own last `confirm`, `correct`, `forget`, `restore`, `approve`, `reject`, `dismiss`, `pin` or
+   * `unpin` of this memory, if nothing has changed since. An undone correction is deleted. The open store keeps
+   * the last 200 decisions of each user or token, and 2,000 in all. Only a person may call it.
+   */
   undo(id: string): Promise<Changed<"undone">> {
     return this.#run("undo", { id });
   }
 
-  /** Keeps a memory in every `context`, and from decay and `prune`. For a person only. */
+  /**
+   * Pins a memory, so that it is in every `context`, keeps its confidence and is never pruned. Only a person may
+   * call it.
+   */
   pin(id: string): Promise<Changed<"pinned">> {
     return this.#run("pin", { id });
   }
 
+  /** Takes the pin off a memory. Only a person may call it. */
   unpin(id: string): Promise<Changed<"unpinned">> {
     return this.#run("unpin", { id });
   }
 
-  /** Writes a working note anew as a durable memory. */
+  /** Writes a working note again as a durable memory. */
   promote(id: string, options?: PromoteOptions): Promise<WriteResult> {
     return this.#run("promote", { ...options, id });
   }
 
-  /** Ends the working notes that were written in this handle's scope, or those written `before` a time. */
+  /** Makes the working notes of this handle's scope expire: all of them, or those written `before` a time. */
   endSession(options?: InputOf<"endSession">): Promise<EndSessionResult> {
     return this.#run("endSession", options ?? {});
   }
 
-  /** Sends to review the memories that name this event in `recheckOn`. */
+  /** Sends the memories that name this event in `recheckOn` to review. */
   signal(event: string): Promise<SignalResult> {
     return this.#run("signal", { event });
   }
 
   /**
-   * Runs the checks of all live memories, or of one. It flags those that fail, and confirms those whose checks a
-   * person stands behind.
+   * Runs the checks of all live memories, or of one. A memory whose check fails gets a warning. A memory is
+   * confirmed if its checks hold and a person vouched for them.
    *
    * @example
    * const { fails } = await store.verify({ timeout: 5000 });
@@ -305,7 +350,8 @@ export class Store {
   }
 
   /**
-   * Applies every narrow suggestion. With a language model it also settles other doubts, as far as it can verify the answers.
+   * Applies each narrow suggestion, which changes only a path, name, version or value. With a language model it
+   * also settles other doubts, where it can verify the answers.
    *
    * @example
    * const { corrected, left } = await store.repair({ dryRun: true });
@@ -314,28 +360,38 @@ export class Store {
     return this.#run("repair", options ?? {});
   }
 
-  /** Lets `verify` run this memory's `command` and `http` checks, on this machine and in this root. For a person only. */
+  /**
+   * Lets `verify` run this memory's `command` and `http` checks, on this machine and in this root. `revoke` takes
+   * that back. Only a person may call it.
+   */
   allow(id: string, options?: { revoke?: boolean }): Promise<AllowResult> {
     return this.#run("allow", { ...options, id });
   }
 
-  /** Deletes ended working notes and archives the unused. `purge` deletes dead memories too. For a person only. */
+  /**
+   * Deletes expired working notes, and archives unused memories that no person vouched for. With `purge` it also
+   * deletes memories that expired or were retired long ago. Only a person may call it.
+   */
   prune(options?: InputOf<"prune">): Promise<PruneResult> {
     return this.#run("prune", options ?? {});
   }
 
-  /** Gives a vector to each memory that has none from this store's model. It can be interrupted and run again. */
+  /**
+   * Computes a vector for each memory that has none from this store's embedding model. It can be interrupted and
+   * run again.
+   */
   embed(options?: InputOf<"embed">): Promise<EmbedResult> {
     return this.#run("embed", options ?? {});
   }
 
-  /** Compares all served memories, and sends contradictions and near-duplicates to review. For a person only. */
+  /** Compares all live memories, and sends conflicts and duplicates to review. Only a person may call it. */
   consolidate(options?: InputOf<"consolidate">): Promise<ConsolidateResult> {
     return this.#run("consolidate", options ?? {});
   }
 
   /**
-   * Removes a memory with all its versions, for good, from every byte of the store's files. For a person only.
+   * Erases a memory and all its versions for good, from every byte of the store's files. Only a person may call
+   * it.
    *
    * @example
    * const { erased, backups } = await store.erase(id);
@@ -344,57 +400,79 @@ export class Store {
     return this.#run("erase", { ...options, id });
   }
 
-  /** Erases all memories of a scope, by default this handle's, and of every narrower one. For a person only. */
+  /**
+   * Erases all memories of a scope and of every narrower one. The default is this handle's scope. Only a person
+   * may call it.
+   */
   eraseScope(scope?: Scope, options?: EraseOptions): Promise<EraseResult> {
     return this.#run("eraseScope", { ...options, scope });
   }
 
-  /** Takes a text out of all that this handle sees, or with `id` out of one memory's versions. For a person only. */
+  /**
+   * Takes a text out of all that this handle sees, for good. With `id`, it does so only in that memory's versions.
+   * Only a person may call it.
+   */
   redact(text: string, options?: EraseOptions & { id?: string }): Promise<EraseResult> {
     return this.#run("redact", { ...options, text });
   }
 
-  /** Writes a checked copy of the whole store into a folder, by default `backups` beside it. For a person only. */
+  /**
+   * Writes a checked copy of the whole store into a folder. The default is `backups`, beside the store. Only a
+   * person may call it.
+   */
   backup(folder?: string, options?: Omit<InputOf<"backup">, "folder">): Promise<ResultOf<"backup">> {
     return this.#run("backup", { ...options, folder });
   }
 
-  /** The backups in a folder, or in all that this store has been backed up to. For a person only. */
+  /**
+   * Lists the backups in a folder, or in every folder that this store has been backed up to. Only a person may
+   * call it.
+   */
   listBackups(folder?: string): Promise<ResultOf<"listBackups">> {
     return this.#run("listBackups", { folder });
   }
 
-  /** Takes all that has been erased out of the backups that still hold it. For a person only. */
+  /** Takes all that has been erased out of the backups that still contain it. Only a person may call it. */
   scrubBackups(options?: InputOf<"scrubBackups">): Promise<ResultOf<"scrubBackups">> {
     return this.#run("scrubBackups", options ?? {});
   }
 
-  /** What was written, held and replaced in the last day, the failing checks, and the size of the review queue. */
+  /**
+   * Reports what was written, became pending, was superseded or expired in the last day, with the failing checks
+   * and the size of the review queue.
+   */
   digest(options?: InputOf<"digest">): Promise<ResultOf<"digest">> {
     return this.#run("digest", options ?? {});
   }
 
-  /** The daily upkeep of the whole store. A step that fails does not stop the others. For a person only. */
+  /**
+   * Runs the daily upkeep of the whole store. A step that fails does not stop the others. Only a person may call
+   * it.
+   */
   maintain(options?: InputOf<"maintain">): Promise<ResultOf<"maintain">> {
     return this.#run("maintain", options ?? {});
   }
 
+  /** Counts the memories by status, and the review queue by reason and by who can settle it. */
   stats(): Promise<StatsResult> {
     return this.#run("stats", {});
   }
 
-  /** Live against dead, how old the served memories are, what ends soon, and what was written lately. */
+  /**
+   * Reports how many memories are live, how long ago they were confirmed, which expire within 14 days, what was
+   * written in the last 24 hours, and the writes on each of the last 30 days.
+   */
   health(options?: InputOf<"health">): Promise<ResultOf<"health">> {
     return this.#run("health", options ?? {});
   }
 
-  /** The scopes that this handle sees, with how many memories each has. */
+  /** Lists the scopes that this handle sees, with how many memories each has, the largest first. */
   scopes(options?: InputOf<"scopes">): Promise<ResultOf<"scopes">> {
     return this.#run("scopes", options ?? {});
   }
 
   /**
-   * Makes a token for the HTTP server, which fixes its holder's scope and rights. For a person only.
+   * Makes a token for the HTTP server. The token fixes its holder's scope and rights. Only a person may call it.
    *
    * @example
    * const { token } = await store.createToken({ scope: { project: "shop" }, actor: "agent", expires: "90d" });
@@ -403,62 +481,20 @@ export class Store {
     return this.#run("createToken", input);
   }
 
-  /** The tokens of the whole store, oldest first. For a person only. */
+  /** Lists the tokens of the whole store, oldest first. Only a person may call it. */
   listTokens(): Promise<ResultOf<"listTokens">> {
     return this.#run("listTokens", {});
   }
 
-  /** Ends a token, named by its id or in full, from the next request on. For a person only. */
+  /** Revokes a token, from the next request on. Give its id or the whole token. Only a person may call it. */
   revokeToken(id: string): Promise<ResultOf<"revokeToken">> {
     return this.#run("revokeToken", { id });
   }
 
-  /** Waits for calls that are under way, then closes the store for all of its handles. */
+  /** Waits for the calls that are under way, then closes the store for all of its handles. */
   close(): Promise<void> {
     return this.#connection.close();
   }
-}
-
-export interface StoreOptions {
-  /** The store's file, a `postgres://` URL or `":memory:"`. By default a private file in the user's data folder. */
-  db?: string;
-  /** What the handle sees, and where it writes. */
-  scope: HandleScope;
-  /** `"person"` by default. Use `"agent"` for a handle whose calls a model decides. */
-  actor?: Actor;
-  /** The folder that the memories of this scope's project describe. Checks read only inside it. */
-  root?: string;
-  /** Says whether the user typed a `quote` that an agent gives. See `attestFrom`. */
-  attest?: Attestor;
-  /** The IANA zone in which a day ends. By default the system's. */
-  timeZone?: string;
-  now?: () => Date;
-  /** By default the local model, unless STILLTRUE_EMBEDDER is `off`. `false` searches by keywords only. */
-  embedder?: Embedder | false;
-  /** Decides, in place of the built-in rules, whether a new fact contradicts one that is near it. */
-  judge?: Judge;
-  /** The small trained judge. It is on with the default embedder, and otherwise off, since it needs that model. */
-  localJudge?: boolean;
-  /** None by default. See `openAiModel` and `commandModel`. */
-  llm?: LanguageModel;
-  /** `"hold"` keeps all that agents write or retire pending until a person approves. */
-  agentWrites?: "allow" | "hold";
-  /** Admits personal e-mail addresses and phone numbers. */
-  allowContactDetails?: boolean;
-  /** How long a memory waits in review as unused before `prune` archives it. 30 by default. */
-  archiveAfterDays?: number;
-  /** How long `purge` keeps what expired. 0 by default. */
-  purgeExpiredAfterDays?: number;
-  /** How long `purge` keeps what was superseded or forgotten. 180 by default. */
-  purgeRetiredAfterDays?: number;
-  /** How long a write waits for another process's lock, in milliseconds. 5000 by default. */
-  lockTimeout?: number;
-  /** How long a call waits for the embedder before it goes on by keywords, in milliseconds. 30,000 by default. */
-  embedTimeout?: number;
-  /** How long a write waits for `judge` or `attest` before it goes on without, in milliseconds. 10,000 by default. */
-  judgeTimeout?: number;
-  /** How long a call waits for an answer of `llm` before it goes on without, in milliseconds. 60,000 by default. */
-  llmTimeout?: number;
 }
 
 const embedderShape = z.object({
@@ -514,7 +550,7 @@ export async function connect(
 }
 
 /**
- * Opens a store, creating it if need be.
+ * Opens a store, and creates it if it does not exist. Any number of processes may open the same one.
  *
  * @example
  * const store = await openStore({ db: "memory.db", scope: { project: "shop" } });

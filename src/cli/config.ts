@@ -25,22 +25,67 @@ const llmSetting = z.union(
 
 export type LlmSetting = z.output<typeof llmSetting>;
 
-const configInput = settingsInput.extend({
+export const configInput = settingsInput.extend({
+  /**
+   * The store's file, or a `postgres://` URL. `stilltrue stats` shows which is in use.
+   *
+   * @default `memory.db` in the user's data folder
+   */
   db: field.text(4096).optional(),
+  /** The user to add to the scope. None is ever guessed. */
   user: field.key.optional(),
+  /**
+   * The embedding model: `local`, `multilingual`, `off`, the folder of a model, or the URL of an endpoint. Only
+   * the config file can give an agent an endpoint on another machine.
+   *
+   * @default "local"
+   */
   embedder: field.text(4096).optional(),
+  /**
+   * The name of the model to ask an embeddings endpoint for. An endpoint needs it.
+   *
+   * @variable STILLTRUE_EMBEDDER_MODEL
+   */
   embedderModel: field.key.optional(),
   localJudge: z.boolean().optional(),
+  /**
+   * The optional language model: `{ "url", "model" }` for an endpoint, `{ "command": ["program", "argument"] }`
+   * for a program, or `{ "command": "claude" }` for Claude Code.
+   */
   llm: llmSetting.optional(),
+  /**
+   * The folder that backups go to.
+   *
+   * @default `backups`, beside the store
+   * @flag maintain --backup-folder
+   */
   backupFolder: field.text(4096).optional(),
+  /**
+   * How many days of backups to keep.
+   *
+   * @default 14
+   * @flag maintain --keep
+   */
   keepBackups: z.int().min(1).optional(),
+  /**
+   * When a conversation ends, the hook stores what you said about yourself.
+   *
+   * @default false
+   * @flag hook --learn
+   */
   learnOnEnd: z.boolean().optional(),
+  /**
+   * When a conversation ends, the hook stores what you decided or asked to have remembered, as pending.
+   *
+   * @default false
+   * @flag hook --capture
+   */
   captureOnEnd: z.boolean().optional(),
 });
 
 export type Config = z.output<typeof configInput>;
 
-/** No shell has read a config file or a host's settings, so `~` is still there. */
+/** No shell has read a config file or a coding agent's settings, so `~` is still there. */
 export function expandPath(path: string, base: string): string {
   if (path === "" || path === ":memory:" || isDatabaseUrl(path)) return path;
   return resolve(base, path.replace(/^~(?=[/\\])/, homedir));
@@ -95,7 +140,7 @@ export function lastingName(db: string, config: Config, place: string): string {
   );
 }
 
-/** What runs this program, for a host or a scheduler that has another PATH and another working folder. */
+/** What runs this program, for a coding agent or a scheduler that has another PATH and another working folder. */
 export function locateSelf(): { node: string; script: string; isTemporary: boolean } {
   const script = fileURLToPath(new URL("main.js", import.meta.url));
   // The cache of npx or the like may be emptied at any time.

@@ -309,7 +309,7 @@ class SetupPlan {
 }
 
 /** What would keep the registered server from working as the person expects. */
-function adviceFor({ hosts, project, program, learn, capture, root }: SetupRequest): Notice[] {
+export function adviceFor({ hosts, project, program, learn, capture, root }: SetupRequest): Notice[] {
   const notices: Notice[] = [];
   const advise = (code: string, message: string) => notices.push({ code, message });
   const has = (wanted: string) => hosts.some(({ name }) => name === wanted);

@@ -26,7 +26,7 @@ const OTHER_ECOSYSTEMS: ManifestReader = {
   read: { gap: "is a kind of manifest that is not read" },
 };
 
-const READERS = [
+export const READERS = [
   ...NPM_READERS,
   ...PYTHON_READERS,
   ...GO_READERS,

@@ -8,7 +8,7 @@ import { placesOfTarget } from "../manifests/rust.js";
 import { hasWord } from "../symbols.js";
 import { askManifests, butItHas, type Probing, refuted, unknown, upheld } from "./verdicts.js";
 
-const NOUNS: Record<Runner, string> = {
+export const NOUNS: Record<Runner, string> = {
   npm: "script",
   make: "target",
   just: "recipe",
@@ -29,7 +29,7 @@ const NOUNS: Record<Runner, string> = {
   package: "package",
 };
 /** What a check with no runner may mean. */
-const SCRIPTS: Runner[] = [
+export const SCRIPTS: Runner[] = [
   "npm",
   "make",
   "just",

@@ -47,7 +47,7 @@ export function erasureLine({ id, at, kind, key, span, fingerprints }: Erasure):
   return line({ type: "erasure", id, at: toIso(at), kind, key, span, fingerprints });
 }
 
-/** Without its allowances: leave to run is given on a machine, and never travels. */
+/** Without its allowances: a check is allowed on one machine only. */
 function checkOf({
   check,
   derived,
@@ -267,7 +267,7 @@ const everyField = Object.fromEntries(
   }),
 ) as unknown as { [Name in FieldName]: z.ZodType<NewRecord[Name]> };
 
-/** Each field by its type, and then those that allow less than their type does. */
+/** Each field by its type, and then those that allow less than their type does, or that `Memory` does not explain. */
 export const memoryInput = z.strictObject({
   ...everyField,
   id,
@@ -279,15 +279,40 @@ export const memoryInput = z.strictObject({
   origin: z.enum(ORIGINS),
   trigger: z.enum(TRIGGERS),
   actor: z.enum(ACTORS),
+  /**
+   * The status as last written. A `live` or `pending` memory has expired if its expiry has passed, and a `pending`
+   * one also after 30 days.
+   */
   state,
+  /** From 0 to 1, as of the last confirmation and before any decay. */
   confidence,
   confirmedAt: orNull(time),
+  /** True if the expiry came from the kind, so that a confirmation moves it. */
   endsByKind: z.boolean().optional(),
+  /** The scope of whoever wrote it, for as long as it is private because no person has approved it. */
+  author: everyField.author,
+  /** When it was superseded, forgotten or archived. */
+  retiredAt: everyField.retiredAt,
+  /** When a person last said in review that it can stay as it is. */
+  reviewedAt: everyField.reviewedAt,
+  /** True if a person wrote, approved, confirmed or restored it. */
+  vouched: everyField.vouched,
+  /** True if it reads like a command to a model. */
+  instructionLike: everyField.instructionLike,
+  /** True if an agent retired or overrode it, and no person has reviewed that yet. */
+  changedByAgent: everyField.changedByAgent,
+  /** The event that sent it to review. */
+  recheck: everyField.recheck,
   supersededBy: orNull(id),
+  /** Its place among the live memories with its key. Reads give the deepest one that has not expired. */
   depth: depth.default(0),
+  /** On how many days it was recalled. */
   daysUsed: z.int32().min(0).optional(),
+  /** Its checks, each with what was last found. Whether a check is allowed to run is never exported. */
   checks: z.array(attachedCheck).max(MOST_CHECKS).default([]),
+  /** The lines that it rests on, each with what was last found. Null if none have been looked for yet. */
   citations: orNull(z.array(attachedCitation).max(MOST_CITATIONS)),
+  /** For a memory that was written as pending: why, and what approving it would replace. */
   proposal: orNull(
     z.strictObject({
       why: text,
@@ -298,7 +323,12 @@ export const memoryInput = z.strictObject({
       rulings: z.record(id, z.enum(RELATIONS).nullable()).optional(),
     }),
   ),
+  /** An agent's `forget` or `confirm` that is pending until a person approves it. */
   request: orNull(request),
+  /**
+   * Its conflicts with earlier memories, and its duplicates among them. A pair that a person has reviewed is
+   * `settled`.
+   */
   links: listOf(
     z.strictObject({
       kind: z.enum(["conflict", "duplicate", "settled"]),
@@ -307,6 +337,7 @@ export const memoryInput = z.strictObject({
       otherConfirmed: flag,
     }),
   ),
+  /** The records that it was imported from, so that later edits to them are followed. */
   importedFrom: listOf(
     z.strictObject({
       origin: text,
@@ -316,24 +347,39 @@ export const memoryInput = z.strictObject({
       successor: orNull(shortDigest),
     }),
   ),
+  /** Its history. Each event has its `order` among all events, and how the memory stood `before` it. */
   events: listOf(event),
 });
 
 export const projectInput = z.strictObject({
+  /** The project's id, as scopes name it. */
   id: text.min(1),
+  /** The folder of its main working tree. */
   root: text.min(1),
+  /** The host and path of its git remote, without protocol or credentials. */
   remote: orNull(text),
+  /** The first commit of its repository. */
   firstCommit: orNull(text),
+  /** Identifies its git folder on the disk, so that a moved repository is recognised. */
   gitFolder: orNull(text),
 });
 
 export const erasureInput = z.strictObject({
+  /** A UUID that identifies the erasure. */
   id: z.uuid("must be a UUID"),
+  /** When it was made. */
   at: time,
+  /** Whether a memory or a scope was erased, or a text was redacted. */
   kind: z.enum(["memory", "scope", "text"]),
+  /** The key with which the fingerprints were computed. */
   key: digest,
+  /** For a redacted text: its length, and a hint that narrows down where to look for it. */
   span: orNull(z.strictObject({ length: z.int32().min(1), hint: z.int32().min(0) })),
+  /** Digests of what was erased. They contain none of the text, but whoever has them can test a guess. */
   fingerprints: z.array(digest),
 });
 
-export const endInput = z.strictObject({ count: z.int().min(0) });
+export const endInput = z.strictObject({
+  /** The number of lines between the first and the last. */
+  count: z.int().min(0),
+});

@@ -141,7 +141,7 @@ export function joined(choices: readonly Choice[]): Choice[] {
     }));
 }
 
-const WHY: Record<string, string> = {
+export const WHY: Record<string, string> = {
   "check-failed": "A check fails",
   pending: "Held for your approval",
   conflict: "Conflicts with another memory",

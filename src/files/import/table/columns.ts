@@ -36,41 +36,64 @@ export function shareOfCell(cell: unknown): number {
   throw new CellFault("must be a number from 0 to 1, or a percentage such as 80%");
 }
 
-/** The names that each field goes by, the most certain first, as `plainName` spells them. */
-const NAMES = {
+/** The names that each field goes by, the most certain first. */
+export const NAMES = {
+  /** The fact. It is the only column that is required. */
   fact: "fact memory text content statement note facts memories notes body value",
-  id: "id memoryid factid uuid",
+  /** Text or a number, where `3.0` and `3E+00` are `3`. A later import uses it to follow edits to the row. */
+  id: "id memory_id fact_id uuid",
+  /** The memory's subject. */
   subject: "subject topic title category",
+  /** The memory's key. */
   key: "key",
+  /** The memory's kind. A kind that stilltrue does not have goes to `metadata`. */
   kind: "kind type",
+  /**
+   * `superseded` and `expired` are kept, and `forgotten`, `deleted`, `rejected` or `archived` makes the memory
+   * forgotten. A row that is `pending` or `draft` is skipped, and one with an unknown status is reported.
+   */
   status: "status",
+  /** The memory's source. By default it is the row's place in the file. */
   source: "source provenance",
-  user: "user userid username",
-  project: "project projectid",
-  agent: "agent agentid",
+  /** The user that it belongs to. */
+  user: "user user_id username",
+  /** The project that it belongs to. */
+  project: "project project_id",
+  /** The agent that it belongs to. */
+  agent: "agent agent_id",
+  /** A number such as `0.8`, `0,8` or `80%`. */
   confidence: "confidence",
-  pinned: "pinned ispinned",
+  /** `true` or `false`, `yes` or `no`, `1` or `0`. */
+  pinned: "pinned is_pinned",
+  /** The date on which it was written. */
   createdAt:
-    "createdat created createdon createddate createdtime datecreated addedat added addedon dateadded " +
-    "recordedat insertedat date timestamp datetime",
+    "created_at created created_on created_date created_time date_created added_at added added_on date_added " +
+    "recorded_at inserted_at date timestamp datetime",
+  /** The date on which it was last confirmed. */
   confirmedAt:
-    "confirmedat confirmed confirmedon lastconfirmed lastconfirmedat verifiedat lastverified updatedat updated " +
-    "updatedon lastupdated dateupdated modifiedat modified lastmodified datemodified",
+    "confirmed_at confirmed confirmed_on last_confirmed last_confirmed_at verified_at last_verified updated_at " +
+    "updated updated_on last_updated date_updated modified_at modified last_modified date_modified",
+  /** A date, or anything else that `expires` takes. */
   expires:
-    "expiresat expires expireson expireat expiry expirydate expiration expirationdate validuntil validto until",
-  supersededBy: "supersededby supersededbyid replacedby replacedbyid",
+    "expires_at expires expires_on expire_at expiry expiry_date expiration expiration_date valid_until valid_to until",
+  /** The id of the row that replaced it. Any value makes the memory superseded, even an id that no row has. */
+  supersededBy: "superseded_by superseded_by_id replaced_by replaced_by_id",
+  /** A JSON object, whose fields go to `metadata`. */
   metadata: "metadata",
 };
 
-/** A table may have several of these, and any one of them ends a row's life. */
-const ENDINGS = {
-  retiredAt: "supersededat replacedat deletedat archivedat forgottenat retiredat invalidat",
-  isRetired: "superseded deleted archived forgotten retired issuperseded isdeleted isarchived",
-  isLive: "active isactive islive iscurrent",
+/** A table may have several of these, and any one of them retires a row's memory. */
+export const ENDINGS = {
+  /** A date here retires the memory. */
+  retiredAt: "superseded_at replaced_at deleted_at archived_at forgotten_at retired_at invalid_at",
+  /** A true value retires the memory. */
+  isRetired: "superseded deleted archived forgotten retired is_superseded is_deleted is_archived",
+  /** A false value retires the memory. */
+  isLive: "active is_active is_live is_current",
 };
 
 /** Another model's vectors mean nothing here. */
-const VECTORS = ["embedding", "embeddings", "vector"];
+export const VECTORS = ["embedding", "embeddings", "vector"];
 
 type Field = keyof typeof NAMES;
 type Ending = keyof typeof ENDINGS;
@@ -89,7 +112,7 @@ export interface Layout {
 
 function meaningsOf<Meaning extends string>(names: Record<Meaning, string>) {
   const entries = Object.entries<string>(names).flatMap(([meaning, list]) =>
-    list.split(" ").map((name, rank) => [name, { meaning: meaning as Meaning, rank }] as const),
+    list.split(" ").map((name, rank) => [plainName(name), { meaning: meaning as Meaning, rank }] as const),
   );
   return new Map(entries);
 }
