@@ -1,10 +1,20 @@
+import { join } from "node:path";
 import type { Command } from "commander";
-import { expect, it } from "vitest";
+import { afterAll, expect, it } from "vitest";
 import { createProgram } from "../../src/cli/program.js";
 import { describeApi } from "../../src/http/openapi.js";
 import { connectMcp } from "../support/mcp-client.js";
 import { Sandbox } from "../support/sandbox.js";
-import { code, fieldRows, page, type Schema, table } from "./markdown.js";
+import { agentsPage } from "./agents-page.js";
+import { checksPage } from "./checks-page.js";
+import { codesPage } from "./codes-page.js";
+import { closeCompiler } from "./declarations.js";
+import { formatsPage } from "./formats-page.js";
+import { libraryPage } from "./library-page.js";
+import { anchorOf, code, fieldRows, page, type Schema, table } from "./markdown.js";
+import { settingsPage } from "./settings-page.js";
+
+afterAll(closeCompiler);
 
 const matchesPage = (name: string, text: string) =>
   expect(text).toMatchFileSnapshot(`../../docs/reference/${name}.md`);
@@ -51,7 +61,7 @@ it("the page of tools is current", async () => {
     description,
     table(["Field", "Type", "Meaning"], fieldRows(inputSchema as Schema)),
   ]);
-  const about = "What the [MCP server](../mcp.md) tells a model. Required fields are bold.";
+  const about = "What the [MCP server](../hook.md) tells a model. Required fields are bold.";
   await matchesPage("tools", page("Tools", about, ...sections));
 });
 
@@ -79,4 +89,21 @@ it("the page of routes is current", async () => {
     "routes",
     page("Routes", about, table(["Route", "What it does", "Token", "Fields"], rows)),
   );
+});
+
+it.each(
+  Object.entries({
+    library: libraryPage,
+    settings: settingsPage,
+    codes: codesPage,
+    checks: checksPage,
+    agents: agentsPage,
+    formats: () => formatsPage(join(new Sandbox().home, "memory.db")),
+  }),
+)("the page %s.md is current", async (name, write) => {
+  const text = await write();
+  // A link would lead to the first of two headings that are alike.
+  const anchors = (text.match(/(?<=^#+ ).*/gm) ?? []).map(anchorOf);
+  expect(anchors.filter((anchor, at) => anchors.indexOf(anchor) !== at)).toEqual([]);
+  await matchesPage(name, text);
 });

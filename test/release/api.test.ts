@@ -1,18 +1,14 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, it } from "vitest";
 import * as z from "zod";
 import { ROUTES } from "../../src/http/handler.js";
 import { loadOperation, VERBS } from "../../src/operations/registry.js";
 import { fieldRows, type Schema } from "../reference/markdown.js";
+import { allIn, ENTRIES, foundIn } from "../reference/sources.js";
 
 const read = (path: string) => readFileSync(path, "utf8");
 const withoutComments = (path: string) => read(path).replace(/^ *\/\*\*.*?\*\/\n/gms, "");
-
-const { exports } = JSON.parse(read("package.json"));
-const entries = Object.entries<{ types?: string; default: string }>(exports).flatMap(([path, files]) =>
-  files.types ? [{ path: `stilltrue${path.slice(1)}`, types: files.types, code: files.default }] : [],
-);
 
 function namesIn(types: string): string[] {
   const exported = /^export (?:type )?\{([^}]*)\}|^export (?:declare )?\w+ (\w+)/gm;
@@ -25,15 +21,8 @@ function namesIn(types: string): string[] {
 const methods =
   withoutComments("dist/store.d.ts").match(/(?<=export declare class Store).*?^}\n/ms)?.[0] ?? "";
 
-const allIn = (folder: string, ending: string) =>
-  readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter((file) => file.endsWith(ending))
-    .map((file) => read(`${folder}/${file}`))
-    .join("\n");
-
-const manual = allIn("docs", ".md");
-const thrown = allIn("src", ".ts").matchAll(/new StilltrueError\(\s*"([\w-]+)"/g);
-const errorCodes = [...new Set([...thrown].map(([, code]) => code))].sort();
+const manual = allIn("docs", /\.md$/);
+const errorCodes = foundIn(allIn("src", /\.ts$/), /new StilltrueError\(\s*"([\w-]+)"/g);
 
 async function inputsOf(verb: (typeof VERBS)[number]): Promise<string[]> {
   const { input, access } = await loadOperation(verb);
@@ -45,7 +34,7 @@ async function inputsOf(verb: (typeof VERBS)[number]): Promise<string[]> {
 /** Released names are a promise: lines may be added to the snapshot, but none may go. */
 it("the public API is as it was", async () => {
   const lines = [
-    ...entries.flatMap(({ path, types }) => [path, ...namesIn(types).map((name) => `  ${name}`)]),
+    ...ENTRIES.flatMap(({ path, types }) => [path, ...namesIn(types).map((name) => `  ${name}`)]),
     `Store${methods}`,
     ...(await Promise.all(VERBS.map(inputsOf))).flat(),
     "",
@@ -56,7 +45,7 @@ it("the public API is as it was", async () => {
   await expect(`${lines.join("\n")}\n`).toMatchFileSnapshot("api.txt");
 });
 
-it.each(entries)("the manual names all that $path exports to run", async ({ code }) => {
+it.each(ENTRIES)("the manual names all that $path exports to run", async ({ code }) => {
   const names = Object.keys(await import(resolve(code)));
   expect(names).not.toEqual([]);
   expect(names.filter((name) => !new RegExp(`\\b${name}\\b`).test(manual))).toEqual([]);
