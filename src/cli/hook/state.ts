@@ -22,10 +22,10 @@ function pathsOf(db: string, kind: Kind): string[] {
   return names.filter((name) => name.startsWith(`${kind}-`)).map((name) => join(folder, name));
 }
 
-function readState<State>(path: string): State | undefined {
-  // Without it, something is said or worked out twice, and no more.
+function readState<State>(path: string, kind: Kind): State | undefined {
+  // Without it, something is said or worked out twice, and no more. Only a setback must outlast an upgrade.
   const saved = attempt(() => JSON.parse(readFileSync(path, "utf8")));
-  return saved?.version === VERSION ? saved.state : undefined;
+  return saved?.version === VERSION || kind === "setback" ? saved?.state : undefined;
 }
 
 export function statePath(db: string, kind: Kind, owner: string, ending = "json"): string {
@@ -35,13 +35,15 @@ export function statePath(db: string, kind: Kind, owner: string, ending = "json"
 /** A small private file beside the store. It never holds the text of a prompt or a memory. */
 export class StateFile<State> {
   readonly #path: string;
+  readonly #kind: Kind;
 
   constructor(db: string, kind: Kind, owner: string) {
+    this.#kind = kind;
     this.#path = statePath(db, kind, owner);
   }
 
   read(): State | undefined {
-    return readState(this.#path);
+    return readState(this.#path, this.#kind);
   }
 
   write(state: State): void {
@@ -54,7 +56,7 @@ export class StateFile<State> {
 }
 
 export function readStates<State>(db: string, kind: Kind): State[] {
-  return pathsOf(db, kind).flatMap((path) => readState<State>(path) ?? []);
+  return pathsOf(db, kind).flatMap((path) => readState<State>(path, kind) ?? []);
 }
 
 /** Deletes those that nothing has written for a day. So a conversation that crashed counts as open until then. */
