@@ -4,7 +4,7 @@ import { dirname, join, resolve, sep } from "node:path";
 import { heedDeadline } from "../util/deadline.js";
 import { attempt, codeOf } from "../util/errors.js";
 import { isInside } from "../util/files.js";
-import { decodeText } from "../util/text.js";
+import { decodeText, isBinary } from "../util/text.js";
 import type { Unread } from "./files.js";
 
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;
@@ -49,8 +49,11 @@ export function locate(root: string, path: string): string | Unread {
 
 /** With LF line endings. */
 export function textOfBytes(bytes: Uint8Array): string | Unread {
-  const text = decodeText(bytes);
-  return text.includes("\0") ? unreadable("it is not text") : text.replaceAll("\r\n", "\n");
+  const text = isBinary(bytes) ? undefined : decodeText(bytes);
+  // UTF-32, and binary data that happens to start as UTF-16 does, show only once decoded.
+  return text === undefined || text.includes("\0")
+    ? unreadable("it is not text")
+    : text.replaceAll("\r\n", "\n");
 }
 
 export function readRealFile(real: string): string | Unread {

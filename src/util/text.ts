@@ -16,14 +16,20 @@ const ENCODINGS = new Map<string | null, string>([
   ["big5hkscs", "big5"],
 ]);
 
-/** The encoding of a file, or of its start. The detector takes 0.1 s to load, so valid UTF-8 is spared it. */
-export function encodingOf(bytes: Uint8Array): string {
-  if (isUtf8(bytes)) return "utf-8";
-  const marked = getBOMEncoding(bytes);
-  if (marked) return marked;
-  // One stray byte would have the detector garble every other letter.
-  const asUtf8 = new TextDecoder().decode(bytes);
-  if (asUtf8.split(/[\u0080-\ufffc]/).length > asUtf8.split(UNREAD_CHARACTER).length) return "utf-8";
+/** Unless it streams, Node 20 takes Windows-1252 for Latin-1, and loses the euro sign and curly quotes. */
+const STREAM = { stream: true };
+
+/** More of its characters beyond ASCII are UTF-8 than are not. One that is cut off at the end counts for neither. */
+function isMostlyUtf8(bytes: Uint8Array): boolean {
+  const text = new TextDecoder().decode(bytes, STREAM);
+  return text.split(/[\u0080-\ufffc]/).length > text.split(UNREAD_CHARACTER).length;
+}
+
+/**
+ * A guess, which can be wrong for a few words, and for alphabets close to the western one, such as Polish and Turkish.
+ * The detector names a code page even where it has no idea, as for most short western texts.
+ */
+function codePageOf(bytes: Uint8Array): string {
   const { chardet }: typeof import("jschardet") = createRequire(import.meta.url)("#encoding-detector");
   const { encoding, confidence } = chardet.detect(bytes, {
     includeEncodings: [...ENCODINGS.keys()] as string[],
@@ -32,22 +38,33 @@ export function encodingOf(bytes: Uint8Array): string {
   return (confidence >= chardet.MINIMUM_THRESHOLD && ENCODINGS.get(encoding)) || "windows-1252";
 }
 
-/** Unless it streams, Node 20 takes Windows-1252 for Latin-1, and loses the euro sign and curly quotes. */
-const STREAM = { stream: true };
+/** Of a file, or of its start. UTF-8 is spared the detector, which takes 0.1 s to load and is misled by one stray byte. */
+export function encodingOf(bytes: Uint8Array): string {
+  return getBOMEncoding(bytes) ?? (isUtf8(bytes) || isMostlyUtf8(bytes) ? "utf-8" : codePageOf(bytes));
+}
+
+/** UTF-16 is the only text with zero bytes, and is read only after its byte order mark. */
+export const isBinary = (bytes: Uint8Array) => bytes.includes(0) && !getBOMEncoding(bytes);
 
 export function decodeText(bytes: Uint8Array): string {
   const decoder = new TextDecoder(encodingOf(bytes));
   return decoder.decode(bytes, STREAM) + decoder.decode();
 }
 
-/** As `decodeText`, by the first piece that is not plain ASCII. */
+/** The most bytes of a character that can be there while the rest is still to come. */
+const LONGEST_CUT = 3;
+
+/** As `decodeText`, by the first piece that has a whole character beyond ASCII. */
 export async function* decodeStream(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
+  let waiting: Uint8Array = new Uint8Array();
   for await (const chunk of chunks) {
-    if (!isAscii(chunk)) decoder ??= new TextDecoder(encodingOf(chunk));
-    yield decoder ? decoder.decode(chunk, STREAM) : decodeText(chunk);
+    const bytes = waiting.length > 0 ? Buffer.concat([waiting, chunk]) : chunk;
+    if (!decoder && !isAscii(bytes.subarray(0, -LONGEST_CUT))) decoder = new TextDecoder(encodingOf(bytes));
+    waiting = decoder || isAscii(bytes) ? new Uint8Array() : bytes;
+    if (waiting.length === 0) yield decoder ? decoder.decode(bytes, STREAM) : decodeText(bytes);
   }
-  yield decoder?.decode() ?? "";
+  yield decoder ? decoder.decode() : decodeText(waiting);
 }
 
 /** Each UTF-16 unit as `\uXXXX`, which JSON reads back. */

@@ -58,6 +58,15 @@ it("does not take a character that is cut between two reads for another encoding
   expect(await streamed(Buffer.from(fact), 1001)).toBe(fact);
 });
 
+it.each(["é", "東", "😀"])("nor where the cut is within the first one beyond ASCII: %s", async (letter) => {
+  const text = `Tea at the caf${letter} in Zürich`;
+  for (const size of [1, 15, 16, 17, 18]) expect(await streamed(Buffer.from(text), size)).toBe(text);
+});
+
+it.each(ENCODINGS)("streams %s whose first read or last letter is all that tells it", async (_, encode) => {
+  expect(await streamed(encode("café"), 1)).toBe("café");
+});
+
 it("a stray byte in UTF-8 costs no other letter", () => {
   expect(decodeText(Buffer.concat([Buffer.from("東京 – é\n"), western("it’s")]))).toBe("東京 – é\nit\ufffds");
 });
