@@ -10,7 +10,14 @@ import { hasWord } from "./symbols.js";
 const MODULE_EXTENSION = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|vue|svelte|md)$/;
 
 /** Each one more multiplies the work of matching. */
-const MOST_WILDCARDS = 3;
+export const MOST_WILDCARDS = 3;
+
+const WILDCARD = /(\*\*\/|\*+)/;
+
+export const hasTooManyWildcards = (glob: string) => glob.split(WILDCARD).length > 2 * MOST_WILDCARDS + 1;
+
+/** The folder before a pattern's first wildcard, with its last slash. Empty for the root. */
+export const fixedFolderOf = (glob: string) => glob.slice(0, glob.lastIndexOf("/", glob.indexOf("*")) + 1);
 
 /** A path in its plain form, or undefined if it leaves the root. */
 export function inRoot(...parts: string[]): string | undefined {
@@ -54,8 +61,8 @@ export class PathIndex {
 
   /** All that a pattern with `*` and `**` fits, from any folder down. With a last slash it finds folders only. */
   matching(glob: string): string[] {
-    const pieces = glob.replace(/^\.\/|\/$/g, "").split(/(\*\*\/|\*+)/);
-    if (pieces.length > 2 * MOST_WILDCARDS + 1) return [];
+    if (hasTooManyWildcards(glob)) return [];
+    const pieces = glob.replace(/^\.\/|\/$/g, "").split(WILDCARD);
     const steps = pieces.map((piece, at) =>
       at % 2 === 0 ? literal(piece) : piece === "*" ? "[^/]*" : piece === "**/" ? "(?:.*/)?" : ".*",
     );

@@ -14,6 +14,15 @@ it("finds a path, and words its absence as a change only if it held before", () 
   expect(check({ type: "path", path: "src/a.ts" }, "src/a.ts").evidence).toBe("src/a.ts no longer exists");
 });
 
+it("fails a pattern of paths only where it was searched for", () => {
+  const { check, sandbox } = projectWith({ ".gitignore": "dist\n", "dist/a.js": "", "src/a/b.test.ts": "" });
+  sandbox.commit("Start");
+  const results = ["src/**/*.ts", "src/*.js", "lib/*.js", "dist/*.js", "../*", "*/*/*.*.ts"].map(
+    (path) => check({ type: "path", path }).result,
+  );
+  expect(results).toEqual(["holds", "fails", "fails", "unknown", "unknown", "unknown"]);
+});
+
 it("finds text however it is wrapped, and quotes the line that stands instead", () => {
   const { check } = projectWith({ "a.md": "Deploy from\r\n  main.\r\nport = 8081\r\n" });
   expect(check({ type: "text", path: "a.md", contains: "Deploy\nfrom main" }).result).toBe("holds");

@@ -3,7 +3,7 @@ import type { CheckOf, Verdict } from "../../model/check.js";
 import { memoised } from "../../util/collections.js";
 import type { Files } from "../files.js";
 import { isWithin, normalPath, perTree, safeExcerpt } from "../files.js";
-import { surveyOf } from "../locate.js";
+import { fixedFolderOf, surveyOf } from "../locate.js";
 import { blockAt, bracketed, isAside, piecesOf, type Source, sourceOf } from "../source.js";
 import { byManner, isDefinition, sightingsIn } from "../symbols.js";
 import { wordIndexOf } from "../word-index.js";
@@ -16,7 +16,7 @@ const NO_MEMBER = /^(?:[._]|(?:index|mod|main|lib|readme)\.)/i;
 /** What a folder holds, or what a pattern fits, but for tests and the like. */
 export function membersAt(files: Files, path: string): string[] {
   const glob = path.includes("*") ? path : `${normalPath(path)}/*`;
-  const folder = glob.slice(0, glob.lastIndexOf("/", glob.indexOf("*")) + 1);
+  const folder = fixedFolderOf(glob);
   return surveyOf(files)
     .paths.matching(glob)
     .filter(

@@ -167,7 +167,7 @@ export class Replay {
       numbers.length > 0 ||
       /\bdefault|\w\([\w, ]+\)`|[A-Z]\w+(?:\.|::)\w+(?:\(\))?`/i.test(sentence.fact) ||
       names.some(isUndefined) ||
-      globsIn(sentence.fact).some(({ check }) => probe(check, this.files).result === "fails") ||
+      globsIn(sentence.fact).some(({ check }) => probe(check, this.files).result !== "holds") ||
       this.known.some(
         ({ file, line, kind }) =>
           file === sentence.document.file &&

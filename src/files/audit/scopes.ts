@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type PathIndex, surveyOf } from "../../checks/locate.js";
+import { hasTooManyWildcards, type PathIndex, surveyOf } from "../../checks/locate.js";
 import { isPartial } from "../../checks/working-tree.js";
 import { FRONT_MATTER, PLAYBOOK } from "../../text/memory-file.js";
 import type { Change } from "./change.js";
@@ -49,8 +49,7 @@ function spellingsOf(token: string): string[] {
     if (choices === undefined) at++;
     else spellings.splice(at, 1, ...choices.split(",").map((choice) => before + choice.trim() + after));
   }
-  const isPlain = (glob: string) =>
-    !/[\\|{}[\]]|[!+@]\(/.test(glob) && (glob.match(/\*\*\/|\*+/g) ?? []).length <= 3;
+  const isPlain = (glob: string) => !/[\\|{}[\]]|[!+@]\(/.test(glob) && !hasTooManyWildcards(glob);
   return spellings.length <= MOST_SPELLINGS && spellings.every(isPlain) ? spellings : [];
 }
 
