@@ -96,7 +96,9 @@ function findingsIn(document: Document, remarks: readonly Remark[]): Finding[] {
     .flatMap((remark) => {
       const text = maskedLines[remark.line - 1] ?? "";
       const isNearSecret = text !== document.lines[remark.line - 1] && !text.includes(remark.token);
-      return isNearSecret ? [] : [{ ...remark, evidence: maskSecrets(remark.evidence), text }];
+      // A contradiction's token is its whole sentence, which may have a secret on a later line.
+      const [token, evidence] = [maskSecrets(remark.token), maskSecrets(remark.evidence)];
+      return isNearSecret ? [] : [{ ...remark, token, evidence, text }];
     });
 }
 
@@ -146,7 +148,12 @@ async function auditNotes({
     list: () => listed,
   };
   const change = changed || base !== undefined ? Change.since(root, base, files) : undefined;
-  if (documents.length === 0) return { ...emptyReport(root), unchecked: failures, failures };
+  if (documents.length === 0)
+    return {
+      ...emptyReport(root),
+      unchecked: failures.map(maskSecrets),
+      failures: failures.map(maskSecrets),
+    };
   const history = await readHistory(workspace, files);
   const survey = surveyOf(files);
   const isKnown = vocabularyOf(files, history.dropped);

@@ -141,6 +141,13 @@ describe("notes", () => {
     }
   });
 
+  it("mask a secret on a later line of a sentence that contradicts another", async () => {
+    const rule = (word: string) => `${word} deploy with the token\n${githubToken}\n`;
+    const { findings } = await report(committed({ "AGENTS.md": rule("Always"), "CLAUDE.md": rule("Never") }));
+    expect(findings.map(({ kind }) => kind)).toEqual(["secret", "contradiction", "secret"]);
+    expect(JSON.stringify(findings)).not.toContain(githubToken.slice(4));
+  });
+
   it("report a date that has passed, counting from when the line was written", async () => {
     const box = committed({
       "CLAUDE.md":
