@@ -39,6 +39,18 @@ describe("a folder", () => {
     expect(source.notices[0]?.message).toContain("such as README.md");
   });
 
+  it("gives nothing of a private file that a memory file links to", async () => {
+    const { folder, read } = folderWith({
+      ".env": "The vault opens at dawn",
+      "rules.txt": "We use pnpm here",
+    });
+    symlinkSync(".env", join(folder, "CLAUDE.md"));
+    symlinkSync("rules.txt", join(folder, "AGENTS.md"));
+    const { facts, items } = await read();
+    expect(facts).toEqual(["We use pnpm here"]);
+    expect(items).toContainEqual({ place: ".env", error: expect.stringContaining("it is private") });
+  });
+
   it("of code with no memory file gives nothing, and says so", async () => {
     const { items, source } = await folderWith({
       "package.json": "{}",

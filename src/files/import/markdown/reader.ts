@@ -140,11 +140,22 @@ function selectIn(folder: string): Selection | undefined {
 
 function tryNote(path: string): ReturnType<typeof readNote> {
   try {
-    return kindOnDisk(path) === "file" ? readNote(path) : { problem: "it is a link that leads to no file" };
+    if (kindOnDisk(path) !== "file") return { problem: "it is a link that leads to no file" };
+    return isPrivateTarget(path)
+      ? { problem: "a link leads to it, but it is private or is no note" }
+      : readNote(path);
   } catch (error) {
     if (!isSystemError(error)) throw error;
     return { problem: `the system answers ${error.code}` };
   }
+}
+
+/** Anyone who can commit can make a memory file a link to `.env`. A note that git ignores is still a note. */
+function isPrivateTarget(path: string): boolean {
+  if (MARKDOWN.test(path) || MEMORY_FILE.test(path.replaceAll("\\", "/"))) return false;
+  const { root } = workspaceOf(dirname(path));
+  const text = treeAt(root).read(placeOf(path, root));
+  return typeof text !== "string" && text.problem === "unreadable";
 }
 
 /** Only the system's word that there is no such file counts, and not a folder that refuses a look. */
