@@ -21,7 +21,7 @@ function judgeOutput(speaker: string, outputs: readonly Output[], wanted: string
   if (outputs.some(({ isCut }) => isCut)) {
     return {
       result: "unknown",
-      evidence: `${speaker} over 1 MB, with no ${quoted} in the part that was read`,
+      evidence: `${speaker} over 1 MB, and ${quoted} is not in the part that was read`,
     };
   }
   const found = texts.join("\n").trim();

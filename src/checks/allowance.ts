@@ -37,7 +37,7 @@ export function ensureKey(path: string): Buffer {
   if (key) return key;
   throw new StilltrueError(
     "storage",
-    `The key ${path} is damaged or cannot be written. Remove it, or make its folder writable.`,
+    `The key ${path} is damaged or cannot be written. Remove it, or make its folder writable, and allow the check again.`,
     { cause },
   );
 }

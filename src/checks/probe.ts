@@ -39,11 +39,15 @@ export function probe(check: FileCheck, files: Files, hint?: string, vouched = f
   const read = (asked: string) => (normalPath(asked) === path ? text : files.read(asked));
   const { result } = probeIn({ ...files, read }, check, hint);
   const finding = {
-    holds: "bears this out",
-    fails: "does not bear this out",
-    unknown: "does not settle this",
+    holds: "agrees with the check",
+    fails: "does not agree with the check",
+    unknown: "does not settle the check",
   };
-  return { result, evidence: `${safeExcerpt(path)}, which is not quoted, ${finding[result]}`, foundIn: path };
+  return {
+    result,
+    evidence: `${safeExcerpt(path)}, which is private and is not quoted, ${finding[result]}`,
+    foundIn: path,
+  };
 }
 
 function probeIn(files: Files, check: FileCheck, hint: string | undefined): Verdict {

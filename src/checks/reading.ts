@@ -26,7 +26,7 @@ function follow(realRoot: string, path: string): string | Unread {
   } catch (error) {
     const code = codeOf(error) ?? "an error";
     if (code === "ELOOP") return unreadable("it is a loop of links");
-    if (code !== "ENOENT" && code !== "ENOTDIR") return unreadable(`the system answers ${code}`);
+    if (code !== "ENOENT" && code !== "ENOTDIR") return unreadable(`the system reported ${code}`);
     if (attempt(() => lstatSync(path))) return unreadable("it is a broken link");
     return absentFrom(realRoot, dirname(path));
   }
@@ -65,7 +65,7 @@ export function readRealFile(real: string): string | Unread {
     if (stats.size > MAX_FILE_BYTES) return TOO_LARGE;
     return textOfBytes(readFileSync(real));
   } catch (error) {
-    return unreadable(`the system answers ${codeOf(error) ?? "an error"}`);
+    return unreadable(`the system reported ${codeOf(error) ?? "an error"}`);
   }
 }
 

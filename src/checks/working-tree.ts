@@ -172,7 +172,7 @@ const treeOf = memoised((root: string): Files => {
     }
     const text = readRealFile(real);
     if (typeof text !== "string" || !isPrivate(real)) return text;
-    const why = "it is kept out of git, so only a person's check reads it";
+    const why = "it is kept out of git, so only a check that a person wrote or approved may read it";
     return { problem: "unreadable", why, privateText: text };
   }
 

@@ -62,7 +62,7 @@ async function readDocument([first, firstLine]: Line, rest: Lines): Promise<Conv
   const { value, faultAt } = parseLoosely(text);
   if (faultAt === undefined) return { messages: messagesIn(value), notices: [] };
   const line = text.slice(0, faultAt).split("\n").length + firstLine - 1;
-  throw new StilltrueError("invalid", `The JSON breaks off or goes wrong on line ${line}. ${FORMS}`);
+  throw new StilltrueError("invalid", `The JSON is cut off or invalid on line ${line}. ${FORMS}`);
 }
 
 async function readLines(opening: Line[], rest: Lines): Promise<Conversation> {
@@ -99,8 +99,8 @@ async function readLines(opening: Line[], rest: Lines): Promise<Conversation> {
   for await (const [text, line] of rest) if (!isBlankOrComment(text)) take(text, line);
 
   if (broken.count > 0) {
-    const others = broken.count > 1 ? `, like ${broken.count - 1} more` : "";
-    const message = `Line ${broken.first} is not whole JSON and was passed over${others}.`;
+    const others = broken.count > 1 ? `, along with ${broken.count - 1} more` : "";
+    const message = `Line ${broken.first} is not valid JSON and was skipped${others}.`;
     notices.push({ code: "unreadable-line", message });
   }
   if (unattributed > 0 && messages.length === 0) {

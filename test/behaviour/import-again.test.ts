@@ -84,8 +84,8 @@ describe("importing a memory file again", () => {
     expect([removed, await facts(), await facts("pending")]).toEqual([0, before, [NEW_PORT]]);
     expect(spared.map(({ reason }) => reason).sort()).toEqual([
       "its line in CLAUDE.md was edited, but it is pinned",
-      "its line left CLAUDE.md, but it was confirmed",
-      "its line left CLAUDE.md, but it was corrected",
+      "its line was removed from CLAUDE.md, but it was confirmed",
+      "its line was removed from CLAUDE.md, but it was corrected",
     ]);
     await again();
     const { memory, replaced } = await store.approve((await memoryOf(store, NEW_PORT)).id);

@@ -101,19 +101,19 @@ export function attachGiven(given: Citation, files: Files): AttachedCitation {
         : `cannot be cited: ${content.why}.`,
     );
   if (MEMORY_FILE.test(path))
-    throw refusal(given, "is a memory file, which only repeats a claim. Cite the code.");
+    throw refusal(given, "is a memory file, which only repeats the fact. Cite the code instead.");
   const source = sourceOf(files, path) ?? new Source(path, content);
   const text = given.text.replaceAll("\r\n", "\n").trim();
   const inCode = spansOf(source, text, false);
   const spans = inCode.length > 0 ? inCode : spansOf(source, text, true);
   const span = spans.find(({ goesOn }) => !goesOn) ?? spans[0];
-  if (!span) throw refusal(given, "does not have the cited text. Copy the lines as they stand now.");
+  if (!span) throw refusal(given, "does not have the cited text. Copy the lines as they are now.");
   const isVerbatim = !span.goesOn && source.text.includes(text);
   const lines = { path, text: isVerbatim ? text : textOf(source, span) };
   if (!isVerbatim && (lines.text.length > LONGEST_CITATION || !isFitToCite(lines)))
     throw refusal(
       given,
-      "has that text only within lines that cannot be stored. Cite whole lines, or others.",
+      "has that text only within lines that cannot be stored. Cite whole lines, or cite other lines.",
     );
   return { ...lines, derived: false, ...(inCode.length === 0 && { inComment: true }) };
 }

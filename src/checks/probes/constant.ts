@@ -123,7 +123,9 @@ export function probeConstant({ name, equals, path, form }: CheckOf<"constant">,
   );
   const [other] = others;
   if (!other || bindings.some(isSought))
-    return unknown(`no file is seen to give ${shown} a value${form === undefined ? "" : " as it did"}`);
+    return unknown(
+      `no file was found that gives ${shown} a value${form === undefined ? "" : " in the same way as before"}`,
+    );
   const value = safeExcerpt(other.value, name) || '""';
   const verdict = refuted(`${safeExcerpt(other.file)} ${wording.says} that ${shown} is ${value}`, other.file);
   // Where a default is stated twice, one place may simply have been forgotten.

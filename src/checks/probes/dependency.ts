@@ -84,7 +84,7 @@ function judgeService(name: string, manifests: Manifest[], probing: Probing): Ve
     .find((one) => isClient(one.name.toLowerCase()));
   if (client)
     return unknown(
-      `no image is ${safeExcerpt(name)}, but ${safeExcerpt(client.file)} has ${safeExcerpt(client.name)}`,
+      `no image of ${safeExcerpt(name)} is declared, but ${safeExcerpt(client.file)} has ${safeExcerpt(client.name)}`,
     );
   if (key === "sqlite") return unknown("SQLite needs neither an image nor a package");
   const open = composed.find(({ gap }) => gap);
@@ -180,7 +180,7 @@ function judgeVersion(name: string, claimed: string, manifests: Manifest[], prob
   const agreeing = candidates.filter((declaration) => agrees(claimed, declaration));
   const inForce = agreeing.find(({ isOverriddenHere }) => !isOverriddenHere);
   if (inForce) return upheld(statement(inForce), inForce.file);
-  if (agreeing[0]) return unknown(`${statement(agreeing[0])}, but its .env chooses another`);
+  if (agreeing[0]) return unknown(`${statement(agreeing[0])}, but its .env chooses another version`);
   const refuting = isService(name) ? candidates.filter(({ role }) => role === "pin") : candidates;
   return refutedBy(refuting, name, manifests, probing);
 }

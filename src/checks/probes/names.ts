@@ -92,7 +92,7 @@ function probeDefinition(word: string, probing: Probing): Verdict {
       placesOf(files, spelling).filter((place) => counts(place) && isDefinition(place)),
     ),
   ][0];
-  if (trace) return unknown(`${safeExcerpt(trace.path)} has ${shown}, but is not seen to define it`);
+  if (trace) return unknown(`${safeExcerpt(trace.path)} has ${shown}, but does not appear to define it`);
   const isNowhere = placesOf(files, word).length === 0;
   return ifNowhereElse(
     refuted(`the code ${wording.lacks(isNowhere ? "have" : "define")} ${shown}`),
@@ -175,7 +175,9 @@ export function probeFlag({ name }: CheckOf<"flag">, probing: Probing): Verdict 
     ),
   ][0];
   if (trace)
-    return unknown(`${safeExcerpt(trace.path)} has ${shown} or its like, but is not seen to declare it`);
+    return unknown(
+      `${safeExcerpt(trace.path)} has ${shown} or a similar name, but does not appear to declare it`,
+    );
   return ifNowhereElse(refuted(`the code ${wording.lacks("have")} the flag ${shown}`), flag, "", probing);
 }
 
@@ -212,7 +214,7 @@ export function probeField({ of, name }: CheckOf<"field">, { files, hint, wordin
   const isSame = ({ source }: Sighting) =>
     hint === undefined || source.path === hint || partsOf(of).length > 1;
   const declaration = all().find(isSame);
-  if (!declaration) return unknown(`no file is seen to declare ${owner}`);
+  if (!declaration) return unknown(`no file was found that declares ${owner}`);
   const { path, code } = declaration.source;
   const block = blockAt(declaration.source, declaration.line);
   // It may come from a base, an embedded type or a part in another file.
@@ -228,7 +230,7 @@ export function probeField({ of, name }: CheckOf<"field">, { files, hint, wordin
           (mayInherit ? isDefinition(place) : place.manner === "declares" && withOwner.has(place.path)),
       );
   return elsewhere
-    ? unknown(`${owner} may have ${shown} from elsewhere`)
+    ? unknown(`${owner} may get ${shown} from elsewhere`)
     : ifSearchWasWhole(
         refuted(`${owner} in ${safeExcerpt(path)} ${wording.lacks("have")} ${shown}`, path),
         files,

@@ -63,7 +63,7 @@ export function ifSearchWasWhole(verdict: Verdict, files: Files): Verdict {
 export function ifMisread(path: string, text: string, sought: string): Verdict | undefined {
   const mayBe = text.includes(UNREAD_CHARACTER) && /\P{ASCII}/u.test(sought);
   return mayBe
-    ? unknown(`${safeExcerpt(path)} is not in UTF-8, so its letters cannot be compared`)
+    ? unknown(`${safeExcerpt(path)} has characters that could not be read, so its text cannot be compared`)
     : undefined;
 }
 

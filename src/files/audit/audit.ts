@@ -7,6 +7,7 @@ import { isPartial, treeAt } from "../../checks/working-tree.js";
 import type { FileCheck } from "../../model/check.js";
 import { workspaceOf } from "../../operations/access/projects.js";
 import { timeZoneOf } from "../../operations/operation.js";
+import { counted } from "../../text/display/values.js";
 import { PLAYBOOK } from "../../text/memory-file.js";
 import { maskSecrets } from "../../text/screen/secrets.js";
 import { memoised } from "../../util/collections.js";
@@ -76,7 +77,11 @@ function lenientOn({ text }: Document): (remark: Remark) => Remark {
   return (remark) => {
     if (remark.level !== "stale" || !setAside.has(remark.token)) return remark;
     const { replacement: _, ...rest } = remark;
-    return { ...rest, level: "suspect", evidence: `${rest.evidence}; the file says that it is not the one` };
+    return {
+      ...rest,
+      level: "suspect",
+      evidence: `${rest.evidence}; the file itself says not to use this name`,
+    };
   };
 }
 
@@ -106,7 +111,11 @@ function findingsIn(document: Document, remarks: readonly Remark[]): Finding[] {
 function misreadNames({ file, lines }: Document): string[] {
   const isName = (word: string) => word.includes(UNREAD_CHARACTER) && /`|\/.*\.\w/.test(word.slice(0, 500));
   const at = lines.findIndex((line) => line.includes(UNREAD_CHARACTER) && line.split(" ").some(isName));
-  return at < 0 ? [] : [`${file} has a name on line ${at + 1} that is not in UTF-8. Save it as that.`];
+  return at < 0
+    ? []
+    : [
+        `${file} has a name on line ${at + 1} with characters that could not be read. Save the file as UTF-8.`,
+      ];
 }
 
 function emptyReport(root: string): AuditReport {
@@ -200,7 +209,9 @@ async function auditNotes({
   const remarks = [...known, ...replayed, ...members, ...(await judgeScopes(documents, project, change))];
   const left =
     skipped > 0
-      ? [`${skipped} lines were not held to the values of their own time. Audit fewer files at a time.`]
+      ? [
+          `The values, counts and flags of ${counted(skipped, "line")} were not checked against git history. Audit fewer files at a time.`,
+        ]
       : [];
   // A change is judged by its two ends, so older history is not missed.
   const gaps = fault ? [] : history.gaps().filter(({ fails }) => !change || fails === "always");

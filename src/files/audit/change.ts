@@ -62,7 +62,7 @@ export class Change {
     if (!before)
       throw new StilltrueError(
         "incomplete",
-        "Git cannot tell where HEAD left that base. In a shallow clone, run: git fetch --unshallow",
+        "Git cannot find the commit at which HEAD branched from that base. In a shallow clone, run: git fetch --unshallow",
       );
     return new Change(before, after);
   }

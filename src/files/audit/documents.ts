@@ -78,7 +78,7 @@ function faultOfNamed(given: string, path: string, targets: readonly Target[]): 
   if (!isFile && isPartial(treeAt(path).list()))
     return `Not all of ${given} could be listed: a folder in it cannot be read, or it is too large.`;
   if (isFile ? sizeOf(path) > 0 : targets.length > 0) return undefined;
-  return `${given} holds nothing to audit. Name a memory file, a folder of Markdown or a store.`;
+  return `${given} has nothing to audit. Name a memory file, a folder of Markdown or a store.`;
 }
 
 const NOTES = /\.(?:md|mdc|markdown|txt)$|rules$/i;
@@ -198,7 +198,7 @@ function readTarget(root: string, { path, chosen }: Target): Document | string {
     if (typeof text === "string") return documentOf(root, path, text, Date.now());
     return text.problem === "missing" ? "it is gone" : text.why;
   }
-  if (kindOnDisk(path) !== "file") return "it leads to no file";
+  if (kindOnDisk(path) !== "file") return "it is a link to a file that does not exist";
   const real = realpathSync(path);
   if (!chosen && !isInside(root, real))
     return "it is a link that leads outside the project. Name it to audit it";

@@ -33,7 +33,7 @@ export function screenDocument(document: Document): { remarks: Remark[]; maskedL
     const before = text.slice(copied, start);
     const lines = text.slice(start, end).split("\n");
     line += before.split("\n").length - 1;
-    const evidence = `holds what looks like ${label}: take it out, and rotate it`;
+    const evidence = `contains what looks like ${label}: take it out, and rotate it`;
     if (!samples.has(line) || !TOLD_BY_ITS_PLACE.test(label))
       remarks.push({ file, line, kind: "secret", token: MASK, level: "note", evidence });
     line += lines.length - 1;
@@ -79,7 +79,7 @@ export async function passedDates(
       }
       if (!end?.expiresAt || end.expiresAt >= now) continue;
       const day = dayOf(end.expiresAt, timeZone);
-      const evidence = end.words.includes(day) ? "that day has passed" : `that ended on ${day}`;
+      const evidence = end.words.includes(day) ? "that day has passed" : `that expired on ${day}`;
       remarks.push({ file: document.file, line, kind: "date", token: end.words, level: "note", evidence });
     }
   }

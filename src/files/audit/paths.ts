@@ -257,7 +257,7 @@ async function judgeOutputs(ignored: readonly PathStatement[], project: Project)
     return remarkOn(
       statement,
       "path",
-      evidence ? { level: "stale", evidence: `nothing makes it now: ${evidence}` } : undefined,
+      evidence ? { level: "stale", evidence: `nothing builds it now: ${evidence}` } : undefined,
     );
   });
 }

@@ -5,7 +5,7 @@ import { type AuditReport, type Finding, failsAudit } from "./finding.js";
 
 const DESCRIPTIONS: Partial<Record<Finding["kind"], string>> = {
   path: "A line names a file, a folder or a pattern of files that the project does not have.",
-  symbol: "A line has a name that the code does not have.",
+  symbol: "A line uses a name that the code does not have.",
   script: "A line runs a script, a target or a program that the project does not define.",
   dependency: "A line names a dependency that the project does not declare.",
   version: "A line gives a version that a manifest disagrees with.",
@@ -13,21 +13,21 @@ const DESCRIPTIONS: Partial<Record<Finding["kind"], string>> = {
   count: "A line gives a count that has changed.",
   flag: "A line names a flag that the project no longer declares.",
   evidence: "A change alters code that a line rested on.",
-  secret: "A memory holds what looks like a credential.",
-  date: "A memory names an end or a deadline that has passed.",
-  contradiction: "Two memories are at odds with each other.",
-  "load-limit": "A memory file is longer than what its host loads.",
+  secret: "A memory contains what looks like a credential.",
+  date: "A memory names an expiry or a deadline that has passed.",
+  contradiction: "Two memories are in conflict.",
+  "load-limit": "A memory file is longer than what the coding agent loads.",
   expired: "A store keeps a memory after its expiry.",
   old: "A memory was last written long ago.",
   duplicate: "A store has the same memory twice.",
   deleted: "A store still has the text of a deleted memory.",
-  tmpfs: "A store lies where a restart will lose it.",
+  tmpfs: "A store is in a place that a restart empties.",
 };
 
 function helpFor(kind: Finding["kind"]): string {
   if (kind === "secret") return "Take the credential out, and rotate it.";
   if (kind === "tmpfs") return "Move the store to a disk.";
-  return "Correct or delete the memory. In a memory file, `stilltrue audit --fix` mends what is sure, and a stilltrue-ignore comment silences a line that is right.";
+  return "Correct the memory, or take it out. In a memory file, `stilltrue audit --fix` makes the corrections that are certain, and a stilltrue-ignore comment silences a line that is right.";
 }
 
 /** The token, or else its line. Code scanning wants a place even in a database. */

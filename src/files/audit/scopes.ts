@@ -94,7 +94,7 @@ async function judgeScopesOf(
       remarks.push({
         ...place,
         level: "stale",
-        evidence: `${evidence}; ${former} went ${whenIn(history.removals.commitOf(former))}`,
+        evidence: `${evidence}; ${former} was removed ${whenIn(history.removals.commitOf(former))}`,
       });
     else if (
       !change &&

@@ -132,11 +132,11 @@ function screened(record: ImportRecord, findings: Findings): AuditedRecord {
   const entry = { place, fact, isSecret: inFact !== undefined };
   if (secret) {
     const holder = secret.field === "fact" ? "" : `its ${secret.field} `;
-    const kept = retired ? ", though it is no longer served" : "";
+    const kept = retired ? ", though it is no longer live" : "";
     findings.add(
       "secret",
       entry,
-      () => `${holder}holds what looks like ${secret.label}${kept}: take it out, and rotate it`,
+      () => `${holder}contains what looks like ${secret.label}${kept}: take it out, and rotate it`,
     );
   }
   return entry;
@@ -162,7 +162,7 @@ function hasEnded(
   findings.add(
     "date",
     entry,
-    () => `"${stated.words}" ended on ${dayOf(end, timeZone)}, but it has no expiry`,
+    () => `"${stated.words}" was over on ${dayOf(end, timeZone)}, but the memory has no expiry`,
   );
   return true;
 }
@@ -176,7 +176,7 @@ function auditRecord(record: ImportRecord, findings: Findings, clock: Clock): Li
       findings.add(
         "deleted",
         screenedEntry,
-        () => `its text is still here: ${retired.reason ?? "it is no longer served"}`,
+        () => `its text is still here: ${retired.reason ?? "it is no longer live"}`,
       );
     return undefined;
   }
@@ -223,7 +223,7 @@ function pairsAmong(
     const wording = JSON.stringify([key, subject?.toLowerCase(), statement.wording]);
     const first = byWording.get(wording);
     if (first) {
-      findings.add("duplicate", entry, () => `repeats ${first.place}`);
+      findings.add("duplicate", entry, () => `is a duplicate of ${first.place}`);
       continue;
     }
     byWording.set(wording, entry);
@@ -266,7 +266,7 @@ function tellInMemory({ files }: ImportSource, findings: Findings, root: string)
     const { kind, name } = unfitFileSystemOf(path) ?? {};
     if (kind !== "memory") continue;
     const entry = { place: placeOf(path, root), fact: "", isSecret: false };
-    findings.add("tmpfs", entry, () => `lies on ${name}, which a restart empties: move it to a disk`);
+    findings.add("tmpfs", entry, () => `is on ${name}, which a restart empties: move it to a disk`);
   }
 }
 
@@ -294,7 +294,7 @@ async function readEntries(source: ImportSource, findings: Findings, clock: Cloc
     }
   }
   if (failed > MOST_FAULTS_TOLD) gaps.push(`${failed} records in all were not checked.`);
-  if (records + failed === 0) gaps.push(`This ${source.format} store holds no memories. Check the path.`);
+  if (records + failed === 0) gaps.push(`This ${source.format} store has no memories. Check the path.`);
   const failures = gaps.map(maskSecrets);
   for (const [from, count] of undated)
     gaps.push(`${from} gives no date for ${count} of its memories, so their age is not known.`);
@@ -310,7 +310,7 @@ async function auditStore(source: ImportSource, reportRoot: string, setting: Sto
     pairsAmong(owned, worded.length, findings),
   );
   for (const { older, newer } of await clashesAmong(pairs, setting.judge))
-    findings.add("contradiction", newer, () => `"${safeTextOf(older)}" is served too (${older.place})`);
+    findings.add("contradiction", newer, () => `conflicts with "${safeTextOf(older)}" (${older.place})`);
   tellOld(live, findings, setting);
   tellInMemory(source, findings, setting.root);
   const { files, counts, listed } = findings;

@@ -65,7 +65,9 @@ async function sightingsAt(
   }
 
   if (commits.length > MOST_COMMITS || changed.size > MOST_BLOBS)
-    failures.add("Absent names were not traced through all of their history. Audit fewer files at a time.");
+    failures.add(
+      "Names that the code lacks were not traced through all of git history. Audit fewer files at a time.",
+    );
 
   const anyName = new RegExp(String.raw`\b(?:${names.map(literal).join("|")})\b`, "g");
   const inBlob = new Map<string, Map<string, boolean>>();
@@ -234,7 +236,7 @@ function whyOwn(statement: Assertion<"symbol">, hasNearName: boolean, project: P
       styleOf(name) === styleOf(statement.token) &&
       (hasNearName ? placesOf(files, name) : declarationsOf(name, files)).length > 0,
   );
-  return neighbour && `it is listed with ${neighbour}, which is there`;
+  return neighbour && `it is listed with ${neighbour}, which the code has`;
 }
 
 const ADVISES = /\b(?:us(?:e|ing)|prefer|should|must|always|can|call|try|wrap|when|available)\b/i;
@@ -274,7 +276,7 @@ export async function judgeSymbols(
   const lacking = names.filter((name) => !found.has(name) && !project.paths.hasName(name));
   if (lacking.length > MOST_NAMES)
     failures.add(
-      `Only ${MOST_NAMES} of ${lacking.length} absent names were traced. Audit fewer files at a time.`,
+      `Only ${MOST_NAMES} of the ${lacking.length} names that the code lacks were traced through git history. Audit fewer files at a time.`,
     );
   const absent = new Set(lacking.slice(0, MOST_NAMES));
   const cases = statements.filter((statement) => absent.has(nameOf(statement)));
@@ -302,7 +304,7 @@ export async function judgeSymbols(
     if (!judgement || unread === undefined) return remarkOn(statement, "symbol", judgement);
     // The name may have moved there.
     const doubt = `${unread} cannot be read, and may have it`;
-    if (judgement.level === "stale") failures.add(`${name} was not settled: ${doubt}.`);
+    if (judgement.level === "stale") failures.add(`${name} could not be checked: ${doubt}.`);
     return remarkOn(statement, "symbol", { level: "suspect", evidence: `${judgement.evidence}; ${doubt}` });
   });
 }

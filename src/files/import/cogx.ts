@@ -191,7 +191,7 @@ const readFact: ReadKind = (fields, at, graph) => {
     graph.names.has(ref) || UUID.test(ref) ? graph.names.get(ref) : ref,
   );
   if (subject === null || object === null || predicate === "contradicts")
-    return { place: at.place, skipped: "The edge only holds the graph together." };
+    return { place: at.place, skipped: "The edge is part of the graph's structure, and states no fact." };
   const stated = fact_text?.trim() === predicate ? undefined : fact_text?.trim();
   const fact = stated || (subject && object && sentenceOf(subject, predicate, object));
   if (!fact)
@@ -214,7 +214,7 @@ const skip =
   (skipped: string): ReadKind =>
   (_, { place }) => ({ place, skipped });
 
-const skipSource = skip("Documents and conversations are what facts were drawn from, and are not read.");
+const skipSource = skip("Documents and conversations are only the sources of facts, and are not imported.");
 
 /** Each file of an archive that holds records. Its `permissions.json` holds credentials, and is never opened. */
 const RECORD_FILES: Record<string, ReadKind> = {
@@ -295,13 +295,13 @@ export const readCogx: FormatReader = async ({ path, kind }, { root, dateOrder }
     for await (const { value, line, name } of recordsIn(NAMES)) {
       const place = `${from}/${name}:${line}`;
       found++;
-      if (!isFields(value)) yield { place, error: "The line is not a whole JSON object." };
+      if (!isFields(value)) yield { place, error: "The line is not a valid JSON object." };
       else yield* itemsOrError(place, () => RECORD_FILES[name]?.(value, { from, place }, graph) ?? []);
     }
     if (found < stated)
       notices.push({
         code: "incomplete-listing",
-        message: `The archive holds ${found} of the ${stated} records that its manifest counts. Export it again.`,
+        message: `The archive has only ${found} of the ${stated} records that its manifest counts. Export it again.`,
       });
   }
 

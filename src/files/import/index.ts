@@ -21,7 +21,7 @@ export interface ImportFromResult extends ImportResult {
 }
 
 const OWNERS_STAY =
-  "An export comes back into the scopes that it names. To move memories into another, export them as CSV.";
+  "An export is always imported into the scopes that it names, so its owners cannot be ignored. To move memories into another scope, export them as CSV.";
 
 async function read(store: Store, path: string, options: ImportFromOptions): Promise<ImportFromResult> {
   const own = Store.partsOf(store).identity.root?.path;

@@ -21,11 +21,11 @@ const READERS: FormatReader[] = [
 
 function whyUnknown({ kind, head, tables }: FirstLook): string {
   if (kind === "folder")
-    return "holds no memory files or store that stilltrue knows. A JSON, CSV or SQLite file must be named itself";
+    return "has no memory files or store that stilltrue knows. To import a JSON, CSV or SQLite file, name the file itself";
   if (kind === "sqlite")
     return `is SQLite with no table that stilltrue knows (it has: ${Object.keys(tables).slice(0, 10).join(", ") || "none"})`;
   if (kind === "gzip") return "is compressed. Unpack it first";
-  if (head.includes("\0")) return "is not text in UTF-8. Save it as that";
+  if (head.includes("\0")) return "is not text in UTF-8. Save it as UTF-8";
   return head.trim() ? "is in no format that stilltrue knows" : "is empty";
 }
 
@@ -42,7 +42,7 @@ async function sourceAt(
       source.notices.push({ code: "guessed-encoding", message });
     }
     if (options.history !== undefined && read !== readMem0Store) {
-      const message = `${options.history} was not read: a change log goes only with mem0's stores on disk.`;
+      const message = `${options.history} was not read: a change log is read only with a mem0 store on disk.`;
       source.notices.push({ code: "history-not-read", message });
     }
     return source;

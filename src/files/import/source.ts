@@ -101,7 +101,10 @@ export async function* withDistinctIds(
       const [id, fact] = [digest(item.owner, item.ref), digest(item.fact)];
       const earlier = add.run(id, fact, item.place).changes === 0 && find.get(id, fact);
       yield earlier
-        ? { place: item.place, error: `Its id is taken by another fact (${earlier}). Give it its own.` }
+        ? {
+            place: item.place,
+            error: `Its id is taken by another fact (${earlier}). Give it an id of its own.`,
+          }
         : item;
     }
   } finally {

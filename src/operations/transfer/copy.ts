@@ -159,7 +159,7 @@ async function copyAll(
     notices.push({ code: "vectors-left-out", message });
   }
   if (!isDeepStrictEqual(mark, await from.read(markOf))) {
-    const message = `${from.location} was written to meanwhile, and the copy lacks that. Stop what uses it, and copy to a new store.`;
+    const message = `${from.location} was written to during the copy, and the copy lacks those writes. Stop the programs that use it, and copy it again to a new store.`;
     notices.push({ code: "source-changed", message });
   }
   const copied = {

@@ -195,7 +195,8 @@ export class Changes {
     const mustWait = owned || unattended || line?.draft.record.instructionLike;
     if (line && mustWait && (!repeat || repeat.state === "pending")) {
       // The tie stays, so that the memory is still followed if the new wording is never approved.
-      const why = owned && `it rewords ${head.id}, and ${owned}`;
+      const why =
+        owned && `it is a new wording of ${head.id}, which is not replaced without review because ${owned}`;
       return () => {
         this.edits.set(line, asHeld(line, call.now, why, head.id));
         if (owned) spare(`its line in ${tie.origin} was edited, but ${owned}`);
@@ -207,7 +208,7 @@ export class Changes {
       yield* db.deleteImportTie(tie);
       // The file has only caught up with a correction.
       if (repeat?.id === head.id) return undefined;
-      const event = `its line left ${tie.origin}`;
+      const event = `its line was removed from ${tie.origin}`;
       if (unattended) yield* tx.change(head, { recheck: event }, "signalled", event);
       return () => spare(`${event}, but ${kept}`);
     }

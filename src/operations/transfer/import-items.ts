@@ -14,7 +14,7 @@ export function filled<Shape extends object>(fields: Shape): Partial<Shape> {
 /** A fact that is kept word for word may hold the mark of an unread character on purpose. */
 export function unlessGarbled(item: ImportItem): ImportItem {
   if (!("fact" in item) || item.verbatim || !item.fact.includes(UNREAD_CHARACTER)) return item;
-  return { place: item.place, error: "It is not text in UTF-8. Save the file as that." };
+  return { place: item.place, error: "It has characters that could not be read. Save the file as UTF-8." };
 }
 
 export const LONGEST_SUBJECT = 200;

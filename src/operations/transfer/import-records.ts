@@ -115,7 +115,7 @@ export function scopeFor(owner: Parsed["owner"], handle: HandleScope, placing: P
   const base = handle === "all" ? (named.length > 0 ? "shared" : placing.scope) : handle;
   const lasting = base && lastingScope(base);
   if (!lasting)
-    throw new StilltrueError("invalid", "It names no owner, so it needs a user or a project to go to.");
+    throw new StilltrueError("invalid", "It names no owner, so give a user or a project to import it into.");
   if (named.length === 0) return lasting;
   const own = new Map(Object.entries(lasting === "shared" ? {} : lasting));
   const [foreign] = named.find(([field, id]) => own.has(field) && own.get(field) !== id) ?? [];
@@ -132,7 +132,7 @@ function pastMoment(value: string | Date | undefined, field: string, call: Call)
   if (value === undefined) return undefined;
   const moment = parseMoment(value, field, call.now, timeZoneOf(call), "start");
   if (moment <= call.now) return moment;
-  throw new StilltrueError("invalid", `${field} lies in the future. Check the date and its time zone.`);
+  throw new StilltrueError("invalid", `${field} is in the future. Check the date and its time zone.`);
 }
 
 function draftFor(record: Parsed, call: Call): Draft {

@@ -199,7 +199,7 @@ export class Tally {
     const messages = {
       "other-source":
         kept > 0 &&
-        `This looks like another source of the same name, or one that was emptied or cut short. So ${kept} of the memories from the earlier import stay, though it no longer has them. If it is the same source, import it with --same-source to retire them.`,
+        `This looks like another source of the same name, or one that was emptied or cut short. It no longer has ${kept} of the memories from the earlier import, and those were kept. If it is the same source, import it with --same-source to retire them.`,
       "nothing-imported":
         read === skipped && !isFollowed && (read > 0 || !mayBeEmpty) && "No memory was found in it.",
     };

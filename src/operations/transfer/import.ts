@@ -39,7 +39,8 @@ import {
   Tally,
 } from "./import-report.js";
 
-const HELD = "It reads like a command to the model, or claims a permission, so it waits for review.";
+const LIKE_A_COMMAND =
+  "It reads like a command to an agent, or claims a permission, so it is pending until you approve it.";
 
 /** So many changed records tell enough of their source, and no more are held in memory. */
 const MOST_WAITING = 2000;
@@ -241,7 +242,10 @@ export class ImportRun {
       else tally.fail(place, outcome);
       const why = draft.record.instructionLike ? undefined : draft.holdBecause;
       if (outcome === "pending")
-        tally.remark(place, { code: "held", message: why ? `It waits for review: ${why}.` : HELD });
+        tally.remark(place, {
+          code: "held",
+          message: why ? `It is pending until you approve it: ${why}.` : LIKE_A_COMMAND,
+        });
       if (outcome === "stored")
         for (const notice of draft.notices) if (notice.code !== "not-judged") tally.remark(place, notice);
       if (dryRun && tie.state === "present") this.#tried.add(triedAs(draft));

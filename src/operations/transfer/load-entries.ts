@@ -41,7 +41,7 @@ function checkVersion(version: unknown): void {
     );
   }
   throw invalid(
-    `An export must start with the line {"stilltrue":${FORMAT_VERSION}}, and have one record on each line. This does not.`,
+    `An export must start with the line {"stilltrue":${FORMAT_VERSION}}, and have one JSON object on each line. This file does not.`,
   );
 }
 
@@ -64,7 +64,7 @@ function fullRecordOf(fields: unknown): FullRecord {
 
 function contentOf(value: Fields | undefined): Content | { type: "end"; count: number } {
   try {
-    if (!value) throw invalid("It is no JSON object. Each record must be whole, and on one line.");
+    if (!value) throw invalid("It is not a JSON object. Each line of an export must be one whole object.");
     const { type, ...fields } = value;
     if (type === "memory") return { type, memory: fullRecordOf(fields) };
     if (type === "project") return { type, project: parseInput(projectInput, fields) };
@@ -108,7 +108,7 @@ export async function* readExportLines(lines: ExportLines): AsyncGenerator<Expor
     }
     if (count !== undefined && count < content.count)
       yield incomplete(
-        `The export had ${content.count} records, and only ${count} of them are in this file.`,
+        `The export had ${content.count} lines of data, and only ${count} of them are in this file.`,
       );
     count = undefined;
   }

@@ -116,7 +116,7 @@ function* insertBehind(tx: Transaction, newcomer: Newcomer, id: string, why: str
   const retiredAt = newcomer.memory.record.retiredAt ?? tx.call.now;
   const behind = { state: "superseded", supersededBy: id, retiredAt, request: null } as const;
   const record = yield* insertEnded(tx, newcomer, behind, "outdated", why);
-  return { record, clash: `It is kept as history, as ${record.id}: ${why}.` };
+  return { record, clash: `It is stored as the superseded memory ${record.id}: ${why}.` };
 }
 
 /** What has no date is older than all that has one. A tie goes to what the store has. */
@@ -133,13 +133,21 @@ function* takeKey(tx: Transaction, newcomer: Newcomer, onKey: MemoryRecord[]): W
   const plan = planSuccession(record, { corrects: [], onKey, neighbours: [] }, call.now);
   const [holder] = targetsOf(plan).sort(byNewest);
   if (holder && !isNewer(record, holder))
-    return yield* insertBehind(tx, newcomer, holder.id, `${holder.id} holds its key, and is no older`);
-  yield* succeed(tx, { id: record.id, reason: "an import has a newer fact on its key" }, plan, (depth) =>
-    db.insertFull({ ...memory, record: { ...record, depth } }, entry),
+    return yield* insertBehind(
+      tx,
+      newcomer,
+      holder.id,
+      `${holder.id} has the same key, and is at least as recent`,
+    );
+  yield* succeed(
+    tx,
+    { id: record.id, reason: "an import has a newer fact with the same key" },
+    plan,
+    (depth) => db.insertFull({ ...memory, record: { ...record, depth } }, entry),
   );
   const stored = yield* tx.find(record.id);
   return holder
-    ? { record: stored, clash: `It is newer than ${holder.id}, and is served in its place.` }
+    ? { record: stored, clash: `It is newer than ${holder.id}, and is live in its place.` }
     : { record: stored };
 }
 
@@ -170,7 +178,12 @@ function* place(tx: Transaction, newcomer: Newcomer): Work<Placed> {
   const liveTwin = twins.find((twin) => isLive(twin, call.now));
   const dead = !liveTwin && (yield* laterDeath(tx, record, twins));
   if (dead)
-    return yield* insertBehind(tx, newcomer, dead.id, `it repeats ${dead.id}, which was ${dead.state}`);
+    return yield* insertBehind(
+      tx,
+      newcomer,
+      dead.id,
+      `it is a duplicate of ${dead.id}, which was ${dead.state}`,
+    );
 
   const onKey =
     record.state === "live" && record.key !== null ? yield* db.onKey(record.scope, record.key) : [];
@@ -279,7 +292,7 @@ export class Intake {
     const memory = yield* this.#localised(db, given, id);
     const newcomer = { memory, entry: { ...indexEntryOf(record), vector }, isLocal: this.#isLocal };
     if (isEdit) {
-      const why = `${namesake.id} has other words in this store`;
+      const why = `${namesake.id} has a different fact in this store`;
       return { fate: "new", ...(yield* insertBehind(tx, newcomer, namesake.id, why)) };
     }
     const placed = yield* place(tx, newcomer);

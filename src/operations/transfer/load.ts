@@ -51,7 +51,7 @@ function* adoptProject(
   const isInUse = (yield* db.scopes()).some((scope) => projectOf(fromScopeKey(scope)) === twin.id);
   if (isInUse || !mayRename) {
     yield* db.saveProject(project);
-    const message = `The file's project ${project.id} looks like ${twin.root}, which is ${twin.id} here. Its memories stay apart: reach them with --project ${project.id}.`;
+    const message = `The file's project ${project.id} looks like ${twin.root}, which has the id ${twin.id} here. Its memories are kept separate: reach them with --project ${project.id}.`;
     return [{ code: "project-apart", message }];
   }
   yield* db.deleteProject(twin.id);
@@ -61,7 +61,7 @@ function* adoptProject(
 }
 
 const MOST_NAMED = 5;
-const UNSEEN = "It belongs to a scope that is not seen from here. Import with --all, or name no scope.";
+const UNSEEN = "It belongs to a scope that this import cannot see. Import with --all, or name no scope.";
 
 const OUTCOMES: Partial<Record<Status, ImportOutcome>> = { live: "stored", pending: "pending" };
 
@@ -123,7 +123,7 @@ class LoadRun {
     const ids = [...deletes, ...rewrites.map(({ record }) => record)].map(({ id }) => id);
     if (ids.length > 0) {
       const more = ids.length > MOST_NAMED ? ` and ${ids.length - MOST_NAMED} more` : "";
-      const message = `What was erased or redacted where this file was written still stands here, in ${ids.slice(0, MOST_NAMED).join(", ")}${more}. An import deletes nothing: use "stilltrue erase" or "stilltrue redact".`;
+      const message = `This store still has text that was erased or redacted where the file was written, in ${ids.slice(0, MOST_NAMED).join(", ")}${more}. An import erases nothing: use "stilltrue erase" or "stilltrue redact".`;
       this.notices.push({ code: "erased-elsewhere", message });
     }
     if (dryRun || missing.length === 0) return;

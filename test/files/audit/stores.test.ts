@@ -106,9 +106,9 @@ describe("the audit of a store", () => {
     expect(
       findings.filter(({ kind }) => kind !== "expired").map(({ text, evidence }) => [text, evidence]),
     ).toEqual([
-      ["The database is Postgres 16", '"The database is Postgres 15" is served too (store.db, id m0)'],
-      ["We do not deploy on Fridays", '"We deploy on Fridays" is served too (store.db, id m1)'],
-      ["We moved from npm to pnpm", '"We use npm" is served too (store.db, id m2)'],
+      ["The database is Postgres 16", 'conflicts with "The database is Postgres 15" (store.db, id m0)'],
+      ["We do not deploy on Fridays", 'conflicts with "We deploy on Fridays" (store.db, id m1)'],
+      ["We moved from npm to pnpm", 'conflicts with "We use npm" (store.db, id m2)'],
     ]);
   });
 

@@ -84,7 +84,7 @@ test("version 0.1 has plain names and a bare confidence", async () => {
   });
   expect((await read(path)).items).toMatchObject([
     { fact: "Ada likes tea", confidence: 0.6, createdAt: new Date("2026-03-01T10:00:00Z") },
-    { place: `${path}/facts.jsonl:2`, error: "The line is not a whole JSON object." },
+    { place: `${path}/facts.jsonl:2`, error: "The line is not a valid JSON object." },
     { error: expect.stringContaining("does not name") },
   ]);
 });

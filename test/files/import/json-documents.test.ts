@@ -51,7 +51,7 @@ describe("the JSON around the records", () => {
   test("a document that is cut off or malformed is refused by its line, without a word of it", async () => {
     const text = json({ results: [a, b] }, 2);
     const message = (line: number) =>
-      `a.json breaks off or is not JSON on line ${line}. Mend it there, or export it again.`;
+      `a.json is cut off or is not valid JSON on line ${line}. Correct that line, or export the file again.`;
     await expect(readFile(text.slice(0, text.indexOf("Zed")))).rejects.toMatchObject({
       message: message(10),
     });
@@ -69,7 +69,7 @@ describe("the JSON around the records", () => {
     for (const name of ["a.json", "a.jsonl"]) {
       const { items, facts } = await readFile(text, name);
       expect(facts).toEqual(FACTS);
-      expect(items[at]).toEqual({ place: `${name}:${at + 1}`, error: "The line is not whole JSON." });
+      expect(items[at]).toEqual({ place: `${name}:${at + 1}`, error: "The line is not valid JSON." });
     }
   });
 
@@ -110,7 +110,7 @@ describe("the JSON around the records", () => {
   });
 
   test.each([
-    [{ name: "shop", keywords: ["one"] }, "of no known memory store"],
+    [{ name: "shop", keywords: ["one"] }, "not in the format of any memory store"],
     [[{ role: "user", content: "Hello" }], "stilltrue capture"],
     [{ nodes: [{ id: "n", text: "A chunk" }], edges: [{ relationship_name: "is_a" }] }, 'format="cogx"'],
   ])("other JSON is refused with what to do: %j", async (value, advice) => {

@@ -124,7 +124,7 @@ describe("a folder", () => {
 
   it("with no Markdown is refused, as is a file past the limit", async () => {
     const { box, folder } = folderWith({ "a.png": "" });
-    await expect(read(folder, { root: folder })).rejects.toThrow("holds no memory files");
+    await expect(read(folder, { root: folder })).rejects.toThrow("has no memory files");
     box.write({ "big.md": "a".repeat(4 * 1024 * 1024 + 1) });
     await expect(read(join(folder, "big.md"), { root: folder })).rejects.toThrow("over 4 MB");
   });

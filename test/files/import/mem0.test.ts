@@ -187,7 +187,7 @@ describe("the change log", () => {
     const { folder, run } = await start("python/first");
     cpSync(fixture("python-qdrant-1.19/first/history.db"), join(folder, "history.db"));
     await expect(run("", { history: join(folder, "history.db") })).rejects.toThrow("log of another store");
-    await expect(run("", { history: join(folder, POINTS) })).rejects.toThrow("is no change log");
+    await expect(run("", { history: join(folder, POINTS) })).rejects.toThrow("is not a mem0 change log");
     const result = await run();
     expect(result).toMatchObject({ read: 7, files: [join(folder, POINTS)] });
     expect(result.notices[0]?.message).toContain("history.db was not read");
@@ -217,7 +217,7 @@ describe("the change log", () => {
     for (const path of ["logs", `logs/${file}`]) {
       const { status, stderr } = box.run(["import", path]);
       expect(status).toBe(2);
-      expect(stderr).toMatch(new RegExp(`memories live elsewhere: in .*${place}`));
+      expect(stderr).toMatch(new RegExp(`memories themselves are in .*${place}`));
     }
   });
 

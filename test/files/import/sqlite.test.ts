@@ -71,7 +71,7 @@ describe("a hand-made SQLite table", () => {
         error: expect.stringContaining("created_at is a number that is no Unix time"),
       },
       { place: "notes.db, row 4", error: expect.stringContaining("id holds binary data") },
-      { place: "notes.db, id 5", error: "fact holds bytes that are not UTF-8 text." },
+      { place: "notes.db, id 5", error: "fact has bytes that are not UTF-8 text." },
       { place: "notes.db, id a-6", from: "notes.db", ref: "a-6", fact: "Cake" },
     ]);
   });

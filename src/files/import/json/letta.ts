@@ -56,7 +56,7 @@ export function itemsOfBlock(
   dateOrder: ReadOptions["dateOrder"],
 ): ImportItem[] {
   const skip = (skipped: string) => [{ place: shared.place, skipped }];
-  if (PERSONA.test(label)) return skip("A persona says who the agent is, and is no fact about the user.");
+  if (PERSONA.test(label)) return skip("A persona says who the agent is, and is not a fact about the user.");
   if (label === FILE_TREE) return skip("The block only lists the other blocks.");
 
   const items: ImportItem[] = [];
@@ -150,7 +150,7 @@ export const agentFile: JsonTool = {
     listing.tell({
       code: "not-in-file",
       message:
-        "An agent file holds core memory, but no archival passages. Save GET /v1/agents/{id}/archival-memory and import that too.",
+        "An agent file has core memory, but no archival passages. Save GET /v1/agents/{id}/archival-memory and import that too.",
     });
     return (fields, at) => readAgentFile(fields, at, listing);
   },

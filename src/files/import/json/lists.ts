@@ -200,7 +200,9 @@ async function findEnds(listing: Listing): Promise<Map<unknown, ImportRecord["re
   if (contents.has(false) && !contents.has(true))
     throw invalid("The listing has no content, as in the default view. List the store with view=full.");
   if (stores.size > 1)
-    throw invalid("The listing is of several memory stores, whose paths may clash. Import one at a time.");
+    throw invalid(
+      "The listing covers several memory stores, which may use the same paths. Import one at a time.",
+    );
 
   const ends = new Map<unknown, ImportRecord["retired"]>();
   const later = new Map<string, { next: Version; heir: string | undefined }>();

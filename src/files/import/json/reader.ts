@@ -50,12 +50,12 @@ class Paging {
     const incomplete = (message: string) => ({ code: "incomplete-listing", message });
     const rest = "Fetch the other pages and import them too. One file may hold them all.";
     if (this.#total > this.#listed)
-      return incomplete(`The file holds ${this.#listed} of the listing's ${this.#total} records. ${rest}`);
+      return incomplete(`The file has only ${this.#listed} of the listing's ${this.#total} records. ${rest}`);
     if (this.#ends) return undefined;
-    if (this.#goesOn) return incomplete(`The listing goes on past the last page in this file. ${rest}`);
+    if (this.#goesOn) return incomplete(`The listing continues past the last page in this file. ${rest}`);
     if (this.#listed !== defaultLimit?.count) return undefined;
     return incomplete(
-      `The file holds exactly ${this.#listed} records, the default limit, so there may be more. ${defaultLimit.advice}`,
+      `The file has exactly ${this.#listed} records, the default limit, so there may be more. ${defaultLimit.advice}`,
     );
   }
 }
@@ -116,11 +116,11 @@ function recordFor(tool: JsonTool, { value, aside }: Listed): Fields | undefined
 
 function whyUnknown(sample: Listed[]): string {
   const has = (name: string) => sample.some(({ value }) => isFields(value) && name in value);
-  if (sample.every(({ value }) => value === undefined)) return "has no line that is whole JSON.";
+  if (sample.every(({ value }) => value === undefined)) return "has no line that is valid JSON.";
   if (has("role") || has("messages"))
-    return "holds a conversation, not memories. Give it to stilltrue capture.";
+    return 'is a conversation, not a list of memories. Give it to "stilltrue capture".';
   if (has("relationship_name")) return 'is a graph from Cognee. Export it with format="cogx".';
-  return 'is JSON, but of no known memory store. Give a list of texts, or of objects with a "fact" or "text" field.';
+  return 'is JSON, but not in the format of any memory store that stilltrue knows. Give a list of texts, or of objects with a "fact" or "text" field.';
 }
 
 async function toolOf(entries: AsyncIterable<Listed>, from: string): Promise<JsonTool> {
@@ -133,7 +133,7 @@ async function toolOf(entries: AsyncIterable<Listed>, from: string): Promise<Jso
 }
 
 function passOver({ value, place, aside }: Listed, tool: JsonTool): ImportItem {
-  if (value === undefined) return { place, error: "The line is not whole JSON." };
+  if (value === undefined) return { place, error: "The line is not valid JSON." };
   if (aside && tool !== mcpMemory) return { place, skipped: `A graph's ${aside} are not read.` };
   if (tool === plainList) return { place, error: "It has no fact." };
   const error = `It lacks the fields of the other records, which are in the format ${tool.format}.`;

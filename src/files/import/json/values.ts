@@ -62,15 +62,18 @@ function* endsIn(text: string): Generator<number> {
 
 function adviceOn(text: string, faultAt: number): string {
   const fault = text.slice(faultAt, faultAt + 10);
-  if (/^[\s[]*\{\s*'/.test(text.slice(0, 100))) return "It looks printed by Python: write it with json.dump.";
+  if (/^[\s[]*\{\s*'/.test(text.slice(0, 100)))
+    return "It looks as if Python printed it: write it with json.dump.";
   if (/^-?(?:NaN|Infinity)/.test(fault)) return "JSON has no NaN or Infinity: write null there.";
-  return fault.startsWith("```") ? "Remove the Markdown fence." : "Mend it there, or export it again.";
+  return fault.startsWith("```")
+    ? "Remove the Markdown fence."
+    : "Correct that line, or export the file again.";
 }
 
 function refusal(name: string, text: string, faultAt: number): StilltrueError {
   let line = 1;
   for (let at = text.indexOf("\n"); at !== -1 && at < faultAt; at = text.indexOf("\n", at + 1)) line++;
-  return invalid(`${name} breaks off or is not JSON on line ${line}. ${adviceOn(text, faultAt)}`);
+  return invalid(`${name} is cut off or is not valid JSON on line ${line}. ${adviceOn(text, faultAt)}`);
 }
 
 /** The values of a whole text. No message quotes it, as that of `JSON.parse` would. */

@@ -140,13 +140,13 @@ function selectIn(folder: string): Selection | undefined {
 
 function tryNote(path: string): ReturnType<typeof readNote> {
   try {
-    if (kindOnDisk(path) !== "file") return { problem: "it is a link that leads to no file" };
+    if (kindOnDisk(path) !== "file") return { problem: "it is a link to a file that does not exist" };
     return isPrivateTarget(path)
-      ? { problem: "a link leads to it, but it is private or is no note" }
+      ? { problem: "a link leads to it, but it is private or is not a text file" }
       : readNote(path);
   } catch (error) {
     if (!isSystemError(error)) throw error;
-    return { problem: `the system answers ${error.code}` };
+    return { problem: `the system reported ${error.code}` };
   }
 }
 
@@ -251,7 +251,7 @@ function sourceOf(
       for (const path of targets.filter(isOwn)) yield* itemsIn(path);
       if ([...blames.values()].some(({ incomplete }) => incomplete)) {
         const message =
-          "Git's history is cut short here, so it could not date every line. In a shallow clone, run: git fetch --unshallow";
+          "Some of git's history is missing here, so not every line could be dated. In a shallow clone, run: git fetch --unshallow";
         notices.push({ code: "short-history", message });
       }
     },

@@ -130,8 +130,8 @@ export function namedLog(given: string, stores: StoreFile[]): LogFile {
   if (log) return log;
   const fault =
     logs.length > 0
-      ? "is the change log of another store: it knows none of these memories"
-      : "is no change log of mem0";
+      ? "is the change log of another store: it mentions none of these memories"
+      : "is not a mem0 change log";
   throw invalid(`${given} ${fault}. ${whereLogLies(stores)}`);
 }
 
@@ -147,7 +147,7 @@ export function nearbyLog(stores: StoreFile[], folder: string, notices: Notice[]
       const log = logAt(path);
       if (log && kinshipOf(log, stores) === "own") return log;
       if (log)
-        tell(`${path} was not read: it knows none of these memories, so it may be another store's log.`);
+        tell(`${path} was not read: it mentions none of these memories, so it may be another store's log.`);
     } catch (error) {
       // The memories matter more than their history.
       if (!(error instanceof StilltrueError)) throw error;
@@ -155,7 +155,7 @@ export function nearbyLog(stores: StoreFile[], folder: string, notices: Notice[]
     }
   }
   tell(
-    `No change log was read, so no earlier or deleted text was. ${whereLogLies(stores)} Name it with --history.`,
+    `No change log was read, so earlier versions and deleted memories were left out. ${whereLogLies(stores)} Name it with --history.`,
   );
   return undefined;
 }

@@ -60,7 +60,7 @@ function* storedItems(stores: StoreFile[], history?: History): Generator<ImportI
   }
 }
 
-const ONLY_IN_LOG = "Only the log has it: it is another store's, or its store was lost.";
+const ONLY_IN_LOG = "It is only in the change log, so it belongs to another store, or its store was lost.";
 
 /** What the log holds beyond the stored memories. Python's stores all write to one log, unless told otherwise. */
 function* itemsOnlyInLog(
@@ -77,7 +77,7 @@ function* itemsOnlyInLog(
   let hasDeleted = false;
   for (const id of log.notStored({ deleted: true })) {
     if (isShared && !everyDeleted) {
-      yield { place: placeOfId(id), skipped: "It was deleted, and the log does not tell from which store." };
+      yield { place: placeOfId(id), skipped: "It was deleted, and the log does not say from which store." };
       continue;
     }
     hasDeleted = true;
@@ -85,7 +85,7 @@ function* itemsOnlyInLog(
     yield* retiredVersions({ id, log: name, from, owner: UNKNOWN_OWNER }, log.versionsOf(id));
   }
   if (hasDeleted && !everyDeleted) {
-    const message = `The log does not tell whose a deleted memory was, so those belong to the user "${UNKNOWN_OWNER.user}".`;
+    const message = `The change log does not say who owned a deleted memory, so deleted memories belong to the user "${UNKNOWN_OWNER.user}".`;
     notices.push({ code: "owner-unknown", message });
   }
 }
@@ -137,6 +137,6 @@ export function refuseMem0Log({ path, kind, tables }: FirstLook): undefined {
   const [beside] = storesIn(dirname(log.path));
   const place = beside ?? `${USUAL_PLACE[log.library]}, unless mem0 was given another vector store`;
   throw invalid(
-    `${log.path} is only mem0's change log. The memories live elsewhere: in ${place}. Give that path, with --history ${log.path}. For a store on a server, save get_all as JSON and give that.`,
+    `${log.path} is only mem0's change log. The memories themselves are in ${place}. Give that path, with --history ${log.path}. For a store on a server, save get_all as JSON and give that.`,
   );
 }

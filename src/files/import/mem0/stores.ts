@@ -75,7 +75,7 @@ function* rowsOf(db: Database.Database, { from, library }: StoreFile): Generator
     const at = { place: `${from}, id ${id}`, from, ref: id };
     if (!isFields(payload)) yield { ...at, error: fault };
     else if ("linkedMemoryIds" in payload || "linked_memory_ids" in payload)
-      yield { ...at, skipped: "It is a name that mem0 took from a memory, and no memory itself." };
+      yield { ...at, skipped: "It is a name that mem0 took from a memory, and is not a memory itself." };
     else yield { ...at, memory: toMemory(id, payload, library) };
   }
 }

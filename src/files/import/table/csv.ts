@@ -121,7 +121,7 @@ export const readCsv: FormatReader = async ({ path, kind, head }, { root, dateOr
   if (header.hasTitle)
     notices.push({
       code: "title",
-      message: `The header is at ${from}:${header.line}. What stands above it was not read.`,
+      message: `The header is at ${from}:${header.line}. The lines above it were not read.`,
     });
   const survey = await surveyOf(file, dateOrder, notices);
   return {
@@ -169,7 +169,7 @@ async function* itemsOf(file: CsvFile, survey: Survey): AsyncGenerator<ImportIte
 
 function misfitOf(cells: string[], { names }: Header, { width }: Survey): string | undefined {
   if (cells.length > width || !cells.slice(names.length).every(isBlankCell))
-    return `It has ${cells.length} cells, and the header has ${names.length}. Put a cell that holds the delimiter in quotes.`;
+    return `It has ${cells.length} cells, and the header has ${names.length}. Put a cell that contains the delimiter in quotes.`;
   // A footer or a comment must not pass for a fact.
   if (cells.length === 1 && names.length > 1)
     return `It has one cell, and the header has ${names.length}. Check its delimiters.`;

@@ -104,7 +104,7 @@ class Row {
     for (const column of this.layout.endings) {
       if (column.ending === "retiredAt") at ??= this.pastTime(column);
       else if (this.read(column, flagOfCell) === (column.ending === "isRetired"))
-        reason ??= `Its source marks it so, under "${column.name}".`;
+        reason ??= `Its source marks it as retired, in the column "${column.name}".`;
     }
     return filled({ at, replacedBy, reason });
   }

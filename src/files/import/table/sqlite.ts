@@ -45,7 +45,7 @@ export const readSqliteTable: FormatReader = ({ path, tables }, { root, dateOrde
       const place = placeOfRow(from, layout, cells, ++number);
       const garbled =
         names[cells.findIndex((cell) => typeof cell === "string" && cell.includes(UNREAD_CHARACTER))];
-      if (garbled) yield { place, error: `${garbled} holds bytes that are not UTF-8 text.` };
+      if (garbled) yield { place, error: `${garbled} has bytes that are not UTF-8 text.` };
       else yield recordOfCells(layout, cells, { place, from, dateOrder });
     }
   }

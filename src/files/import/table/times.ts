@@ -27,7 +27,7 @@ export class DateOrderSurvey {
     const proof = dmy && mdy ? undefined : (dmy ?? mdy);
     if (proof) {
       const order = dmy ? "dmy" : "mdy";
-      const message = `Dates such as ${either.date} were read ${WORDS[order]} first, as ${proof.date} at ${proof.place} must be.`;
+      const message = `Dates such as ${either.date} were read ${WORDS[order]} first, because ${proof.date} at ${proof.place} can only be read that way.`;
       if (order !== given) notices.push({ code: "date-order", message });
       return order;
     }

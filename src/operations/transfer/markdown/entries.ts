@@ -231,7 +231,7 @@ export function* entriesOfBlocks(
         continue;
       }
       const skipped =
-        passage.length === 1 && isEmptyField(block) ? "a label with nothing after it" : undefined;
+        passage.length === 1 && isEmptyField(block) ? "It is a label with nothing after it." : undefined;
       const isProcedure = passage.some((part) => part.type === "code" && holdsCommands(part, ""));
       yield { ...asOneEntry(passage, frame), skipped, isProcedure };
       at += passage.length - 1;

@@ -65,7 +65,8 @@ export function whyNoFact(
 ): string | undefined {
   if (skipped) return skipped;
   if (/^@[\w~./-]+$/.test(text)) return "It is an import of another file.";
-  if (name === "MEMORY.md" && POINTER.test(markdown)) return "It is a pointer of the index.";
+  if (name === "MEMORY.md" && POINTER.test(markdown))
+    return "It is a line of the index that only points to another file.";
   const isLinks = /\p{L}/u.test(markdown) && !/\p{L}/u.test(markdown.replace(LOCAL_LINK, ""));
   const isContents = /^table of contents:?$/i.test(leads[0] ?? headings.at(-1)?.text ?? "");
   if (isContents || (isLinks && markdown.includes("](#")) || /^\[\[?_?toc_?\]\]?$/i.test(markdown))
@@ -73,7 +74,7 @@ export function whyNoFact(
   if (isLinks && leads.length === 0) return "It is only a link.";
   if (/^#[^\s#]+(?: #[^\s#]+)*$/.test(text)) return "It is only tags.";
   if (BOILERPLATE.test(text)) return "It is a line about the file itself.";
-  return stampedDate(text) ? "It is a date for other entries." : undefined;
+  return stampedDate(text) ? "It only gives the date of other lines." : undefined;
 }
 
 const DATE_FIELDS = `modified updated lastupdated lastmodified datemodified updatedat lastmod
