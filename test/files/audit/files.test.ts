@@ -65,7 +65,7 @@ describe("memory files", () => {
     const { files, unchecked, findings } = await report(box);
     expect([files, findings]).toEqual([["AGENTS.md"], []]);
     expect(unchecked.join("\n")).toMatch(
-      /\.cursorrules.*outside.*CLAUDE.md.*no file.*GEMINI.md.*UTF-8.*MEMORY.md.*4 MB/s,
+      /\.cursorrules.*outside.*CLAUDE.md.*does not exist.*GEMINI.md.*UTF-8.*MEMORY.md.*4 MB/s,
     );
   });
 

@@ -184,7 +184,7 @@ describe("stilltrue audit STORE", () => {
     ]);
     for (const form of [[], ["--json"], ["--sarif"]]) {
       const { status, stdout } = box.run(["audit", "store.db", ...form]);
-      expect([status, stdout]).toEqual([1, expect.stringContaining("its metadata holds")]);
+      expect([status, stdout]).toEqual([1, expect.stringContaining("its metadata contains")]);
       for (const secret of [githubToken.slice(0, 8), password]) expect(stdout).not.toContain(secret);
     }
     expect(readdirSync(box.home)).toEqual([]);
@@ -222,7 +222,7 @@ describe("stilltrue audit STORE", () => {
     });
     expect(box.run(["audit", "log"])).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining("live elsewhere"),
+      stderr: expect.stringContaining("memories themselves are in"),
     });
   });
 });

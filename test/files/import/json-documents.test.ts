@@ -138,7 +138,7 @@ describe("mem0", () => {
     expect(await told({ results: many(20) })).toEqual([expect.stringContaining("top_k")]);
     expect(await told({ results: many(21) })).toEqual([]);
     expect(await told({ count: 20, next: null, results: many(20) })).toEqual([]);
-    expect(await told(pages[0])).toEqual([expect.stringContaining("goes on")]);
+    expect(await told(pages[0])).toEqual([expect.stringContaining("continues past")]);
     expect(await told({ count: 103, next: null, results: many(3) })).toEqual([
       expect.stringContaining("3 of the listing's 103"),
     ]);

@@ -117,7 +117,7 @@ describe("loading", () => {
     const cut = await to.store.load(lines.slice(0, 2), { name: "cut.jsonl" });
     expect(cut.errors).toMatchObject([{ place: "cut.jsonl:2", code: "incomplete" }]);
     expect(await to.store.get(old)).toMatchObject({ status: "superseded", supersededBy: null });
-    expect((await to.store.load(lines.toSpliced(2, 1))).errors[0]?.message).toContain("had 2 records");
+    expect((await to.store.load(lines.toSpliced(2, 1))).errors[0]?.message).toContain("had 2 lines");
     await to.store.load(lines);
     expect(await exported(to.store)).toEqual(lines);
   });
