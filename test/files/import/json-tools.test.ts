@@ -8,6 +8,8 @@ import { fixture, importing, read, readFile } from "./json-support.js";
 
 const parsed = (name: string) => JSON.parse(readFileSync(fixture(`json/${name}`), "utf8"));
 
+// @modelcontextprotocol/server-memory wrote mcp-memory.jsonl (its version was not recorded), and mem0ai 3.3.1 for
+// TypeScript wrote mem0-ts.json. The make scripts beside the other files say what wrote those.
 test.each([
   "mcp-memory.jsonl",
   "graphiti.json",

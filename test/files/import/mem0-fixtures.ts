@@ -3,6 +3,7 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import type { Sandbox } from "../../support/sandbox.js";
 
+/** mem0ai 3.3.1 for TypeScript wrote `typescript/`, from invented facts. make.py says what wrote the others. */
 export const fixture = (name: string) => join(import.meta.dirname, "fixtures/mem0", name);
 
 /** Copies a fixture into the project, over what is there, and gives the copy's path. */
