@@ -42,7 +42,10 @@ export function ensureKey(path: string): Buffer {
   );
 }
 
-/** The key lies outside the store, so nothing that is copied, imported or edited can carry a valid one. */
+/**
+ * The key lies outside the store, so nothing that is copied, imported or edited can carry a valid one, and to delete the
+ * key withdraws them all. It covers the check and not what its program does: `npm test` runs whatever the tree has then.
+ */
 export function allowanceFor(check: ActiveCheck, root: string | undefined, key: Buffer): string {
   return createHmac("sha256", key)
     .update(JSON.stringify([identityOf(check), root ?? null]))

@@ -26,8 +26,9 @@ const PROBES: { [Type in FileCheck["type"]]: Probe<CheckOf<Type>> } = {
 };
 
 /**
- * Whether a check holds of a project's files. `hint` is the `foundIn` of a verdict that held: that file is
- * tried first, which spares a search, and a failure is then worded as a change.
+ * Whether a check holds of a project's files. It tests the value, and never that a file has changed.
+ * `hint` is the `foundIn` of a verdict that held: that file is tried first, which spares a search, and a failure is then
+ * worded as a change.
  * Only a check that a person has `vouched` for reads a private file, since each verdict tells something of its text.
  */
 export function probe(check: FileCheck, files: Files, hint?: string, vouched = false): Verdict {
@@ -53,6 +54,6 @@ export function probe(check: FileCheck, files: Files, hint?: string, vouched = f
 function probeIn(files: Files, check: FileCheck, hint: string | undefined): Verdict {
   const probing: Probing =
     hint === undefined ? { files, wording: PLAIN } : { files, hint: normalPath(hint), wording: CHANGED };
-  // A later version may have stored a type that has no probe here.
+  // A later release may have stored a type that has no probe here.
   return (PROBES[check.type] as Probe<FileCheck>)?.(check, probing);
 }

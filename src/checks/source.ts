@@ -2,6 +2,8 @@ import { posix } from "node:path";
 import { BoundedCache, pushTo } from "../util/collections.js";
 import type { Files } from "./files.js";
 
+// Code is read by its brackets and indentation, with no grammar for each language. An unusual form gives no check.
+
 // Strings are matched only to be stepped over. Each pattern also matches when left open, which keeps a scan linear.
 const quoted = (quote: string, stop = "") =>
   String.raw`${quote}[^${quote}\\${stop}]*(?:\\[^][^${quote}\\${stop}]*)*${quote}?`;

@@ -10,7 +10,7 @@ import { type Files, perTree } from "./files.js";
 import { isCodeFile } from "./source.js";
 
 // Reading all of a large project takes longer than a write may. So each file of code has a Bloom filter of its words,
-// which tells the few files worth reading. The filters hold no text, and are kept between runs.
+// which tells the few files worth reading. The filters hold no text. They are kept between runs, and may be deleted.
 
 type Filter = Uint8Array;
 

@@ -19,8 +19,10 @@ import {
   walk,
 } from "./reading.js";
 
+/** Up to this many files, each is looked at on every use. A larger list is reused briefly, unless a change is seen. */
 const SMALL_TREE_FILES = 200;
 const LARGE_TREE_REUSE_MS = 2000;
+/** Where git does not list the files. A search of a list that was cut short refutes nothing. */
 const MAX_WALKED = 20_000;
 
 const partial = new WeakSet<readonly string[]>();

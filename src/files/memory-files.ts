@@ -7,6 +7,7 @@ import { MEMORY_FILE, noteOf, OF_ANOTHER_PROJECT, PLAYBOOK, SIDE_NOTE } from "..
 import { attempt } from "../util/errors.js";
 import { kindOnDisk } from "../util/files.js";
 import { findRepository } from "../util/git.js";
+import { fieldsOf, parseLoosely } from "../util/json.js";
 import { decodeText } from "../util/text.js";
 
 /** People often keep these out of git, so the list of a project's files does not have them. */
@@ -79,6 +80,7 @@ export function notesIn(folder: string): string[] {
   return entriesOf(folder).flatMap((name) => (name.endsWith(".md") ? [join(folder, name)] : []));
 }
 
+/** Claude Code's layout follows public samples of its files. It is not tested on a folder that Claude Code wrote. */
 export function isAutoMemory(folder: string): boolean {
   return basename(folder) === "memory" && kindOnDisk(join(folder, "MEMORY.md")) === "file";
 }
@@ -89,8 +91,8 @@ const LONGEST_PROJECT_NAME = 200;
 function movedAutoMemory(configFolder: string): string | undefined {
   const settings = join(configFolder, "settings.json");
   const text = kindOnDisk(settings) === "file" ? decodeText(readFileSync(settings)) : "";
-  const [, folder] = /"autoMemoryDirectory"\s*:\s*"([^"]+)"/.exec(text) ?? [];
-  return folder?.replace(/^~(?=\/)/, homedir);
+  const folder = fieldsOf(parseLoosely(text).value).autoMemoryDirectory;
+  return typeof folder === "string" ? folder.replace(/^~(?=\/)/, homedir) : undefined;
 }
 
 /** A bare repository has no main tree, so its worktrees go by its own folder. */

@@ -78,7 +78,10 @@ interface Limit {
   inWords: string;
 }
 
-/** Returns the body of a successful answer. The error for any other has its `status`. */
+/**
+ * Returns the body of a successful answer. The error for any other has its `status`.
+ * Unlike the download of a model, it ignores HTTPS_PROXY: `fetch` takes no proxy agent.
+ */
 export async function post(endpoint: Endpoint, request: object, { signal, inWords }: Limit): Promise<string> {
   const { service, url, headers } = endpoint;
   const body = JSON.stringify(request);

@@ -17,6 +17,7 @@ interface RunOptions {
   limitInWords: string;
 }
 
+/** On Windows only the program itself is ended, and not what it has started. */
 const HAS_GROUPS = process.platform !== "win32";
 
 function endGroup(child: ChildProcess): void {

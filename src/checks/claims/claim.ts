@@ -5,7 +5,7 @@ import { sentencesOf } from "../../text/sentences.js";
 import { wordsOf } from "../../text/words.js";
 
 /**
- * How firmly a text stands behind a name. An example or a file that the reader is to make is `tentative`:
+ * How firmly a text claims that something is there. An example or a file that the reader is to make is `tentative`:
  * it can go stale, but is no mistake for being absent. History, plans and denials are `void`.
  */
 export type Mood = "asserted" | "tentative" | "void";
@@ -49,6 +49,8 @@ export function placed(claims: readonly Claim[], offset: number, mood: Mood): Cl
     mood: weakest(claim.mood, mood),
   }));
 }
+
+// Moods are read in English, with a little Japanese and Chinese. Only a removal is known in more languages.
 
 const CHANGE =
   wordPattern(`removed deleted dropped renamed moved migrated migrating replaced replaces switched became

@@ -57,18 +57,15 @@ function packageScript(program: string, [first, second]: Word[]): Claim[] {
   return isBuiltIn ? [] : scriptClaim(first, "npm", isSurelyScript(first));
 }
 
+const programClaim = ({ text, offset }: Word) =>
+  dependencyClaim(text, undefined, { token: text, offset, form: "command" });
+
 /** Installing a project's own dependencies says which package manager it has. */
 function packageManager(words: readonly Word[], [verb, ...packages]: Word[]): Claim[] {
   const [program] = words;
   const installs = /^(?:install|i|ci|sync)$/.test(verb?.text ?? "") && packages.length === 0;
   if (!program || !installs || words.some(({ text }) => /^(?:-g|--global)$/.test(text))) return [];
-  return [
-    dependencyClaim(program.text, undefined, {
-      token: program.text,
-      offset: program.offset,
-      form: "command",
-    }),
-  ];
+  return [programClaim(program)];
 }
 
 /** Running a well-known tool says that the project has it. */
@@ -80,13 +77,7 @@ function toolClaim(program: Word | undefined): Claim[] {
     isService(program.text)
   )
     return [];
-  return [
-    dependencyClaim(program.text, undefined, {
-      token: program.text,
-      offset: program.offset,
-      form: "command",
-    }),
-  ];
+  return [programClaim(program)];
 }
 
 /** A word that claims nothing unless the project has, or had, such a thing. */

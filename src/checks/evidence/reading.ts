@@ -25,7 +25,10 @@ export interface Reading {
   fact: string;
   names: Mention[];
   numbers: NumberMention[];
-  /** The telling words, and the parts of names, by their stems. */
+  /**
+   * The telling words, and the parts of names, by their English stems. A fact in another language has only its names
+   * and numbers to match.
+   */
   words: Map<string, string>;
 }
 
@@ -151,7 +154,7 @@ export function isCaseOf(stated: string, number: string): boolean {
   return isSameValue(stated, number) || (stated.includes(".") && number.startsWith(`${stated}.`));
 }
 
-// A bearing is a stem, or a name or a number with a mark before it.
+// A bearing is one thing that a fact and a piece of code can share: a word's stem, `=name` or `#number`.
 export const ofName = (name: string) => `=${name}`;
 export const ofNumber = (value: string) => `#${value}`;
 export const isName = (bearing: string) => bearing.startsWith("=");

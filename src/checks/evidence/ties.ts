@@ -18,7 +18,8 @@ import type { Mention, NumberMention, Reading } from "./reading.js";
 import { bearingsOf, isCaseOf, ofNumber, readFact, valuesOf, wordsOfCode } from "./reading.js";
 import type { FactSearch } from "./search.js";
 
-// Whether a word is a name, or a number a setting's value, often shows only beside the code. These claims are read so.
+// The checks that the words alone cannot give. Whether a word is a name, or a number is a setting's value or a count,
+// shows only when the fact is compared with the code.
 
 /** A check that a piece of a fact calls for, and the file that it is likely to hold in. */
 export interface Tie {

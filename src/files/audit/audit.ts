@@ -16,7 +16,7 @@ import { Change } from "./change.js";
 import { type Assertion, statementsOf } from "./claims.js";
 import { contradictions } from "./contradictions.js";
 import { type Document, findTargets, mayBeStore, readDocuments, silencedLines } from "./documents.js";
-import type { AuditedStore, AuditReport, Finding, Remark } from "./finding.js";
+import type { AuditedStore, AuditReport, Finding, FindingKinds, Remark } from "./finding.js";
 import { faultOfRepository, readHistory } from "./history.js";
 import { withImports } from "./imports.js";
 import { judgeManifests } from "./manifests.js";
@@ -26,24 +26,29 @@ import { Replay } from "./replay.js";
 import { judgeScopes } from "./scopes.js";
 import { judgePackageMembers, judgeSymbols } from "./symbols.js";
 
-export type { AuditedStore, AuditReport, Finding };
+export type { AuditedStore, AuditReport, Finding, FindingKinds };
 
 export interface AuditOptions {
   /** Memory files, folders to find them in, or other tools' stores. By default the whole project. */
   paths?: readonly string[];
-  /** By default the working folder. */
+  /** The folder that `paths` are relative to, and whose project is audited. By default the working folder. */
   cwd?: string;
-  /** Only the lines that what is not yet committed makes false or doubtful. */
+  /** Reports only the lines that uncommitted changes make false or doubtful, and the secrets that they add. */
   changed?: boolean;
-  /** The same for all since HEAD left this branch, tag or commit. */
+  /** As `changed`, for all changes since HEAD branched from this branch, tag or commit. */
   base?: string;
+  /** The clock by which dates have passed. By default the system's. */
   now?: () => Date;
+  /** The IANA time zone in which dates are read. By default the system's. */
   timeZone?: string;
-  /** The path of mem0's change log, if it does not lie beside the store. */
+  /** The path of mem0's change log, if it is not beside the store. */
   history?: string;
-  /** How to read a date such as 01/02/2026 in a store. */
+  /** Whether a date such as 01/02/2026 in a store has the day or the month first. */
   dateOrder?: "dmy" | "mdy";
-  /** The trained judge looks for contradictions if the default model is in the cache, or in this folder. */
+  /**
+   * Whether the judge also looks for conflicts. By default it does if the default embedding model is in the cache,
+   * or in `folder`, unless STILLTRUE_EMBEDDER is off. Nothing is downloaded.
+   */
   localJudge?: boolean | { folder: string };
 }
 

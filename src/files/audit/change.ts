@@ -79,10 +79,7 @@ export class Change {
   #hasLost(stems: Iterable<string>, least: number): boolean {
     const counts = new Map<number, number>();
     for (const stem of stems)
-      for (const at of this.#losses().get(stem) ?? []) {
-        countIn(counts, at);
-        if ((counts.get(at) ?? 0) >= least) return true;
-      }
+      for (const at of this.#losses().get(stem) ?? []) if (countIn(counts, at) >= least) return true;
     return false;
   }
 

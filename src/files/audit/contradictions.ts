@@ -13,7 +13,7 @@ import { groupBy } from "../../util/collections.js";
 import type { Document } from "./documents.js";
 import type { Remark } from "./finding.js";
 
-// Lines of memory files, and records of other stores, that are at odds with each other.
+// Lines of memory files, and records of other stores, that are in conflict.
 
 /** A rule without its numbers and well-known values, so that "Use npm" and "Use pnpm" have one outline. */
 function outlineOf({ frame, clause }: Statement): string {
@@ -34,7 +34,7 @@ function outlinesOf(statement: Statement): string[] {
   return [`= ${statement.frame}`, `# ${outlineOf(statement)}`, ...cut];
 }
 
-/** One owner's facts so far, by their words. */
+/** One owner's facts so far, by their words. A conflict between two that share few words is missed. */
 export class Likeness<Fact> {
   readonly #latest = new Map<string, Fact[]>();
   readonly #candidates: number;
@@ -77,7 +77,7 @@ const MUCH_ALIKE = 0.5;
 const LONGEST_JUDGED = 1000;
 
 /**
- * The pairs that clash, one for each newer item. `judge` is where its base lies, which is never downloaded.
+ * The pairs that clash, one for each newer item. `judge` says where the judge's model is, which is never downloaded.
  * Nobody has asked about these pairs, so the judge must be sure of one that the rules do not suspect.
  */
 export async function clashesAmong<Item extends { fact: string }>(

@@ -21,6 +21,7 @@ export const whenIn = (commit: Commit | undefined) => (commit ? `in ${cite(commi
 const LOCK_FILE = /^(?:(package)-lock\.json|(pnpm)-lock\.yaml|(yarn|bun|poetry|uv)\.lockb?)$/;
 const LEADING_NAME = /^-\s*(?:require |image: *|FROM +|- +)?["']?(@?[\w./-]+)((?::[\w.-]+)*)/;
 const QUOTED_NAME = /(?<=["']|<artifactId>|\[tasks\.|^-module )@?[A-Za-z][\w./:-]{0,100}|(?<=["']:)[\w-]+/g;
+/** What was dropped before these commits, or from a further manifest, counts as never having been there. */
 const MOST_COMMITS = "--max-count=1500";
 const MOST_MANIFESTS = 100;
 const MOST_PER_NAME = 10;

@@ -51,8 +51,7 @@ export function toSarif({ findings, unchecked, failures }: AuditReport): object 
   const fingerprintOf = ({ file, kind, token, text, place }: Finding) => {
     const words = JSON.stringify([file, kind, token, text.trim(), place]);
     const hash = createHash("sha256").update(words).digest("hex").slice(0, 16);
-    countIn(seen, hash);
-    return `${hash}:${seen.get(hash)}`;
+    return `${hash}:${countIn(seen, hash)}`;
   };
   // Square brackets make a link in a SARIF message.
   const plain = (text: string) => ({ text: text.replace(/[[\]\\]/g, "\\$&") });

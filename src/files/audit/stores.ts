@@ -30,11 +30,11 @@ interface AuditedRecord {
   isSecret: boolean;
 }
 
-/** A record that its store still serves. */
+/** A record that is live in its store. The text of all of them is kept in memory. */
 interface LiveRecord extends AuditedRecord {
   key: string | null;
   subject: string | null;
-  /** Its list, log or entity, whose other parts are no rivals of it. */
+  /** Its list, log or entity, whose other parts it is not in conflict with, unless it denies one. */
   group: string | undefined;
   /** It is data under a key, whose words no rule reads. */
   isData: boolean;

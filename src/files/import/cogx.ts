@@ -184,6 +184,7 @@ const readEntity: ReadKind = (fields, at, graph) => {
   };
 };
 
+/** Cognee's own export does not date its edges, so those facts are undated. */
 const readFact: ReadKind = (fields, at, graph) => {
   const { subject_ref, predicate, object_ref, fact_text } = parseInput(triple, fields);
   // A ref is a node's id or a plain name.

@@ -10,13 +10,14 @@ import { invalid, type ReadOptions } from "./source.js";
 export interface ImportFromOptions
   extends Omit<ImportOptions, "mirrors" | "workingCopy" | "complete" | "onProgress">,
     Partial<Omit<ReadOptions, "everyDeleted">> {
-  /** `total` is a guess, and is missing where the format cannot tell. */
+  /** Called after each batch. `total` is an estimate, which only CSV and SQLite tables give. */
   onProgress?(progress: ImportProgress & { total?: number | undefined }): void;
 }
 
 export interface ImportFromResult extends ImportResult {
+  /** What the source turned out to be, such as `markdown`, `mem0` or `csv`. */
   format: string;
-  /** The files that were read. */
+  /** The absolute paths of the files that were read. */
   files: string[];
 }
 
@@ -50,6 +51,7 @@ async function read(store: Store, path: string, options: ImportFromOptions): Pro
 
 /**
  * Imports a file or a folder, in whichever format it turns out to be. The source is only read.
+ * A file may have 4 GB if it is JSON Lines, CSV or SQLite, 200 MB if it is one JSON document, and 4 MB if it is Markdown.
  *
  * @example
  * const { stored, errors } = await importFrom(store, "CLAUDE.md");

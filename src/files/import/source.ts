@@ -21,13 +21,19 @@ export interface FirstLook {
 }
 
 export interface ReadOptions {
-  /** The project's folder, to which places inside it are relative. */
+  /**
+   * The folder that the sources of memories are relative to. By default the handle's root, or else the current
+   * project's.
+   */
   root: string;
-  /** How to read a date such as 01/02/2026. Without it, one that could be either is refused. */
+  /**
+   * Whether a date such as 01/02/2026 has the day or the month first. One that neither this nor the file settles is
+   * refused.
+   */
   dateOrder?: "dmy" | "mdy" | undefined;
-  /** The path of mem0's change log, if it does not lie beside the store. */
+  /** The path of mem0's change log, if it is not beside the store. */
   history?: string | undefined;
-  /** Also give deleted text that may be another store's, which an audit tells of and an import must not take. */
+  /** Also give deleted text that may be another store's, which an audit reports and an import must not take. */
   everyDeleted?: boolean;
 }
 

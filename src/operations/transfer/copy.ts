@@ -21,17 +21,19 @@ import { lastingDb } from "../locations.js";
 import { indexTermsOf } from "../write/draft.js";
 
 export interface CopyProgress {
+  /** All rows are copied first, and then read back. */
   stage: "copying" | "verifying";
-  /** In rows of all tables. */
+  /** How many rows of all tables this stage has done, of `total`. */
   done: number;
   total: number;
 }
 
 export interface CopyResult {
-  /** Without any password. */
+  /** The source's location, without any password. */
   from: string;
+  /** The copy's location, without any password. */
   to: string;
-  /** Each was read back, and found equal, before the copy was committed. */
+  /** How many there are of each. Each was read back, and found equal, before the copy was committed. */
   copied: Record<
     "memories" | "events" | "links" | "importTies" | "erasures" | "tokens" | "projects" | "vectors",
     number
@@ -178,6 +180,7 @@ async function copyAll(
 export interface CopyOptions {
   /** How long to wait for another process's lock, in milliseconds. 5000 by default. */
   lockTimeout?: number;
+  /** Called after each page of rows. */
   onProgress?(progress: CopyProgress): void;
 }
 

@@ -42,7 +42,10 @@ function cellOf(value: Cell): string {
   return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** Without the byte order mark, Excel reads the file in the system's code page. */
+/**
+ * Without the byte order mark, Excel reads the file in the system's code page. Where it expects semicolons, only
+ * its import dialogue splits at commas.
+ */
 export const CSV_HEADER = `\ufeff${Object.keys(COLUMNS).join(",")}\r\n`;
 
 export function csvRow(record: NewRecord, now: number): string {
@@ -77,6 +80,7 @@ export function subjectHeading(subject: string): string {
   return `\n### ${quote(subject)}\n`;
 }
 
+/** `exportedIn` of markdown/note.ts reads the bracket back, as the first release does, so its words are a format. */
 export function entry(memory: Memory, timeZone: string): string {
   const day = (iso: string) => dayOf(Date.parse(iso), timeZone);
   const warnings = memory.warnings.filter(({ code }) => code !== "undated");

@@ -82,7 +82,7 @@ async function* asCsv(call: Call): AsyncGenerator<string> {
   for await (const { record } of fullRecordsUntil(call, until)) yield csvRow(record, call.now);
 }
 
-/** By scope and subject, the `seq` of each served memory, newest first. No subject is the empty one. */
+/** By scope and subject, the `seq` of each live memory, newest first. No subject is the empty one. */
 type Outline = Map<ScopeKey, Map<string, number[]>>;
 
 const byName = <Value>(map: Map<string, Value>) => [...map].sort(([a], [b]) => a.localeCompare(b, "en"));
@@ -128,8 +128,16 @@ async function* asMarkdown(call: Call): AsyncGenerator<string> {
 
 const WRITERS = { jsonl: asJsonLines, markdown: asMarkdown, csv: asCsv };
 
+/** It does not count as a use of the memories, and erasing does not reach what it wrote. */
 const exportText = defineOperation({
-  input: z.strictObject({ format: z.enum(EXPORT_FORMATS).default("jsonl") }),
+  input: z.strictObject({
+    format: z
+      .enum(EXPORT_FORMATS)
+      .default("jsonl")
+      .describe(
+        "jsonl has every memory with its history, csv every memory without history, and markdown the live ones.",
+      ),
+  }),
   access: "anyone",
   async run({ format }, call): Promise<AsyncIterable<string>> {
     await call.usage.flush();

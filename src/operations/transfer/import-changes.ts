@@ -28,12 +28,12 @@ import { type Entry, type Pairing, type Plan, placingOf } from "./import-plan.js
 import type { DraftedRecord } from "./import-records.js";
 import type { ImportOutcome, Tally } from "./import-report.js";
 
-/** Why the upkeep holds a line. A person's import of that line lets it in. */
+/** Why the upkeep leaves a line pending. It is stored, and a person's import approves the lines that have exactly this. */
 const UNSEEN = "it is new in its file, and no person has looked at it";
 
-/** The line as one that waits for review, and then replaces the memory that it rewords. */
+/** The line as a pending memory, which on approval replaces the memory that it rewords. */
 export function asHeld(line: DraftedRecord, now: number, why = UNSEEN, corrects?: string): DraftedRecord {
-  // A hold lapses 30 days after its creation, however old the line is.
+  // A pending memory expires 30 days after its creation, however old the line is.
   const record = { ...line.draft.record, createdAt: now };
   return { ...line, corrects, draft: { ...line.draft, record, holdBecause: why, backdated: false } };
 }
@@ -94,7 +94,7 @@ export class Changes {
     this.#call = { ...call, scope: fromScopeKey(scope) };
   }
 
-  async carryOut({ replaced, moves, held, departures, doubted }: Plan): Promise<void> {
+  async carryOut({ replaced, moves, pending, departures, doubted }: Plan): Promise<void> {
     await this.#each(replaced, function* ({ db }, tie) {
       yield* db.saveImportTie({ ...tie, state: "removed" });
       return undefined;
@@ -110,7 +110,7 @@ export class Changes {
       move,
     );
     if (this.options.unattended) return;
-    await this.#each(held, (tx, one) => this.#letIn(tx, one));
+    await this.#each(pending, (tx, one) => this.#approve(tx, one));
     await this.#each([...doubted.values()].flat(), (tx, one) => this.#setAside(tx, one));
   }
 
@@ -227,8 +227,8 @@ export class Changes {
     };
   }
 
-  /** A person imports what the upkeep held, and so has looked at it. */
-  *#letIn(tx: Transaction, { tie, line }: Pairing): Work<Afterwards> {
+  /** A person imports a line that the upkeep left pending, and so has looked at it. */
+  *#approve(tx: Transaction, { tie, line }: Pairing): Work<Afterwards> {
     const record = yield* tx.db.get(tie.memoryId);
     const proposal = record?.state === "pending" ? record.proposal : null;
     if (!record || proposal?.why !== UNSEEN) return undefined;

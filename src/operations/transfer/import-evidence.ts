@@ -38,7 +38,10 @@ export function isCutFrom(
   return isStart && (isMoreMissing || /^\p{L}{2}/u.test(fact.slice(record.fact.length - 1)));
 }
 
-/** What has become of the records that a source had when it was last imported. */
+/**
+ * What has become of the records that a source had when it was last imported. It is recognised if half are the
+ * same or edited.
+ */
 export class Evidence {
   unchanged = 0;
   #changed = 0;

@@ -52,8 +52,8 @@ export interface Plan {
   replaced: ImportTie[];
   /** To another file, or to another place in their own. */
   moves: Pairing[];
-  /** They wait for review. */
-  held: Pairing[];
+  /** Their memories are pending. */
+  pending: Pairing[];
   /** They have left their files. `line` is the new wording, if there is one. */
   departures: (Entry & { line?: DraftedRecord | undefined })[];
   /** By origin, the same for the files that look like others, or cut short. */
@@ -62,7 +62,7 @@ export interface Plan {
   additions: DraftedRecord[];
 }
 
-/** One file, held against its ties. */
+/** One file, compared with the lines that were imported from it. */
 interface Comparison extends MirroredFile {
   replaced: ImportTie[];
   staying: Pairing[];
@@ -128,28 +128,28 @@ function keepThoseThatLeft(files: readonly Comparison[]): void {
   }
 }
 
-/** The ids of the memories that have lost a line, and that another line or source still holds. */
-function* stillHeld(db: Reader, files: readonly Comparison[]): Work<Set<string>> {
+/** The ids of the memories that have lost a line, and that another line or source still has. */
+function* stillBacked(db: Reader, files: readonly Comparison[]): Work<Set<string>> {
   const leaving = files.flatMap(({ left }) => left.map(({ tie }) => tie));
   const keys = new Set(leaving.map(({ origin, ref }) => keyOf(origin, ref)));
-  const held = new Set<string>();
+  const backed = new Set<string>();
   for (const id of new Set(leaving.map(({ memoryId }) => memoryId))) {
     const ties = yield* db.importTiesOf(id);
     if (ties.some(({ state, origin, ref }) => state === "present" && !keys.has(keyOf(origin, ref))))
-      held.add(id);
+      backed.add(id);
   }
-  return held;
+  return backed;
 }
 
 const isPresent = ({ tie }: DraftedRecord) => tie.state === "present";
 
-/** Pairs each line that left with the same words in another file. Adds to `held` the memories that it so keeps. */
-function findMoves(files: readonly Comparison[], held: Set<string>): Pairing[] {
+/** Pairs each line that left with the same words in another file. Adds their memories to `backed`. */
+function findMoves(files: readonly Comparison[], backed: Set<string>): Pairing[] {
   const arrivals = groupBy(
     files.flatMap((file) => file.news.filter(isPresent).map((line) => ({ file, line }))),
     ({ line }) => line.tie.ref,
   );
-  const served = new Set(
+  const placed = new Set(
     files.flatMap(({ staying }) => staying.map(({ line }) => keyOf(line.tie.ref, folderOfLine(line)))),
   );
   const moves: Pairing[] = [];
@@ -163,16 +163,16 @@ function findMoves(files: readonly Comparison[], held: Set<string>): Pairing[] {
         const fits = (line: DraftedRecord) =>
           staysInFolder
             ? folderOfLine(line) === folderOf(record)
-            : !held.has(record.id) && !served.has(keyOf(tie.ref, folderOfLine(line)));
+            : !backed.has(record.id) && !placed.has(keyOf(tie.ref, folderOfLine(line)));
         const to = arrivals
           .get(tie.ref)
           ?.find(({ file, line }) => !taken.has(line) && !(file.isBeside && from.isBeside) && fits(line));
-        // What another imported file still holds needs no new home in one that nobody imported.
-        if (!to || (to.file.isBeside && held.has(record.id))) continue;
+        // What another imported file still has needs no new home in one that nobody imported.
+        if (!to || (to.file.isBeside && backed.has(record.id))) continue;
         moves.push({ ...entry, line: to.line });
         taken.add(to.line);
-        held.add(record.id);
-        served.add(keyOf(tie.ref, folderOfLine(to.line)));
+        backed.add(record.id);
+        placed.add(keyOf(tie.ref, folderOfLine(to.line)));
         if (isHalfLeft(countIn(counted, to.file), from.left.length + from.staying.length))
           from.heir = to.file;
       }
@@ -222,7 +222,7 @@ function pairEdits(
   edits: Map<string, DraftedRecord>,
 ): void {
   if (lines.length > MOST_EDITS) return;
-  // Nothing was served of a line that is held. The wording before it stands in for it.
+  // A pending or rejected line was never live, so the wording before it is paired instead.
   const pairs = left.flatMap(({ record }) => {
     if (record.state === "pending" || record.state === "rejected") return [];
     const likeness = likenessOf(record);
@@ -251,12 +251,12 @@ const acrossFiles = (record: MemoryRecord) => (line: DraftedRecord) =>
     ? atLeast(LEAST_OVERLAP_ELSEWHERE, factOverlapOf(record.fact, line.draft.record.fact))
     : 0;
 
-/** Of the lines that stay, those whose memories may have to say another place. */
-function misplaced({ staying, past, isBeside }: Comparison, bereft: ReadonlySet<string>): Pairing[] {
+/** Of the lines that stay, those whose memories may need another source. `losing` are memories that lose another line. */
+function misplaced({ staying, past, isBeside }: Comparison, losing: ReadonlySet<string>): Pairing[] {
   return staying.filter(({ tie, record, line }) => {
     const placing = placingOf(line.draft.record);
     if (tie.version !== line.tie.version || placing === placingOf(record)) return false;
-    if (bereft.has(record.id)) return true;
+    if (losing.has(record.id)) return true;
     if (!past) return !isBeside;
     // Where the branch has not moved a line, a person's import of a later state may have.
     const before = past.before?.get(tie.ref)?.draft.record;
@@ -274,15 +274,15 @@ export function* planChanges(
   const all: Comparison[] = [];
   for (const file of mirrored) all.push(yield* compare(db, scope, file));
   keepThoseThatLeft(all);
-  const held = yield* stillHeld(db, all);
-  const moves = findMoves(all, held);
+  const backed = yield* stillBacked(db, all);
+  const moves = findMoves(all, backed);
   const [moved, arrived] = [new Set(moves.map(({ tie }) => tie)), new Set(moves.map(({ line }) => line))];
   // To import a file under its new name is to import it again.
   const files = all.filter(({ isBeside, isGone, heir }) => !isBeside || (isGone && heir));
 
   const newRefs = new Set(files.flatMap(({ news }) => news.filter(isPresent).map(({ tie }) => tie.ref)));
   const isMissing = (entry: Entry) =>
-    !held.has(entry.record.id) &&
+    !backed.has(entry.record.id) &&
     !newRefs.has(entry.tie.ref) &&
     !(entry.record.state !== "live" && correctedBy(entry).length > 0);
   const newsOf = ({ news, heir, past }: Comparison) =>
@@ -296,7 +296,7 @@ export function* planChanges(
   const trusted = files.filter((file) => sameSource || recognised.has(file) || (file.isGone && isSameFolder));
 
   const leftOf = ({ left }: Comparison) => left.filter(({ tie }) => !moved.has(tie));
-  const lostOf = (file: Comparison) => leftOf(file).filter(({ record }) => !held.has(record.id));
+  const lostOf = (file: Comparison) => leftOf(file).filter(({ record }) => !backed.has(record.id));
   const additions = new Set(trusted.flatMap(newsOf).filter(isPresent));
   const edits = new Map<string, DraftedRecord>();
   const unpaired = new Set(additions);
@@ -310,11 +310,11 @@ export function* planChanges(
   const doubted = new Set(files);
   for (const file of trusted) doubted.delete(file);
   const departures = trusted.flatMap(leftOf).map((entry) => ({ ...entry, line: edits.get(entry.record.id) }));
-  const bereft = new Set([...departures, ...moves].map(({ record }) => record.id));
+  const losing = new Set([...departures, ...moves].map(({ record }) => record.id));
   return {
     replaced: all.flatMap(({ replaced }) => replaced),
-    moves: [...moves, ...all.flatMap((file) => (doubted.has(file) ? [] : misplaced(file, bereft)))],
-    held: files.flatMap(({ staying }) => staying.filter(({ record }) => record.state === "pending")),
+    moves: [...moves, ...all.flatMap((file) => (doubted.has(file) ? [] : misplaced(file, losing)))],
+    pending: files.flatMap(({ staying }) => staying.filter(({ record }) => record.state === "pending")),
     departures,
     doubted: new Map([...doubted].map((file) => [file.origin, leftOf(file)])),
     additions: [...additions],

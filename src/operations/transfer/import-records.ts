@@ -13,7 +13,7 @@ import { type Draft, draftOf } from "../write/draft.js";
 
 const name = field.key.optional();
 
-/** One memory as another tool kept it. Times are read as `at` is, and `expires` may lie in the past. */
+/** Times are read as `at` is, and `expires` may lie in the past. */
 const importRecord = writeInput
   .pick({
     fact: true,
@@ -35,11 +35,16 @@ const importRecord = writeInput
     group: field
       .text(5000)
       .optional()
-      .describe("Names its list, log or entity there. Records of one group are not taken for rivals."),
-    owner: z.strictObject({ user: name, project: name, agent: name }).optional(),
-    createdAt: field.when.optional(),
+      .describe(
+        "Names its list, log or entity there. Records of one group are in conflict only where one denies another, or states a later change.",
+      ),
+    owner: z
+      .strictObject({ user: name, project: name, agent: name })
+      .optional()
+      .describe('Narrows the handle\'s scope. On a handle on "all" it is the whole scope.'),
+    createdAt: field.when.optional().describe("With neither this nor confirmedAt, the memory is undated."),
     confirmedAt: field.when.optional().describe("When it was last said or changed. By default createdAt."),
-    expires: field.when.optional(),
+    expires: field.when.optional().describe("Its expiry. If that has passed, it is stored as expired."),
     retired: z
       .strictObject({
         at: field.when.optional(),
@@ -47,9 +52,10 @@ const importRecord = writeInput
         reason: field.reason.optional(),
       })
       .optional()
-      .describe("It was replaced or deleted there."),
+      .describe("It was replaced or deleted there, and so is stored as superseded or forgotten."),
   });
 
+/** One memory as another tool kept it. */
 export type ImportRecord = z.input<typeof importRecord>;
 
 /** What a reader met that is no memory: a record that it cannot read, or one that it leaves out on purpose. */
@@ -58,6 +64,7 @@ export type PassedOver = { place: string; from?: string; ref?: string } & (
   | { skipped: string }
 );
 
+/** A record, or a place in the source that is counted as failed (`error`) or as skipped. */
 export type ImportItem = ImportRecord | PassedOver;
 
 /** A UUID, or another long run of digits and letters, which no other source would hit upon. */
@@ -154,7 +161,7 @@ function draftFor(record: Parsed, call: Call): Draft {
   draft.record.undated = said === undefined;
   if (group !== undefined && !record.verbatim)
     draft.record.metadata = { ...draft.record.metadata, importGroup: groupNumberOf(from, group) };
-  // A hold lapses 30 days after its creation, and the person must get all of them.
+  // A pending memory expires 30 days after its creation, and the person must get all of them.
   if (!draft.record.instructionLike) draft.record.createdAt = Math.min(created ?? call.now, said ?? call.now);
   // Or the first prune would archive an old memory that has had no chance to be used here.
   draft.record.lastUsedAt = draft.record.createdAt < call.now ? call.now : null;

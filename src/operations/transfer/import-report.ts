@@ -11,7 +11,9 @@ const LONGEST_SHOWN = 300;
 
 export type ImportOutcome = "stored" | "pending" | "dead" | "duplicate";
 
+/** An error or a remark about one record. */
 export interface ImportProblem {
+  /** Where the record is in its source, such as `memory.csv:12`. */
   place: string;
   code: string;
   message: string;
@@ -25,7 +27,7 @@ export interface ImportSkip {
   places: string[];
 }
 
-/** A memory that an import took out of service. `restore` brings it back. */
+/** A memory that an import superseded or forgot. `restore` brings it back. */
 export interface Retirement {
   id: string;
   fact: string;
@@ -43,7 +45,7 @@ export interface Move {
   to: string;
 }
 
-/** A memory that stays though its line was deleted or edited, since someone stood by it. */
+/** A memory that stays though its line was deleted or edited, since it was pinned, confirmed, restored or corrected. */
 export interface Spared {
   id: string;
   fact: string;
@@ -51,43 +53,50 @@ export interface Spared {
 }
 
 export interface ImportProgress {
+  /** How many records have been read so far. */
   read: number;
-  /** Once all are stored: how many of those with a likely neighbour the judge has seen. */
+  /** Once all are stored: how many of the new memories the judge has compared with similar ones. */
   judged?: number;
 }
 
-/** `read` is the sum of the six counts that follow it. */
 export interface ImportResult {
+  /** How many records were read: the sum of `stored`, `pending`, `dead`, `duplicate`, `skipped` and `failed`. */
   read: number;
-  /** Served, unless a later record replaced it. */
+  /** Stored as live, though a later record may have replaced it. */
   stored: number;
-  /** Held by the screen, for review. */
+  /** Stored as pending, until a person approves it. */
   pending: number;
-  /** Kept as history: expired, replaced or deleted. */
+  /** Stored as history: expired, superseded or forgotten. */
   dead: number;
-  /** The store had it already, or the source has it twice. */
+  /** Not stored, since the store had it already or the source has it twice. */
   duplicate: number;
-  /** No memory, and left out on purpose. */
+  /** Left out on purpose, since it is not a memory. */
   skipped: number;
   /** Unreadable or refused. */
   failed: number;
   /** Of those stored, how many have no date. */
   undated: number;
-  /** Memories that were retired: their record was edited, has ended or has left its source, or another replaced them. */
+  /** Memories that were retired: their record was edited, retired or removed in its source, or another replaced them. */
   removed: number;
-  /** The first 100 of those. */
+  /** The first 100 memories that were retired. `restore` brings one back. */
   retired: Retirement[];
-  /** Memories that stay though their source no longer has them, since it looks like another one. */
+  /**
+   * Memories that stay though their source no longer has them, since it looks like another source or is cut short.
+   * See `sameSource`.
+   */
   kept: number;
-  /** The first 100 whose lines have moved. */
+  /** The first 100 memories whose lines have moved. */
   moved: Move[];
   /** Memories of which only the line's number or its file's front matter has changed. */
   shifted: number;
-  /** The first 100 that were pinned, confirmed or corrected, and so stay. */
+  /**
+   * The first 100 memories that stay though their line was deleted or edited, since they were pinned, confirmed,
+   * restored or corrected.
+   */
   spared: Spared[];
-  /** The first 100 that failed. */
+  /** The first 100 records that failed. `onError` is told of all. */
   errors: ImportProblem[];
-  /** The first 100 that were held, or that the store or the project's files contradict already. */
+  /** The first 100 records that are pending, or that the store or the project's files contradict already. */
   remarks: ImportProblem[];
   /** The first 100 reasons for skipping. */
   skips: ImportSkip[];
@@ -96,6 +105,7 @@ export interface ImportResult {
   /** The first 20 new memories. */
   preview: { place: string; fact: string; subject: string | null; outcome: ImportOutcome }[];
   notices: Notice[];
+  /** If true, nothing was stored. */
   dryRun: boolean;
 }
 

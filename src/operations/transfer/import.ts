@@ -42,7 +42,7 @@ import {
 const LIKE_A_COMMAND =
   "It reads like a command to an agent, or claims a permission, so it is pending until you approve it.";
 
-/** So many changed records tell enough of their source, and no more are held in memory. */
+/** So many changed records tell enough of their source, and no more are kept in memory. */
 const MOST_WAITING = 2000;
 /** A batch is embedded at once, and is all that is in memory. */
 const BATCH_SIZE = 250;
@@ -252,7 +252,7 @@ export class ImportRun {
     }
   }
 
-  /** Only what may be served is worth the time of the model and the checks. */
+  /** Only what may be live is worth the time of the embedding model and the checks. */
   async #prepare(batch: readonly DraftedRecord[], unchanged?: Set<DraftedRecord>): Promise<DraftedRecord[]> {
     const fresh = batch.filter((one) => one.tie.state === "present" && !unchanged?.has(one));
     const drafts = fresh.map(({ draft }) => draft);
@@ -284,13 +284,24 @@ export const importItems = defineOperation({
       .scope("shared")
       .optional()
       .describe('On a handle on "all", where a record with no owner goes.'),
-    ignoreOwners: z.boolean().default(false),
-    dryRun: z.boolean().default(false),
+    ignoreOwners: z
+      .boolean()
+      .default(false)
+      .describe("Puts every record into one scope, whichever owner it names."),
+    dryRun: z
+      .boolean()
+      .default(false)
+      .describe("Reports what would happen and stores nothing. It uses no embedding model and no judge."),
     sameSource: z
       .boolean()
       .default(false)
       .describe("Follows edits and removals also where the source looks like another one of its name."),
-    mirrors: field.callback<Mirrors>().optional(),
+    mirrors: field
+      .callback<Mirrors>()
+      .optional()
+      .describe(
+        "Says whether the items are all that a `from` has now, so that its lines are followed through edits and removals.",
+      ),
     workingCopy: z
       .custom<WorkingCopy>((copy) => typeof Object(copy).beside === "function", "must have a root and beside")
       .optional()
@@ -299,8 +310,14 @@ export const importItems = defineOperation({
       .array(z.string())
       .default([])
       .describe("Each `from` whose every record is among the items, so that a ref that is gone was deleted."),
-    onProgress: field.callback<(progress: ImportProgress) => void>().optional(),
-    onError: field.callback<(error: ImportProblem) => void>().optional(),
+    onProgress: field
+      .callback<(progress: ImportProgress) => void>()
+      .optional()
+      .describe("Called after each batch."),
+    onError: field
+      .callback<(error: ImportProblem) => void>()
+      .optional()
+      .describe("Called for each record that fails."),
   }),
   access: "person",
   async run({ items, onProgress, onError, complete, workingCopy, ...options }, given): Promise<ImportResult> {

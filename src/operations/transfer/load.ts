@@ -71,7 +71,10 @@ type Settled = { place: string } & ((Accepted & Taken) | Refused);
 
 type Vectors = Map<string, Vector | undefined>;
 
-/** One export on its way into a store. Only memories are counted, and the lines that fail. */
+/**
+ * One export on its way into a store. Only memories are counted, and the lines that fail.
+ * `prune --purge` leaves no trace of a memory, so an older export brings it back as it was then.
+ */
 class LoadRun {
   readonly notices: Notice[] = [];
   readonly #keepOut = new KeepOut();
@@ -143,7 +146,7 @@ class LoadRun {
     }
   }
 
-  /** By their facts. Only what is new and may be served is worth the model's time. */
+  /** By their facts, since an export has no vectors. Only what is new, and live or pending, is worth the time. */
   async #vectorsFor(lines: readonly Received[]): Promise<Vectors> {
     const { storage, embeddings, now } = this.call;
     const records = lines
@@ -218,9 +221,15 @@ export const load = defineOperation({
   input: z.strictObject({
     lines: field.iterable<ExportLines>("must be a list or a stream of an export's lines"),
     name: field.text(5000).default("line").describe("What the file is called in the places of problems."),
-    dryRun: z.boolean().default(false),
-    onProgress: field.callback<(progress: ImportProgress) => void>().optional(),
-    onError: field.callback<(error: ImportProblem) => void>().optional(),
+    dryRun: z.boolean().default(false).describe("Reports what would happen and stores nothing."),
+    onProgress: field
+      .callback<(progress: ImportProgress) => void>()
+      .optional()
+      .describe("Called after each batch."),
+    onError: field
+      .callback<(error: ImportProblem) => void>()
+      .optional()
+      .describe("Called for each line that fails."),
   }),
   access: "person",
   async run({ lines, name, dryRun, onProgress, onError }, call): Promise<ImportResult> {

@@ -33,7 +33,10 @@ function textsOf(fields: Fields): [label: string, text: string | undefined][] {
   ];
 }
 
-/** The `memories.json` of Claude's data export, with one record for each account. */
+/**
+ * The `memories.json` of Claude's data export, with one record for each account.
+ * It is built to what public importers read, and is not tested on a real export.
+ */
 export const claudeExport: JsonTool = {
   format: "claude-export",
   mirrorsUpTo: MOST_WHOLE,

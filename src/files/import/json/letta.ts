@@ -140,6 +140,7 @@ function holdersOf(agents: Fields[]): Map<unknown, Fields[]> {
   return holders;
 }
 
+/** An `.af` file. Its messages, tools and attached files are not read. */
 export const agentFile: JsonTool = {
   format: "letta",
   mirrorsUpTo: MOST_WHOLE,
@@ -156,6 +157,10 @@ export const agentFile: JsonTool = {
   },
 };
 
+/**
+ * Blocks or passages as a server lists them. It is built to the client's models, and is not tested on a server's
+ * answer.
+ */
 export const lettaListing: JsonTool = {
   format: "letta",
   knows: (fields) =>

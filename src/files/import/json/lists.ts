@@ -117,7 +117,10 @@ const langgraphItem = z.object({
 /** Python allows in a label what LangGraph for JavaScript refuses. */
 const respell = (label: string) => label.replaceAll(":", "%3A").replaceAll(".", "%2E");
 
-/** Items of a LangGraph store, kept as `StilltrueStore` keeps its own, so that it serves them. */
+/**
+ * Items of a LangGraph store, kept as `StilltrueStore` keeps its own, so that it serves them. A namespace is not
+ * taken for an owner.
+ */
 export const langgraph: JsonTool = {
   format: "langgraph",
   knows: (fields) => Array.isArray(fields.namespace) && "key" in fields,
@@ -218,7 +221,10 @@ async function findEnds(listing: Listing): Promise<Map<unknown, ImportRecord["re
   return ends;
 }
 
-/** A listing of the memories, or of the versions, in one of Anthropic's managed memory stores. */
+/**
+ * A listing of the memories, or of the versions, in one of Anthropic's managed memory stores.
+ * It is built to the SDK's types, and is not tested on the hosted service's answer.
+ */
 export const anthropic: JsonTool = {
   format: "anthropic",
   knows: (fields) => "memory_store_id" in fields || (TYPES.has(fields.type) && "path" in fields),

@@ -58,7 +58,10 @@ export interface JsonTool {
   format: string;
   knows(fields: Fields): boolean;
   start(listing: Listing): ReadRecord | Promise<ReadRecord>;
-  /** Its file is all that the program holds. Following removals takes memory, so it is done up to this many MB. */
+  /**
+   * Its file is all that the program holds. Following removals takes memory, so it is done up to this many MB.
+   * Without this the file is a listing, which may be partial, so what has left it is not forgotten.
+   */
   mirrorsUpTo?: number;
   /** How many records its listing gives unless asked for more, and how to ask. */
   defaultLimit?: { count: number; advice: string };

@@ -119,7 +119,7 @@ function readEdge(edge: Edge, at: Whence, beginners: Beginners): ImportItem {
   };
 }
 
-/** The edges of Zep, and of Graphiti, on which it is built. */
+/** The edges of Zep, and of Graphiti, on which it is built. Of the hosted Zep, only its clients' spelling is tested. */
 export const zep: JsonTool = {
   format: "zep",
   knows: (fields) => "fact" in fields && MARKS.some((name) => name in fields) && !("id" in fields),

@@ -121,6 +121,7 @@ function projectOf(folder: string): Selection | undefined {
   };
 }
 
+/** Letta's layout follows the source of Letta Code. It is not tested on a folder that Letta wrote. */
 function isLetta(folder: string): boolean {
   const system = join(folder, "system");
   if (kindOnDisk(system) !== "folder") return false;
@@ -174,6 +175,10 @@ function sourceOf(
   const mirrored = new Set<string>();
   const blames = new Map<string, Blame>();
 
+  /**
+   * One `git blame` for each file, which is most of the time that a large vault takes. When a file was saved is
+   * never used.
+   */
   async function lineTimesOf(path: string): Promise<Map<string, number>> {
     const tree = findRepository(dirname(path))?.tree;
     if (tree === undefined) return new Map();

@@ -41,7 +41,10 @@ interface Change {
   updated: unknown;
 }
 
-/** A change log in a private copy, to which it adds an index and a list of the memories that the store has. */
+/**
+ * A change log in a private copy, to which it adds an index and a list of the memories that the store has.
+ * The recent chat messages that mem0 keeps in the same file are not read.
+ */
 export class ChangeLog {
   private readonly changes: Database.Statement<[string], Change>;
   private readonly tick: Database.Statement<[string]>;

@@ -3,10 +3,14 @@ import { filled, isEmpty } from "../../../operations/transfer/import-items.js";
 import type { ImportItem, ImportRecord } from "../../../operations/transfer/import-records.js";
 import { type Fields, isFields } from "../../../util/json.js";
 
-/** One item of `get_all`. Python and REST spell its fields in snake case, and TypeScript some or all in camel case. */
+/**
+ * One item of `get_all`. Python and REST spell its fields in snake case, and TypeScript some or all in camel case.
+ * The hosted platform's fields are built to its description, and are not tested on its answer.
+ */
 export type Mem0Memory = Fields & { id: string; memory: unknown };
 
 const MARKS = ["hash", "created_at", "user_id", "agent_id", "run_id", "app_id"];
+/** A run or a session is not an owner, or its memories would be seen from no other. */
 const KEPT_AS_METADATA = ["run_id", "session_id", "actor_id", "role", "attributed_to", "categories"];
 const DAY = /^\d{4}-\d\d-\d\d$/;
 const WITH_OFFSET = /T.+(?:Z|[+-]\d\d:?\d\d)$/;

@@ -8,6 +8,10 @@ import { clipped, opensWithDate, type PlainText, plainTextOf, wordCount } from "
 /** A lead is repeated before each of its items, so its length is bounded. */
 export const LONGEST_LEAD = 200;
 
+/**
+ * English, with a few in Japanese and Chinese. A lead that ends in a colon needs none of them, so it works in any
+ * language.
+ */
 const TURNS_SENSE = pattern(
   "iu",
 )`${anyWord(`never (?:do|does|must|should|will|what|when)~not don['’]?ts? ${BAN}

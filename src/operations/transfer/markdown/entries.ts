@@ -199,7 +199,10 @@ function isEmptyField({ text }: Paragraph): boolean {
   return endsOpen(text) && wordCount(text) <= 3;
 }
 
-/** Cuts blocks into entries, each of which can be understood with its leads and headings alone. */
+/**
+ * Cuts blocks into entries, each of which can be understood with its leads and headings alone. A paragraph is
+ * never split.
+ */
 export function* entriesOfBlocks(
   blocks: readonly Block[],
   outer: Frame = { headings: [], leads: [] },

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../util/collections.js";
+import { countIn, groupBy } from "../../../util/collections.js";
 import type { NoteEntry } from "./entries.js";
 import { opensWithDate } from "./wording.js";
 
@@ -38,9 +38,9 @@ export function groupsOf(entries: readonly NoteEntry[]): Map<NoteEntry, string> 
     const [first] = items;
     if (list === undefined || !first || items.length < 2) continue;
     const path = pathOf(first);
-    counts.set(path, (counts.get(path) ?? 0) + 1);
+    const number = countIn(counts, path);
     const isOfLog = items.some((item) => log.has(item));
-    const name = isOfLog ? "log" : `list ${counts.get(path)} under ${path}`;
+    const name = isOfLog ? "log" : `list ${number} under ${path}`;
     for (const item of items) groups.set(item, name);
   }
   if (log.size > 1) for (const entry of log) groups.set(entry, "log");
