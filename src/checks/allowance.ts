@@ -37,12 +37,15 @@ export function ensureKey(path: string): Buffer {
   if (key) return key;
   throw new StilltrueError(
     "storage",
-    `The key ${path} is damaged or cannot be written. Remove it, or make its folder writable.`,
+    `The key ${path} is damaged or cannot be written. Remove it, or make its folder writable, and allow the check again.`,
     { cause },
   );
 }
 
-/** The key lies outside the store, so nothing that is copied, imported or edited can carry a valid one. */
+/**
+ * The key lies outside the store, so nothing that is copied, imported or edited can carry a valid one, and to delete the
+ * key withdraws them all. It covers the check and not what its program does: `npm test` runs whatever the tree has then.
+ */
 export function allowanceFor(check: ActiveCheck, root: string | undefined, key: Buffer): string {
   return createHmac("sha256", key)
     .update(JSON.stringify([identityOf(check), root ?? null]))

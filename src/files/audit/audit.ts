@@ -7,6 +7,7 @@ import { isPartial, treeAt } from "../../checks/working-tree.js";
 import type { FileCheck } from "../../model/check.js";
 import { workspaceOf } from "../../operations/access/projects.js";
 import { timeZoneOf } from "../../operations/operation.js";
+import { counted } from "../../text/display/values.js";
 import { PLAYBOOK } from "../../text/memory-file.js";
 import { maskSecrets } from "../../text/screen/secrets.js";
 import { memoised } from "../../util/collections.js";
@@ -15,7 +16,7 @@ import { Change } from "./change.js";
 import { type Assertion, statementsOf } from "./claims.js";
 import { contradictions } from "./contradictions.js";
 import { type Document, findTargets, mayBeStore, readDocuments, silencedLines } from "./documents.js";
-import type { AuditedStore, AuditReport, Finding, Remark } from "./finding.js";
+import type { AuditedStore, AuditReport, Finding, FindingKinds, Remark } from "./finding.js";
 import { faultOfRepository, readHistory } from "./history.js";
 import { withImports } from "./imports.js";
 import { judgeManifests } from "./manifests.js";
@@ -25,24 +26,29 @@ import { Replay } from "./replay.js";
 import { judgeScopes } from "./scopes.js";
 import { judgePackageMembers, judgeSymbols } from "./symbols.js";
 
-export type { AuditedStore, AuditReport, Finding };
+export type { AuditedStore, AuditReport, Finding, FindingKinds };
 
 export interface AuditOptions {
   /** Memory files, folders to find them in, or other tools' stores. By default the whole project. */
   paths?: readonly string[];
-  /** By default the working folder. */
+  /** The folder that `paths` are relative to, and whose project is audited. By default the working folder. */
   cwd?: string;
-  /** Only the lines that what is not yet committed makes false or doubtful. */
+  /** Reports only the lines that uncommitted changes make false or doubtful, and the secrets that they add. */
   changed?: boolean;
-  /** The same for all since HEAD left this branch, tag or commit. */
+  /** As `changed`, for all changes since HEAD branched from this branch, tag or commit. */
   base?: string;
+  /** The clock by which dates have passed. By default the system's. */
   now?: () => Date;
+  /** The IANA time zone in which dates are read. By default the system's. */
   timeZone?: string;
-  /** The path of mem0's change log, if it does not lie beside the store. */
+  /** The path of mem0's change log, if it is not beside the store. */
   history?: string;
-  /** How to read a date such as 01/02/2026 in a store. */
+  /** Whether a date such as 01/02/2026 in a store has the day or the month first. */
   dateOrder?: "dmy" | "mdy";
-  /** The trained judge looks for contradictions if the default model is in the cache, or in this folder. */
+  /**
+   * Whether the judge also looks for conflicts. By default it does if the default embedding model is in the cache,
+   * or in `folder`, unless STILLTRUE_EMBEDDER is off. Nothing is downloaded.
+   */
   localJudge?: boolean | { folder: string };
 }
 
@@ -76,7 +82,11 @@ function lenientOn({ text }: Document): (remark: Remark) => Remark {
   return (remark) => {
     if (remark.level !== "stale" || !setAside.has(remark.token)) return remark;
     const { replacement: _, ...rest } = remark;
-    return { ...rest, level: "suspect", evidence: `${rest.evidence}; the file says that it is not the one` };
+    return {
+      ...rest,
+      level: "suspect",
+      evidence: `${rest.evidence}; the file itself says not to use this name`,
+    };
   };
 }
 
@@ -96,7 +106,9 @@ function findingsIn(document: Document, remarks: readonly Remark[]): Finding[] {
     .flatMap((remark) => {
       const text = maskedLines[remark.line - 1] ?? "";
       const isNearSecret = text !== document.lines[remark.line - 1] && !text.includes(remark.token);
-      return isNearSecret ? [] : [{ ...remark, evidence: maskSecrets(remark.evidence), text }];
+      // A contradiction's token is its whole sentence, which may have a secret on a later line.
+      const [token, evidence] = [maskSecrets(remark.token), maskSecrets(remark.evidence)];
+      return isNearSecret ? [] : [{ ...remark, token, evidence, text }];
     });
 }
 
@@ -104,7 +116,11 @@ function findingsIn(document: Document, remarks: readonly Remark[]): Finding[] {
 function misreadNames({ file, lines }: Document): string[] {
   const isName = (word: string) => word.includes(UNREAD_CHARACTER) && /`|\/.*\.\w/.test(word.slice(0, 500));
   const at = lines.findIndex((line) => line.includes(UNREAD_CHARACTER) && line.split(" ").some(isName));
-  return at < 0 ? [] : [`${file} has a name on line ${at + 1} that is not in UTF-8. Save it as that.`];
+  return at < 0
+    ? []
+    : [
+        `${file} has a name on line ${at + 1} with characters that could not be read. Save the file as UTF-8.`,
+      ];
 }
 
 function emptyReport(root: string): AuditReport {
@@ -146,7 +162,12 @@ async function auditNotes({
     list: () => listed,
   };
   const change = changed || base !== undefined ? Change.since(root, base, files) : undefined;
-  if (documents.length === 0) return { ...emptyReport(root), unchecked: failures, failures };
+  if (documents.length === 0)
+    return {
+      ...emptyReport(root),
+      unchecked: failures.map(maskSecrets),
+      failures: failures.map(maskSecrets),
+    };
   const history = await readHistory(workspace, files);
   const survey = surveyOf(files);
   const isKnown = vocabularyOf(files, history.dropped);
@@ -193,7 +214,9 @@ async function auditNotes({
   const remarks = [...known, ...replayed, ...members, ...(await judgeScopes(documents, project, change))];
   const left =
     skipped > 0
-      ? [`${skipped} lines were not held to the values of their own time. Audit fewer files at a time.`]
+      ? [
+          `The values, counts and flags of ${counted(skipped, "line")} were not checked against git history. Audit fewer files at a time.`,
+        ]
       : [];
   // A change is judged by its two ends, so older history is not missed.
   const gaps = fault ? [] : history.gaps().filter(({ fails }) => !change || fails === "always");

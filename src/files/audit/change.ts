@@ -62,7 +62,7 @@ export class Change {
     if (!before)
       throw new StilltrueError(
         "incomplete",
-        "Git cannot tell where HEAD left that base. In a shallow clone, run: git fetch --unshallow",
+        "Git cannot find the commit at which HEAD branched from that base. In a shallow clone, run: git fetch --unshallow",
       );
     return new Change(before, after);
   }
@@ -79,10 +79,7 @@ export class Change {
   #hasLost(stems: Iterable<string>, least: number): boolean {
     const counts = new Map<number, number>();
     for (const stem of stems)
-      for (const at of this.#losses().get(stem) ?? []) {
-        countIn(counts, at);
-        if ((counts.get(at) ?? 0) >= least) return true;
-      }
+      for (const at of this.#losses().get(stem) ?? []) if (countIn(counts, at) >= least) return true;
     return false;
   }
 

@@ -51,7 +51,7 @@ function* adoptProject(
   const isInUse = (yield* db.scopes()).some((scope) => projectOf(fromScopeKey(scope)) === twin.id);
   if (isInUse || !mayRename) {
     yield* db.saveProject(project);
-    const message = `The file's project ${project.id} looks like ${twin.root}, which is ${twin.id} here. Its memories stay apart: reach them with --project ${project.id}.`;
+    const message = `The file's project ${project.id} looks like ${twin.root}, which has the id ${twin.id} here. Its memories are kept separate: reach them with --project ${project.id}.`;
     return [{ code: "project-apart", message }];
   }
   yield* db.deleteProject(twin.id);
@@ -61,7 +61,7 @@ function* adoptProject(
 }
 
 const MOST_NAMED = 5;
-const UNSEEN = "It belongs to a scope that is not seen from here. Import with --all, or name no scope.";
+const UNSEEN = "It belongs to a scope that this import cannot see. Import with --all, or name no scope.";
 
 const OUTCOMES: Partial<Record<Status, ImportOutcome>> = { live: "stored", pending: "pending" };
 
@@ -71,7 +71,10 @@ type Settled = { place: string } & ((Accepted & Taken) | Refused);
 
 type Vectors = Map<string, Vector | undefined>;
 
-/** One export on its way into a store. Only memories are counted, and the lines that fail. */
+/**
+ * One export on its way into a store. Only memories are counted, and the lines that fail.
+ * `prune --purge` leaves no trace of a memory, so an older export brings it back as it was then.
+ */
 class LoadRun {
   readonly notices: Notice[] = [];
   readonly #keepOut = new KeepOut();
@@ -123,7 +126,7 @@ class LoadRun {
     const ids = [...deletes, ...rewrites.map(({ record }) => record)].map(({ id }) => id);
     if (ids.length > 0) {
       const more = ids.length > MOST_NAMED ? ` and ${ids.length - MOST_NAMED} more` : "";
-      const message = `What was erased or redacted where this file was written still stands here, in ${ids.slice(0, MOST_NAMED).join(", ")}${more}. An import deletes nothing: use "stilltrue erase" or "stilltrue redact".`;
+      const message = `This store still has text that was erased or redacted where the file was written, in ${ids.slice(0, MOST_NAMED).join(", ")}${more}. An import erases nothing: use "stilltrue erase" or "stilltrue redact".`;
       this.notices.push({ code: "erased-elsewhere", message });
     }
     if (dryRun || missing.length === 0) return;
@@ -143,7 +146,7 @@ class LoadRun {
     }
   }
 
-  /** By their facts. Only what is new and may be served is worth the model's time. */
+  /** By their facts, since an export has no vectors. Only what is new, and live or pending, is worth the time. */
   async #vectorsFor(lines: readonly Received[]): Promise<Vectors> {
     const { storage, embeddings, now } = this.call;
     const records = lines
@@ -218,9 +221,15 @@ export const load = defineOperation({
   input: z.strictObject({
     lines: field.iterable<ExportLines>("must be a list or a stream of an export's lines"),
     name: field.text(5000).default("line").describe("What the file is called in the places of problems."),
-    dryRun: z.boolean().default(false),
-    onProgress: field.callback<(progress: ImportProgress) => void>().optional(),
-    onError: field.callback<(error: ImportProblem) => void>().optional(),
+    dryRun: z.boolean().default(false).describe("Reports what would happen and stores nothing."),
+    onProgress: field
+      .callback<(progress: ImportProgress) => void>()
+      .optional()
+      .describe("Called after each batch."),
+    onError: field
+      .callback<(error: ImportProblem) => void>()
+      .optional()
+      .describe("Called for each line that fails."),
   }),
   access: "person",
   async run({ lines, name, dryRun, onProgress, onError }, call): Promise<ImportResult> {

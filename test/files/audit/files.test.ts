@@ -65,7 +65,7 @@ describe("memory files", () => {
     const { files, unchecked, findings } = await report(box);
     expect([files, findings]).toEqual([["AGENTS.md"], []]);
     expect(unchecked.join("\n")).toMatch(
-      /\.cursorrules.*outside.*CLAUDE.md.*no file.*GEMINI.md.*UTF-8.*MEMORY.md.*4 MB/s,
+      /\.cursorrules.*outside.*CLAUDE.md.*does not exist.*GEMINI.md.*UTF-8.*MEMORY.md.*4 MB/s,
     );
   });
 
@@ -139,6 +139,13 @@ describe("notes", () => {
         false,
       ]);
     }
+  });
+
+  it("mask a secret on a later line of a sentence that contradicts another", async () => {
+    const rule = (word: string) => `${word} deploy with the token\n${githubToken}\n`;
+    const { findings } = await report(committed({ "AGENTS.md": rule("Always"), "CLAUDE.md": rule("Never") }));
+    expect(findings.map(({ kind }) => kind)).toEqual(["secret", "contradiction", "secret"]);
+    expect(JSON.stringify(findings)).not.toContain(githubToken.slice(4));
   });
 
   it("report a date that has passed, counting from when the line was written", async () => {

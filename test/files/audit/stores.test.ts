@@ -106,9 +106,9 @@ describe("the audit of a store", () => {
     expect(
       findings.filter(({ kind }) => kind !== "expired").map(({ text, evidence }) => [text, evidence]),
     ).toEqual([
-      ["The database is Postgres 16", '"The database is Postgres 15" is served too (store.db, id m0)'],
-      ["We do not deploy on Fridays", '"We deploy on Fridays" is served too (store.db, id m1)'],
-      ["We moved from npm to pnpm", '"We use npm" is served too (store.db, id m2)'],
+      ["The database is Postgres 16", 'conflicts with "The database is Postgres 15" (store.db, id m0)'],
+      ["We do not deploy on Fridays", 'conflicts with "We deploy on Fridays" (store.db, id m1)'],
+      ["We moved from npm to pnpm", 'conflicts with "We use npm" (store.db, id m2)'],
     ]);
   });
 
@@ -184,7 +184,7 @@ describe("stilltrue audit STORE", () => {
     ]);
     for (const form of [[], ["--json"], ["--sarif"]]) {
       const { status, stdout } = box.run(["audit", "store.db", ...form]);
-      expect([status, stdout]).toEqual([1, expect.stringContaining("its metadata holds")]);
+      expect([status, stdout]).toEqual([1, expect.stringContaining("its metadata contains")]);
       for (const secret of [githubToken.slice(0, 8), password]) expect(stdout).not.toContain(secret);
     }
     expect(readdirSync(box.home)).toEqual([]);
@@ -222,7 +222,7 @@ describe("stilltrue audit STORE", () => {
     });
     expect(box.run(["audit", "log"])).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining("live elsewhere"),
+      stderr: expect.stringContaining("memories themselves are in"),
     });
   });
 });

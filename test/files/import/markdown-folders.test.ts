@@ -39,6 +39,18 @@ describe("a folder", () => {
     expect(source.notices[0]?.message).toContain("such as README.md");
   });
 
+  it("gives nothing of a private file that a memory file links to", async () => {
+    const { folder, read } = folderWith({
+      ".env": "The vault opens at dawn",
+      "rules.txt": "We use pnpm here",
+    });
+    symlinkSync(".env", join(folder, "CLAUDE.md"));
+    symlinkSync("rules.txt", join(folder, "AGENTS.md"));
+    const { facts, items } = await read();
+    expect(facts).toEqual(["We use pnpm here"]);
+    expect(items).toContainEqual({ place: ".env", error: expect.stringContaining("it is private") });
+  });
+
   it("of code with no memory file gives nothing, and says so", async () => {
     const { items, source } = await folderWith({
       "package.json": "{}",
@@ -112,7 +124,7 @@ describe("a folder", () => {
 
   it("with no Markdown is refused, as is a file past the limit", async () => {
     const { box, folder } = folderWith({ "a.png": "" });
-    await expect(read(folder, { root: folder })).rejects.toThrow("holds no memory files");
+    await expect(read(folder, { root: folder })).rejects.toThrow("has no memory files");
     box.write({ "big.md": "a".repeat(4 * 1024 * 1024 + 1) });
     await expect(read(join(folder, "big.md"), { root: folder })).rejects.toThrow("over 4 MB");
   });

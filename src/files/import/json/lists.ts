@@ -117,7 +117,10 @@ const langgraphItem = z.object({
 /** Python allows in a label what LangGraph for JavaScript refuses. */
 const respell = (label: string) => label.replaceAll(":", "%3A").replaceAll(".", "%2E");
 
-/** Items of a LangGraph store, kept as `StilltrueStore` keeps its own, so that it serves them. */
+/**
+ * Items of a LangGraph store, kept as `StilltrueStore` keeps its own, so that it serves them. A namespace is not
+ * taken for an owner.
+ */
 export const langgraph: JsonTool = {
   format: "langgraph",
   knows: (fields) => Array.isArray(fields.namespace) && "key" in fields,
@@ -200,7 +203,9 @@ async function findEnds(listing: Listing): Promise<Map<unknown, ImportRecord["re
   if (contents.has(false) && !contents.has(true))
     throw invalid("The listing has no content, as in the default view. List the store with view=full.");
   if (stores.size > 1)
-    throw invalid("The listing is of several memory stores, whose paths may clash. Import one at a time.");
+    throw invalid(
+      "The listing covers several memory stores, which may use the same paths. Import one at a time.",
+    );
 
   const ends = new Map<unknown, ImportRecord["retired"]>();
   const later = new Map<string, { next: Version; heir: string | undefined }>();
@@ -216,7 +221,10 @@ async function findEnds(listing: Listing): Promise<Map<unknown, ImportRecord["re
   return ends;
 }
 
-/** A listing of the memories, or of the versions, in one of Anthropic's managed memory stores. */
+/**
+ * A listing of the memories, or of the versions, in one of Anthropic's managed memory stores.
+ * It is built to the SDK's types, and is not tested on the hosted service's answer.
+ */
 export const anthropic: JsonTool = {
   format: "anthropic",
   knows: (fields) => "memory_store_id" in fields || (TYPES.has(fields.type) && "path" in fields),

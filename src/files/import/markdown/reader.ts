@@ -121,6 +121,7 @@ function projectOf(folder: string): Selection | undefined {
   };
 }
 
+/** Letta's layout follows the source of Letta Code. It is not tested on a folder that Letta wrote. */
 function isLetta(folder: string): boolean {
   const system = join(folder, "system");
   if (kindOnDisk(system) !== "folder") return false;
@@ -140,11 +141,22 @@ function selectIn(folder: string): Selection | undefined {
 
 function tryNote(path: string): ReturnType<typeof readNote> {
   try {
-    return kindOnDisk(path) === "file" ? readNote(path) : { problem: "it is a link that leads to no file" };
+    if (kindOnDisk(path) !== "file") return { problem: "it is a link to a file that does not exist" };
+    return isPrivateTarget(path)
+      ? { problem: "a link leads to it, but it is private or is not a text file" }
+      : readNote(path);
   } catch (error) {
     if (!isSystemError(error)) throw error;
-    return { problem: `the system answers ${error.code}` };
+    return { problem: `the system reported ${error.code}` };
   }
+}
+
+/** Anyone who can commit can make a memory file a link to `.env`. A note that git ignores is still a note. */
+function isPrivateTarget(path: string): boolean {
+  if (MARKDOWN.test(path) || MEMORY_FILE.test(path.replaceAll("\\", "/"))) return false;
+  const { root } = workspaceOf(dirname(path));
+  const text = treeAt(root).read(placeOf(path, root));
+  return typeof text !== "string" && text.problem === "unreadable";
 }
 
 /** Only the system's word that there is no such file counts, and not a folder that refuses a look. */
@@ -163,6 +175,10 @@ function sourceOf(
   const mirrored = new Set<string>();
   const blames = new Map<string, Blame>();
 
+  /**
+   * One `git blame` for each file, which is most of the time that a large vault takes. When a file was saved is
+   * never used.
+   */
   async function lineTimesOf(path: string): Promise<Map<string, number>> {
     const tree = findRepository(dirname(path))?.tree;
     if (tree === undefined) return new Map();
@@ -240,7 +256,7 @@ function sourceOf(
       for (const path of targets.filter(isOwn)) yield* itemsIn(path);
       if ([...blames.values()].some(({ incomplete }) => incomplete)) {
         const message =
-          "Git's history is cut short here, so it could not date every line. In a shallow clone, run: git fetch --unshallow";
+          "Some of git's history is missing here, so not every line could be dated. In a shallow clone, run: git fetch --unshallow";
         notices.push({ code: "short-history", message });
       }
     },

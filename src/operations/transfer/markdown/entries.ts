@@ -199,7 +199,10 @@ function isEmptyField({ text }: Paragraph): boolean {
   return endsOpen(text) && wordCount(text) <= 3;
 }
 
-/** Cuts blocks into entries, each of which can be understood with its leads and headings alone. */
+/**
+ * Cuts blocks into entries, each of which can be understood with its leads and headings alone. A paragraph is
+ * never split.
+ */
 export function* entriesOfBlocks(
   blocks: readonly Block[],
   outer: Frame = { headings: [], leads: [] },
@@ -231,7 +234,7 @@ export function* entriesOfBlocks(
         continue;
       }
       const skipped =
-        passage.length === 1 && isEmptyField(block) ? "a label with nothing after it" : undefined;
+        passage.length === 1 && isEmptyField(block) ? "It is a label with nothing after it." : undefined;
       const isProcedure = passage.some((part) => part.type === "code" && holdsCommands(part, ""));
       yield { ...asOneEntry(passage, frame), skipped, isProcedure };
       at += passage.length - 1;
