@@ -1,9 +1,14 @@
+import { findPersonalData } from "../screen/personal-data.js";
+import { findSecrets } from "../screen/secrets.js";
 import { sentencesOf } from "../sentences.js";
 import { wordsOf } from "../words.js";
+import { formIn } from "./forms.js";
 import { CUT, LIST_MARK, unmarkedLines } from "./own-words.js";
 import { type Chances, sortOf } from "./sorts.js";
 
 // What a user says of themselves and their world in one turn, without their questions, orders, small talk and pasted text.
+// It reads English only. Text that is pasted with nothing to mark or introduce it is taken for the user's own, and a
+// fact that a question only implies is mostly missed.
 
 export type Sorter = (sentences: string[]) => Promise<Chances[]>;
 
@@ -56,14 +61,16 @@ function isOwn({ text, chances }: Omit<Sentence, "line">): boolean {
   return ownShare(chances) >= LEAST.bare || chances.vital >= LEAST.vital;
 }
 
-const hands = ({ text, chances }: Sentence) =>
+const hands = ({ text, chances }: Omit<Sentence, "line">) =>
   chances.hand >= 0.5 || (text.endsWith(":") && ownShare(chances) < 0.8);
+
+const ABOUT_OTHER_THINGS = 0.45;
 
 /** Mostly about other things, as an article or a web page is. */
 function isDocument(sentences: readonly Sentence[]): boolean {
   return (
     sentences.length >= 3 &&
-    sentences.reduce((sum, { chances }) => sum + chances.other, 0) >= sentences.length * 0.45
+    sentences.reduce((sum, { chances }) => sum + chances.other, 0) >= sentences.length * ABOUT_OTHER_THINGS
   );
 }
 
@@ -204,9 +211,8 @@ function withListsJoined(lines: readonly string[]): string[] {
   return joined;
 }
 
-/** One name may open the turn of a chat with several people. More are a transcript. */
-async function proseOf(turn: string, sort: Sorter) {
-  const lines = withListsJoined(unmarkedLines(withoutOtherRoles(turn)));
+/** One name may open the turn of a chat with several people. More are a transcript or a form, and no prose. */
+async function proseOf(lines: readonly string[], sort: Sorter) {
   const labelled = new Set(lines.filter((line) => SPEAKER.test(line)));
   const [label = ""] = (labelled.size === 1 && SPEAKER.exec(lines[0] ?? "")) || [];
   const [chances] = await sort(label ? [label.slice(0, -2)] : []);
@@ -236,8 +242,48 @@ const SURELY = { vital: 0.4, standing: 0.8 };
 /** What lasts stands alone, so that a later word can overturn it and the profile has room for it. */
 const lasts = ({ vital, standing }: Chances) => vital >= SURELY.vital || standing >= SURELY.standing;
 
+const THIRD_PERSON = /\b(?:he|him|his|she|her|they|them|their)\b/i;
+
+/** Beside such a sentence, a form may be somebody else's, or material for a task. */
+function disowns(sentence: Omit<Sentence, "line">): boolean {
+  const { text, chances } = sentence;
+  if (text.includes(CUT) || hands(sentence) || POINTS_AT_TEXT.test(text) || THIRD_PERSON.test(text))
+    return true;
+  return !QUESTION.test(text) && chances.chat < 0.5 && !isOwn(sentence);
+}
+
+/** The fields of a form that the user filled in about themselves, such as "Name: Ana" and "Allergies: peanuts". */
+async function ownFieldsIn(lines: readonly string[], sort: Sorter): Promise<string[]> {
+  const { fields = [], around = [] } = formIn(lines) ?? {};
+  if (fields.length === 0 || fields.some((field) => field.includes(CUT) || field.length > LONGEST)) return [];
+  const [ofFields, ofWhole] = [await sort(fields), await sort([fields.join(". ")])];
+  // A name or a job alone tells the model little, so one lasting field speaks for the rest. A recipe has a diet too.
+  if (!ofFields.some(lasts) || [...ofFields, ...ofWhole].some(({ other }) => other >= ABOUT_OTHER_THINGS))
+    return [];
+  const ofAround = await sort(around);
+  return around.some((text, at) => disowns({ text, chances: ofAround[at] as Chances })) ? [] : fields;
+}
+
+const isSensitive = (field: string) =>
+  findSecrets(field).length + findPersonalData(field, { allowContactDetails: false }).length > 0;
+
+/**
+ * The fields stay together, since only the others show whom or what one is about. One that the screen may refuse
+ * stands alone, so that a phone number does not cost the allergy beside it.
+ */
+function asStatements(fields: readonly string[]): string[] {
+  const joined: string[] = [];
+  for (const field of fields.filter((one) => !isSensitive(one))) {
+    const open = joined.at(-1);
+    if (open && open.length < LONGEST) joined[joined.length - 1] = `${open.replace(/\.$/, "")}. ${field}`;
+    else joined.push(field);
+  }
+  return [...joined, ...fields.filter(isSensitive)];
+}
+
 export async function statementsIn(turn: string, sort: Sorter): Promise<Heard> {
-  const { speaker, hasMarkedText, lines } = await proseOf(turn, sort);
+  const unmarked = withListsJoined(unmarkedLines(withoutOtherRoles(turn)));
+  const { speaker, hasMarkedText, lines } = await proseOf(unmarked, sort);
   const all = (await sentencesIn(lines, sort)).filter(({ text }) => text.length <= LONGEST);
   const own = withoutPasted(all, hasMarkedText);
   const readable = new Set(
@@ -272,5 +318,9 @@ export async function statementsIn(turn: string, sort: Sorter): Promise<Heard> {
     }
     lastKept = sentence;
   }
-  return { statements: statements.map(({ text }) => text), isForeign: own.some(isForeign) };
+  const kept = statements.map(({ text }) => text);
+  const fields = (await ownFieldsIn(unmarked, sort)).filter(
+    (field) => !kept.some((text) => text.includes(field)),
+  );
+  return { statements: [...asStatements(fields), ...kept], isForeign: own.some(isForeign) };
 }
