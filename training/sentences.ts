@@ -1,4 +1,5 @@
-// Trains the model of src/text/speech/sorts.ts on training/sentences/*.txt. See docs/learning.md.
+// Trains the model of src/text/speech/sorts.ts on training/sentences/*.txt.
+// Those are about 10,000 sentences that a language model wrote and labelled. Run: npx tsx training/sentences.ts
 
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { localModel } from "../src/index.js";

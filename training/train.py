@@ -1,4 +1,34 @@
-"""Trains the judge, and writes the weights that the package carries. See docs/judge.md."""
+"""Trains the judge, and writes the weights that the package carries. It takes about an hour:
+
+    pip install -r training/requirements.txt
+    python training/train.py DIALOGUE_NLI_FILE FOLDER_FOR_CLONES
+
+The first argument is the training file of songhaoyu/RCDG at commit 962c3b5, with `later</s>earlier</s>label` on each
+line.
+
+The judge says whether two statements can both be true now. It is all-MiniLM-L6-v2, retrained to read two at once. It
+shares the default embedding model's tokenizer and word vectors, so it needs no download: the package carries only the
+trained layers, 11 MB at one byte a weight.
+
+It is trained on these pairs, and on no repository or pair that a benchmark uses:
+
+    20,900  written for this project by a language model, in data/*.txt; model-labelled
+     1,253  edits of memory files, READMEs and docs in 97 public repositories; model-labelled
+     3,372  neighbouring lines in those repositories, taken to be both true
+     6,032  Dialogue NLI (Welleck et al., ACL 2019; MIT): people's sentences, with its authors' automatic labels
+     5,400  in each epoch, made from the others by rule in variants.py
+     3,500  in a last pass, short plain statements made by plain.py
+
+data/mined.tsv refers to the public lines by commit, and data/licences.tsv names each repository's permissive licence.
+
+A larger base, cross-encoder/nli-deberta-v3-xsmall, was trained on half of the same data. It did better on the written
+pairs that were set aside (88% caught and 12% wrongly linked, against 79% and 22%), but no better on facts that look
+alike and are both true. It would be a download of 283 MB, so the small base was kept.
+
+Where it fails: it knows little of the world, so it may take a country and a city in it for a conflict. It takes some
+things for single that can be many, such as the ports of a server. In long lines it may miss the one change that
+matters, and it cannot see the heading that a line stood under. It was trained on English alone.
+"""
 
 import argparse
 import random
@@ -117,7 +147,7 @@ def train(pairs: list[Pair]) -> Judge:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("dialogue", type=Path, help="the file of Dialogue NLI pairs")
     parser.add_argument("clones", type=Path, help="a folder for the repositories that data/mined.tsv refers to")
     given = parser.parse_args()
