@@ -244,18 +244,23 @@ const lasts = ({ vital, standing }: Chances) => vital >= SURELY.vital || standin
 
 const THIRD_PERSON = /\b(?:he|him|his|she|her|they|them|their)\b/i;
 
+const pointsAway = (text: string) =>
+  text.includes(CUT) || POINTS_AT_TEXT.test(text) || THIRD_PERSON.test(text);
+
 /** Beside such a sentence, a form may be somebody else's, or material for a task. */
 function disowns(sentence: Omit<Sentence, "line">): boolean {
   const { text, chances } = sentence;
-  if (text.includes(CUT) || hands(sentence) || POINTS_AT_TEXT.test(text) || THIRD_PERSON.test(text))
-    return true;
+  if (hands(sentence) || pointsAway(text)) return true;
   return !QUESTION.test(text) && chances.chat < 0.5 && !isOwn(sentence);
 }
 
 /** The fields of a form that the user filled in about themselves, such as "Name: Ana" and "Allergies: peanuts". */
 async function ownFieldsIn(lines: readonly string[], sort: Sorter): Promise<string[]> {
   const { fields = [], around = [] } = formIn(lines) ?? {};
-  if (fields.length === 0 || fields.some((field) => field.includes(CUT) || field.length > LONGEST)) return [];
+  if (fields.length === 0 || fields.some((field) => field.length > LONGEST || pointsAway(field))) return [];
+  // One line is a form only if its label gives it its meaning. Otherwise the label may be an order: "Translate: vegan".
+  const [ofValue] = await sort(fields.length === 1 ? fields.map((field) => field.replace(/^.*?: /, "")) : []);
+  if (ofValue && lasts(ofValue)) return [];
   const [ofFields, ofWhole] = [await sort(fields), await sort([fields.join(". ")])];
   // A name or a job alone tells the model little, so one lasting field speaks for the rest. A recipe has a diet too.
   if (!ofFields.some(lasts) || [...ofFields, ...ofWhole].some(({ other }) => other >= ABOUT_OTHER_THINGS))
@@ -282,8 +287,8 @@ function asStatements(fields: readonly string[]): string[] {
 }
 
 export async function statementsIn(turn: string, sort: Sorter): Promise<Heard> {
-  const unmarked = withListsJoined(unmarkedLines(withoutOtherRoles(turn)));
-  const { speaker, hasMarkedText, lines } = await proseOf(unmarked, sort);
+  const unmarked = unmarkedLines(withoutOtherRoles(turn));
+  const { speaker, hasMarkedText, lines } = await proseOf(withListsJoined(unmarked), sort);
   const all = (await sentencesIn(lines, sort)).filter(({ text }) => text.length <= LONGEST);
   const own = withoutPasted(all, hasMarkedText);
   const readable = new Set(
@@ -318,9 +323,9 @@ export async function statementsIn(turn: string, sort: Sorter): Promise<Heard> {
     }
     lastKept = sentence;
   }
-  const kept = statements.map(({ text }) => text);
-  const fields = (await ownFieldsIn(unmarked, sort)).filter(
-    (field) => !kept.some((text) => text.includes(field)),
-  );
+  const fields = await ownFieldsIn(unmarked, sort);
+  const kept = statements
+    .map(({ text }) => text)
+    .filter((text) => !fields.some((field) => field.includes(text)));
   return { statements: [...asStatements(fields), ...kept], isForeign: own.some(isForeign) };
 }
