@@ -12,7 +12,7 @@ import { loadOperation, type ResultOf, type Verb } from "./registry.js";
 import { UsageLog } from "./usage.js";
 import { atHome, spansProjects } from "./verify/homes.js";
 
-/** In milliseconds. */
+/** How long opening a store waits for it to be indexed again, in milliseconds. */
 const LONGEST_CATCH_UP = 2000;
 
 /** What a handle needs of its store. */
@@ -55,13 +55,22 @@ export class Connection {
     throw new StilltrueError("invalid", "now must be a function that returns a valid Date.");
   }
 
+  /** `close` waits for it. */
+  async #whileRunning<Result>(running: Promise<Result>): Promise<Result> {
+    this.#running.add(running);
+    try {
+      return await running;
+    } finally {
+      this.#running.delete(running);
+    }
+  }
+
   /** Has older search terms brought up to date. A large store is usable meanwhile, and the rest goes on behind its calls. */
   async catchUp(): Promise<void> {
     const terms = await this.storage.read((db) => db.note("terms"));
     if (terms && terms.version >= TERMS_VERSION && terms.before === null) return;
     const { reindex } = await import("./upkeep/reindex.js");
-    const reindexing = reindex(this.storage, () => this.#closing !== undefined);
-    this.#running.add(reindexing);
+    const reindexing = this.#whileRunning(reindex(this.storage, () => this.#closing !== undefined));
     await withTimeLimit(LONGEST_CATCH_UP, () => reindexing);
   }
 
@@ -86,12 +95,7 @@ export class Connection {
     const running = loadOperation(verb).then(async (operation) =>
       perform(verb, placed(verb, operation), input, spansProjects(call) ? await atHome(call, input) : call),
     );
-    this.#running.add(running);
-    try {
-      return await running;
-    } finally {
-      this.#running.delete(running);
-    }
+    return this.#whileRunning(running);
   }
 
   close(): Promise<void> {
