@@ -24,7 +24,7 @@ const counts: Record<string, boolean[]> = {};
 await withStore(keywords, async (all) => {
   for (const [at, { messages, vital, facts, pasted, orders }] of conversations.entries()) {
     const store = all.with({ scope: { user: `user-${at}` } });
-    const kept = (await store.learn(messages)).learned.filter(({ held }) => !held);
+    const kept = (await store.learn(messages)).learned.filter(({ pending }) => !pending);
     const { memories: profile } = await store.context(undefined, { profile: true });
     const count = (name: string, sought: string[], among: { fact: string }[]) => {
       counts[name] = [

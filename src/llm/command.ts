@@ -79,7 +79,8 @@ export interface CommandModelOptions {
 
 /**
  * A language model behind a command that reads a prompt on standard input and prints the answer.
- * It runs in an empty temporary folder. If it is an agent, turning its tools off is up to `argv`.
+ * It must print JSON and exit 0. It runs in an empty temporary folder, without `STILLTRUE_*`, `GIT_*` and `PGPASSWORD`.
+ * Nothing else confines it and the prompt may hold hostile text, so if it is an agent, `argv` must turn its tools off.
  *
  * @example
  * commandModel({ argv: ["/usr/local/bin/ask-model", "--quiet"] });
@@ -109,7 +110,11 @@ const CLAUDE = [
   "--no-session-persistence",
 ];
 
-/** Claude Code as a bare model, under the user's own sign-in. */
+/**
+ * Claude Code as a bare model, under the user's own sign-in. Hooks that an organization manages still run.
+ * Codex and Gemini CLI have no such preset: Codex 0.177 has no switch for all its tools and still sends the user's AGENTS.md,
+ * and Gemini CLI 0.72 cannot turn off hooks or the user's GEMINI.md, and saves each prompt.
+ */
 export function claudeModel(): LanguageModel {
   return {
     complete: (request) =>

@@ -43,7 +43,10 @@ const usageSchema = z.object({ usage: z.object({ prompt_tokens: z.number() }) })
 /** Ollama keeps half of the context. A server that counts fewer tokens has left out what it had cached. */
 const FEWEST_KEPT = 1000;
 
-/** Ollama drops what exceeds the model's context, and answers as if it had read all. A word takes at least one token. */
+/**
+ * Ollama drops what exceeds the model's context, and answers as if it had read all. A word takes at least one token,
+ * so only a large cut shows. The remedy there is OLLAMA_CONTEXT_LENGTH.
+ */
 function wasCut(body: string, texts: string[]): boolean {
   const read = usageSchema.safeParse(tryJson(body)).data?.usage.prompt_tokens ?? 0;
   return read >= FEWEST_KEPT && read < (texts.join(" ").match(/\S+/g)?.length ?? 0);
@@ -54,7 +57,8 @@ function answerIn(body: string, endpoint: Endpoint): unknown {
   const fail = (problem: string) => endpointFailure(endpoint, problem);
   if (!choice) throw fail("gave no chat completion. Check that it is OpenAI-compatible.");
   if (choice.message?.refusal) throw fail("says that the model refused to answer.");
-  if (choice.finish_reason === "content_filter") throw fail("withheld the answer, by its content filter.");
+  if (choice.finish_reason === "content_filter")
+    throw fail("withheld the answer because of its content filter.");
   if (choice.finish_reason === "length") throw fail("cut the answer short. Give the model a longer context.");
   const content = choice.message?.content ?? "";
   const answer = jsonIn(
@@ -69,12 +73,15 @@ function answerIn(body: string, endpoint: Endpoint): unknown {
 export interface OpenAiModelOptions {
   /** A server (`http://localhost:11434`), an API's base (`https://api.openai.com/v1`) or the full path. */
   url: string;
+  /** The model's name there. On Azure, the deployment's. */
   model: string;
+  /** Sent as a bearer token, or as `api-key` to a deployment on Azure. */
   apiKey?: string;
 }
 
 /**
- * A language model behind any OpenAI-compatible chat endpoint. The prompts are sent to it.
+ * A language model behind any OpenAI-compatible chat endpoint. The prompts are sent to it with credentials masked.
+ * Names and other personal data are not masked, and erasing cannot reach what a provider keeps.
  *
  * @example
  * openAiModel({ url: "http://localhost:11434", model: "qwen3" });

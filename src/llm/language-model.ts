@@ -7,7 +7,7 @@ export interface LanguageModelRequest {
   prompt: string;
   /** A JSON Schema for the answer. */
   schema: Record<string, unknown>;
-  /** Aborted once the answer is no longer waited for. */
+  /** Aborted when `llmTimeout` has passed. */
   signal: AbortSignal;
 }
 

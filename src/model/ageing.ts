@@ -2,7 +2,7 @@ import { DAY } from "../util/time.js";
 import type { Actor, Origin, Status } from "./memory.js";
 import type { NewRecord, Request } from "./record.js";
 
-/** What nobody reviews lapses after this long. */
+/** A pending memory or request that nobody reviews expires after this long. */
 export const HOLD_PERIOD = 30 * DAY;
 
 /** When a live or pending memory ends by itself, if ever. */
@@ -11,6 +11,7 @@ export function endOf(record: NewRecord): number {
   return record.state === "pending" ? Math.min(expiry, record.createdAt + HOLD_PERIOD) : expiry;
 }
 
+/** Expiry is enforced on reading, so it never depends on `prune` or the upkeep having run. */
 export function statusOf(record: NewRecord, now: number): Status {
   const runs = record.state === "live" || record.state === "pending";
   return runs && endOf(record) <= now ? "expired" : record.state;
@@ -55,6 +56,7 @@ const OUTLOOK = 180 * DAY;
 
 export interface CurvePoint<Time> {
   at: Time;
+  /** From 0 to 1. */
   confidence: number;
   /** It was said or confirmed at this time. */
   confirmed: boolean;

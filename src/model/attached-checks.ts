@@ -11,7 +11,7 @@ export interface AttachedCheck {
   check: Check;
   /** Read from the fact's own words. */
   derived: boolean;
-  /** A person wrote it, or approved it with a held memory. */
+  /** A person wrote it, or approved it with a pending memory. */
   vouched: boolean;
   /** A check on files that a token's holder gave. Its verdict would tell them what a file holds, so it waits to be allowed. */
   fromToken?: true | undefined;
@@ -83,9 +83,10 @@ export function verdictOf({ check, finding, verified, fromToken }: AttachedCheck
   if (verified?.result === "fails") return verified;
   if (fromToken)
     return { result: "unknown", evidence: "not run: it came over HTTP, so a person must allow it first" };
-  if (isFileCheck(check)) return { result: "unknown", evidence: "its project's files are not at hand" };
+  if (isFileCheck(check))
+    return { result: "unknown", evidence: "its project's files are not available here" };
   if (!finding?.allowed) return { result: "unknown", evidence: "not run: a person must allow it first" };
-  return verified ?? { result: "unknown", evidence: "not run yet: it runs at verify" };
+  return verified ?? { result: "unknown", evidence: "not run yet: only verify runs it" };
 }
 
 /** A failure leaves the hint alone: it decides the wording, and new wording would undo a dismissal. */
@@ -132,11 +133,11 @@ export function vouchFor(checks: readonly AttachedCheck[]): AttachedCheck[] {
 
 /** Each check once. When there are too many, derived ones give way first. */
 export function mergeChecks(
-  held: readonly AttachedCheck[],
+  existing: readonly AttachedCheck[],
   added: readonly AttachedCheck[],
 ): AttachedCheck[] {
   const merged = new Map<string, AttachedCheck>();
-  for (const one of [...held, ...added]) {
+  for (const one of [...existing, ...added]) {
     const identity = identityOf(one.check);
     const { derived, vouched, fromToken } = merged.get(identity) ?? one;
     merged.set(identity, {

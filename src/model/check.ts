@@ -43,12 +43,12 @@ export type FileCheck =
 /** Text that the output must hold, an exit code or HTTP status, or both. */
 export type Expectation = string | number | { contains?: string; exitCode?: number; status?: number };
 
-/** A check that acts outside the store. It runs at `verify` only, once a person has allowed it. */
+/** A check that acts outside the store. Only `verify` runs it, once a person has allowed it. */
 export type ActiveCheck =
   | { type: "command"; argv: string[]; expect?: Expectation }
   | { type: "http"; url: string; expect?: Expectation };
 
-/** Ties a fact to the thing that it describes. */
+/** A test of a fact against the project. It holds, fails or is unknown. */
 export type Check = FileCheck | ActiveCheck;
 
 export interface Verdict {
@@ -64,10 +64,13 @@ export interface Verdict {
 
 /** A check, with how it stands for this reader. A list of them can be given to a write as it is. */
 export type MemoryCheck = Check & {
+  /** The store read it from the fact's own words. */
   derived: boolean;
+  /** What cannot be checked is `unknown`, never `fails`. */
   result: Verdict["result"];
+  /** What was found, in one line. */
   evidence: string;
-  /** For `command`, `http` and a token's check that waits: whether a person on this machine has allowed it to run here. */
+  /** For `command`, `http` and a check that came over HTTP: whether a person on this machine has allowed it to run here. */
   allowed?: boolean;
 };
 

@@ -5,16 +5,18 @@ export const LONGEST_CITATION = 2000;
 /** Lines of a project's file on which a fact rests. The path is relative to the handle's `root`. */
 export interface Citation {
   path: string;
+  /** The lines as the file has them, at most 2,000 characters. Spacing, quoting and wrapping do not matter. */
   text: string;
 }
 
 /** How cited lines have changed. Both texts are screened, and safe to show. */
 export interface EvidenceChange {
   path: string;
+  /** The lines as they were cited. */
   before: string;
   /** The lines most like them now. Null if there are none. */
   after: string | null;
-  /** Null if the change is not committed, or git cannot tell. */
+  /** The commit that changed them. Null if the change is not committed, or git cannot tell. */
   commit: string | null;
 }
 

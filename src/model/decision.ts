@@ -128,7 +128,7 @@ export interface Write {
   isSaidAnew?: boolean | undefined;
   /** The writer said that it is not pinned, so it takes over no pin. */
   declinesPin: boolean;
-  /** Its verb holds it, whatever else may. */
+  /** Why its verb makes it pending, whatever the rules say. */
   holdBecause?: string | undefined;
   rulings?: Rulings | undefined;
 }
@@ -190,11 +190,11 @@ function goesBeyond(
   );
 }
 
-/** A lapsed proposal counts too, or an agent could wait out a hold and then repeat itself. */
+/** A pending memory that expired counts too, or an agent could wait for that and then repeat itself. */
 const FATES_THAT_HOLD: Partial<Record<Status, string>> = {
   superseded: "was superseded",
   forgotten: "was forgotten",
-  pending: "lapsed without approval",
+  pending: "expired without approval",
 };
 
 /** Words that were retired come back only on a person's word. Data may well go back to an earlier value. */
@@ -278,7 +278,8 @@ export function decide(write: Write, situation: Situation, rights: Rights & View
       why ??= whyHoldRevival(record, latest, now);
   }
   // Another author's proposal cannot be shown, and must not be got round by saying it again.
-  if (situation.repeats[0] !== latest && !record.vouched) why ??= "the same words were held before";
+  if (situation.repeats[0] !== latest && !record.vouched)
+    why ??= "the same words have needed approval before";
 
   if (situation.refusal) return { action: "refuse", error: situation.refusal };
   const author = why === undefined ? null : authorOf(rights.scope, record.scope);

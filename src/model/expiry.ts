@@ -5,7 +5,10 @@ import type { NewRecord } from "./record.js";
 const DAYS_BY_KIND: Partial<Record<Kind, number>> = { status: 7, hypothesis: 30, version: 180 };
 const WORKING_NOTE_LIFE = DAY;
 
-/** Which rule set an expiry. `carried`: it was stated for the memory that this one corrects. */
+/**
+ * What set an expiry: `given` is `expires`, `words` the fact's own words, `carried` the memory that it corrects, `kind`
+ * its kind (7 days for a status, 30 for a hypothesis, 180 for a version), and `session` the 24 hours of a working note.
+ */
 export type ExpiryRule = "given" | "words" | "carried" | "kind" | "session" | "none";
 
 export interface Expiry {
@@ -30,11 +33,11 @@ function expiryOfKind(
   from: number,
 ): Expiry {
   const days = DAYS_BY_KIND[kind];
-  if (!days) return { rule: "none", expiresAt: null, message: "nothing sets an end" };
+  if (!days) return { rule: "none", expiresAt: null, message: "nothing sets an expiry" };
   const endless = { rule: "none", expiresAt: null, endsByKind: true } as const;
   if (pinned) return { ...endless, message: "it is pinned" };
   if (kind === "version" && checks.some(({ vouched }) => vouched))
-    return { ...endless, message: "its check watches it" };
+    return { ...endless, message: "it has a check instead" };
   return {
     rule: "kind",
     expiresAt: from + days * DAY,
@@ -66,7 +69,7 @@ function ownExpiry(
   const isRestated = words && carried !== undefined && corrected?.fact.includes(words);
   if (words && !isRestated) return { rule: "words", expiresAt, message: `from the words "${words}"` };
   if (carried !== undefined)
-    return { rule: "carried", expiresAt: carried, message: "as the memory that it corrects did" };
+    return { rule: "carried", expiresAt: carried, message: "the same as the memory that it corrects" };
   return expiryOfKind(write, anchor);
 }
 

@@ -7,7 +7,7 @@ export interface Rights {
   actor: Actor;
   scope: HandleScope;
   agentWrites: "allow" | "hold";
-  /** The host attests that the person said what this call of an agent's writes. */
+  /** An attested quote shows that the person said what this agent's call writes. */
   attested?: boolean;
 }
 
@@ -29,6 +29,11 @@ export function isPersons(record: NewRecord): boolean {
   return record.vouched || record.origin === "user";
 }
 
+/** The user said it, but only as an agent reports. */
+export function isReported({ origin, vouched }: NewRecord): boolean {
+  return origin === "user" && !vouched;
+}
+
 export function isGuess({ kind, confidence }: Pick<NewRecord, "kind" | "confidence">): boolean {
   return kind === "hypothesis" || confidence <= LOW_CONFIDENCE;
 }
@@ -36,8 +41,10 @@ export function isGuess({ kind, confidence }: Pick<NewRecord, "kind" | "confiden
 /** Why a change in this scope must wait for a person, if it must. */
 export function whyHoldChange(rights: Rights, scope: ScopeKey): string | undefined {
   if (rights.actor === "person") return undefined;
-  if (isWiderThanOwn(rights.scope, scope)) return "it reaches beyond the agent's own scope";
-  return rights.agentWrites === "hold" && !rights.attested ? "this store holds what agents write" : undefined;
+  if (isWiderThanOwn(rights.scope, scope)) return "it is for a wider scope than the agent's own";
+  return rights.agentWrites === "hold" && !rights.attested
+    ? "this store requires approval for all that agents write"
+    : undefined;
 }
 
 /** Why a new memory must wait for a person, if it must. */
@@ -49,16 +56,17 @@ export function whyHoldWrite(rights: Rights, record: NewRecord, addsCommand: boo
   return whyHoldChange(rights, record.scope);
 }
 
-/** Why it must wait for the sake of the memories that it would take out of service, if it must. */
+/** Why it must wait for the sake of the memories that it would replace or hide, if it must. */
 export function whyHoldDisplacing(
   write: NewRecord,
   displaced: readonly NewRecord[],
   isCorrection: boolean,
 ): string | undefined {
   const isPersonsAct = write.vouched && !isImported(write);
-  if (!isPersonsAct && displaced.some(({ pinned }) => pinned)) return "it would displace a pinned memory";
+  if (!isPersonsAct && displaced.some(({ pinned }) => pinned))
+    return "it would replace or hide a pinned memory";
   const isDeliberate = isCorrection && isPersonsAct;
   if (isGuess(write) && !isDeliberate && !displaced.every(isGuess))
-    return "it is a guess, and would displace a fact";
+    return "it is a guess, and would replace or hide a fact";
   return undefined;
 }

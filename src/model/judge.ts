@@ -1,5 +1,6 @@
 import type { Relation } from "./record.js";
 
+/** `replaces` supersedes the older memory. `conflicts` and `duplicate` keep both, and send the pair to review. */
 export type JudgeVerdict = "replaces" | "conflicts" | "duplicate" | "compatible";
 
 interface JudgedFact {
@@ -8,11 +9,14 @@ interface JudgedFact {
   subject: string | null;
 }
 
-/** An application's own opinion of two facts. Undefined leaves the pair to the built-in rules. */
+/**
+ * An application's own opinion of two facts. It is asked about at most five neighbours of each write, before the store is
+ * locked. If it gives undefined, throws or takes longer than `judgeTimeout`, `suggested` applies.
+ */
 export type Judge = (pair: {
   newer: JudgedFact;
   older: JudgedFact & { id: string };
-  /** What the rules make of it. */
+  /** What the built-in rules and the judge make of the pair. */
   suggested: JudgeVerdict;
 }) => JudgeVerdict | undefined | Promise<JudgeVerdict | undefined>;
 

@@ -24,20 +24,20 @@ export const REVIEW_REASONS = [
 
 export type KnownReason = (typeof REVIEW_REASONS)[number];
 
-/** Why a memory waits for a person. Later releases may add reasons. */
+/** Why a memory is in the review queue. Later releases may add reasons. */
 export type ReviewReason = KnownReason | (string & {});
 
 export interface ReviewItem {
   memory: Memory;
   /** Most urgent first. */
   reasons: ReviewReason[];
-  /** What it would replace, what replaced it, or what it conflicts with or resembles. Then any held correction of it. */
+  /** What it would replace, what replaced it, or what it conflicts with or duplicates. Then any pending correction of it. */
   related: Memory[];
   /** The change to this live memory that an agent asks for. */
   request?: { verb: "forget" | "confirm"; reason: string | null; expiresAt?: string | null };
-  /** Why an agent retired, replaced or covered it, for an `agent-change` that came with a reason. */
+  /** Why an agent retired or overrode it, for an `agent-change` that came with a reason. */
   changeReason?: string;
-  /** Who can settle it. Empty if it is only old, and nobody need bother. */
+  /** Who can settle it. Empty if it is only old or unused, and needs nobody. */
   for: Party[];
   /** The same sentence, with the path, name, version or value that the project has now. */
   suggestion?: Suggestion;
@@ -47,7 +47,7 @@ export interface ReviewItem {
   commit?: string;
   /** For a person: the first line of that commit's message. */
   commitSubject?: string;
-  /** For a person: every cited line that has changed. The memory's warnings tell of two at most. */
+  /** For a person: every cited line that has changed. The memory's warnings show at most two. */
   changes?: EvidenceChange[];
 }
 
@@ -58,6 +58,7 @@ export type Party = (typeof PARTIES)[number];
 
 export interface Suggestion {
   fact: string;
+  /** The lines that the new fact would rest on. */
   citations: Citation[];
 }
 
@@ -111,7 +112,7 @@ export interface Tenor {
 }
 
 /** What should be is never corrected from what is. Nor is what a person has looked at and left. */
-export function isForPersonAlone(
+function isForPersonAlone(
   { pinned, kind, reviewedAt }: MemoryRecord,
   { prescribes }: Pick<Tenor, "prescribes">,
 ): boolean {

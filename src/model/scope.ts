@@ -2,7 +2,7 @@ export const SCOPE_FIELDS = ["user", "project", "agent", "session"] as const;
 
 export type ScopeFields = { [Field in (typeof SCOPE_FIELDS)[number]]?: string };
 
-/** Whom a memory belongs to. The more fields it has, the fewer handles see it. */
+/** Whom a memory belongs to. A handle sees it only if each of these fields equals its own, so all see `"shared"`. */
 export type Scope = ScopeFields | "shared";
 
 /** What a handle sees. `"all"` is for a person's upkeep across every scope. */

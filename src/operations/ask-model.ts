@@ -45,7 +45,7 @@ async function outcomeOf<Answer>(
     const parsed = await answer.safeParseAsync(given);
     if (parsed.success) return { answer: parsed.data };
     return {
-      cause: `The language model's answer is not of the form asked for (${parsed.error.issues[0]?.code}).`,
+      cause: `The language model's answer does not have the form that was asked for (${parsed.error.issues[0]?.code}).`,
     };
   } catch (error) {
     return { cause: causeOf(error) };

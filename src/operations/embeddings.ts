@@ -48,7 +48,7 @@ export class Embeddings {
   }
 
   /** Why the last attempt gave no vectors. */
-  get whyAway(): string {
+  get whyUnavailable(): string {
     return this.#failure?.message ?? "";
   }
 
@@ -80,7 +80,10 @@ export class Embeddings {
       this.require(texts),
     );
     if (vectors !== TOO_LATE) return vectors;
-    throw new StilltrueError("no-model", "The embedder has not answered in time. It may still be loading.");
+    throw new StilltrueError(
+      "no-model",
+      "The embedding model has not answered in time. It may still be loading.",
+    );
   }
 
   /** Throws `no-model` if there is none. */

@@ -53,7 +53,7 @@ function callerOf({ scope, remote }: Caller): string {
   return JSON.stringify([remote?.tokenId, typeof scope === "object" && (scope.user ?? false)]);
 }
 
-/** The latest decisions of each person, by the memory that each was about. On disk they would be more to erase. */
+/** The latest decisions of each person, by the memory that each was about. They stay off the disk, where erasing would have to reach them. */
 export class Journal {
   readonly #decisions: { caller: string; id: string; steps: Change[] }[] = [];
 

@@ -74,8 +74,8 @@ export function* staleError(db: Reader, record: MemoryRecord, now: number): Work
   const status = statusOf(record, now);
   const holder = status === "pending" ? undefined : yield* presentHolder(db, record, now);
   const way =
-    status === "pending" ? "A person must approve it first." : "Restore it, or remember the fact anew.";
-  const remedy = holder ? `The present holder is ${holder.id}: act on that one.` : way;
+    status === "pending" ? "A person must approve it first." : "Restore it, or remember the fact again.";
+  const remedy = holder ? `Memory ${holder.id} has taken its place, so use that id.` : way;
   return new StilltrueError("stale", `Memory ${record.id} is ${status}. ${remedy}`);
 }
 

@@ -112,7 +112,7 @@ export function requireOneUser(call: Call, what: string): void {
   if (isOneUsers(call)) return;
   throw new StilltrueError(
     "invalid",
-    `${what} needs a scope with a user here, since others share this store. Name the user.`,
+    `${what} needs a scope with a user, because others share this store. Name the user.`,
   );
 }
 

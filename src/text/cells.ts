@@ -8,7 +8,7 @@ export function textOfCell(cell: unknown): string {
   if (typeof cell === "string") return cell.trim();
   if (typeof cell !== "object") return String(cell);
   const found = cell instanceof Uint8Array ? "binary data" : Array.isArray(cell) ? "a list" : "an object";
-  throw new CellFault(`holds ${found}, where text or a number is expected`);
+  throw new CellFault(`contains ${found}, where text or a number is expected`);
 }
 
 export function decimalOf(text: string): number | undefined {

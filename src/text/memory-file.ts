@@ -60,7 +60,7 @@ export type NoteText = { text: string } | { problem: string };
 export function noteOf(size: number, read: () => Buffer): NoteText {
   if (size > MOST_NOTE_MEGABYTES * 1024 * 1024) return { problem: `it is over ${MOST_NOTE_MEGABYTES} MB` };
   const text = decodeText(read()).replace(/\r\n?/g, "\n");
-  return text.includes("\0") ? { problem: "it is not text in UTF-8. Save it as that" } : { text };
+  return text.includes("\0") ? { problem: "it is not UTF-8 text. Save it as UTF-8" } : { text };
 }
 
 /** The files that hosts load only for work in the folder that has them. A memory bank is read wherever it lies. */

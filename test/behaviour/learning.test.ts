@@ -128,6 +128,14 @@ describe("learn", () => {
     expect((await store.list({ status: "all" })).memories).toHaveLength(3);
   });
 
+  it("does not report as learned what a later statement has overturned", async () => {
+    const { store } = await open(ANA);
+    await told(store, "I no longer live in Lisbon.");
+    const { learned, skipped } = await store.learn([user("I live in Lisbon.", START - 9 * DAY)]);
+    expect([learned, skipped]).toMatchObject([[], [{ code: "outdated" }]]);
+    expect(await served(store)).toEqual(["I no longer live in Lisbon."]);
+  });
+
   it("takes what the user says anew, after they had taken it back", async () => {
     const { store } = await open(ANA);
     await told(store, "I live in Lisbon.", "I no longer live in Lisbon.");
@@ -173,7 +181,10 @@ describe("learn", () => {
   it("displaces nothing pinned, and holds all where agents' writes are held", async () => {
     const [{ store }, held] = [await open(ANA), await open({ ...ANA, agentWrites: "hold" })];
     await add(store, "I live in Lisbon", { pinned: true });
-    expect((await told(store, "I no longer live in Lisbon.")).learned).toMatchObject([{ held: true }]);
+    expect((await told(store, "I no longer live in Lisbon.")).learned).toMatchObject([{ pending: true }]);
+    expect((await held.store.learn([user(ALLERGY)], { dryRun: true })).learned).toMatchObject([
+      { pending: true },
+    ]);
     await told(held.store, ALLERGY);
     expect([await served(store), await served(held.store)]).toEqual([["I live in Lisbon"], []]);
   });

@@ -258,7 +258,7 @@ test("an expired fact comes with the one that is served again, also a pinned one
   await add(store, "I live in a hotel", { key: "home", expires: "1d" });
   pass(3 * DAY);
   const { memories, omitted } = await store.context("where did I live before?");
-  const message = `No longer true: it ended on 2027-03-11. In its place is ${id}, "Home is Berlin".`;
+  const message = `No longer true: it expired on 2027-03-11. In its place is ${id}, "Home is Berlin".`;
   expect(memories).toMatchObject([{ id }, { status: "expired", warnings: [{ message }] }]);
   expect(omitted).toBe(0);
 });

@@ -122,7 +122,7 @@ it("has the hook open on what changed, and tell of a doubt only where it matters
   expect(opening).not.toContain(SESSIONS);
   const { context } = conversation.prompt("Are sessions still kept in Redis?");
   expect(context).toContain(`had ${JSON.stringify(SAVING.text)}`);
-  expect(context).toContain(`The files can settle [${sessions}].`);
+  expect(context).toContain(`can show whether [${sessions}] is still true.`);
   expect(context).not.toContain("No longer true");
 });
 

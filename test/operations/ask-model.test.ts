@@ -43,7 +43,7 @@ test("the second failure is the last, and another program's message is not repea
     if (requests.length === 1) return Promise.resolve({ ok: "yes" });
     throw Object.assign(new Error("Wrong key: hunter2"), { status: 401 });
   });
-  expect(await askModel(call, question)).toEqual(failed("not of the form asked for"));
+  expect(await askModel(call, question)).toEqual(failed("does not have the form"));
   const second = await askModel(call, question);
   expect(second).toEqual(failed("HTTP 401"));
   expect(JSON.stringify(second)).not.toContain("hunter2");

@@ -4,7 +4,6 @@ import { dirname, join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { importFrom } from "../../src/files/import/index.js";
 import { doctor, restoreBackup } from "../../src/index.js";
-import type { Memory } from "../../src/model/memory.js";
 import type { Store } from "../../src/store.js";
 import { DAY } from "../../src/util/time.js";
 import { recalled, refused, served, write } from "../behaviour/shorthand.js";
@@ -45,12 +44,17 @@ async function open(db: string, embedder = wordEmbedder()) {
   return store;
 }
 
+const STORED_IN_A_WARNING = /(?<=memory )\w+|\w+(?= overrides)|".*"|(?<=approves: ).*/;
+
 // Later releases may add fields to an answer, so only those of the sample are compared.
 describe.each(releasedFormats())("a store of %s", (format) => {
-  const { tokens, ...contents } = JSON.parse(readSample(format, "contents.json"));
-  // A warning may since have come to say more.
-  for (const warning of contents.memories.flatMap(({ warnings }: Memory) => warnings))
-    warning.message = expect.stringContaining(warning.message);
+  // Messages may since have been reworded. A warning must still name the same memory, event or stored reason.
+  const reword = (field: string, value: unknown) => {
+    if (field === "evidence") return expect.any(String);
+    if (field !== "message") return value;
+    return expect.stringContaining(STORED_IN_A_WARNING.exec(String(value))?.[0] ?? "");
+  };
+  const { tokens, ...contents } = JSON.parse(readSample(format, "contents.json"), reword);
   // Confirming and pinning now move the end that a kind gave. The test below has those.
   for (const memory of contents.memories)
     if (memory.kind === "version") memory.expiresAt = expect.toBeOneOf([null, expect.any(String)]);

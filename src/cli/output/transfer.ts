@@ -57,9 +57,16 @@ function headlineOfLearning({ learned, turns, dryRun }: LearnResult): string {
   return `${dryRun ? "Would learn" : "Learned"} ${counted(learned.length, "fact")} from ${read}.`;
 }
 
-function showLearned({ id, fact, held, source, saidAt, expiresAt }: LearnResult["learned"][number]): string {
+function showLearned({
+  id,
+  fact,
+  pending,
+  source,
+  saidAt,
+  expiresAt,
+}: LearnResult["learned"][number]): string {
   const details = [
-    held && "held for review",
+    pending && "pending",
     `said ${dated(saidAt)}`,
     expiresAt && `ends ${dated(expiresAt)}`,
     `from ${source}`,
@@ -74,7 +81,7 @@ export function showLearning(result: LearnResult): string {
     ...learned.map(showLearned),
     [...skipped.map(showSkipped), ...showNotices(notices)].join("\n"),
     !dryRun &&
-      learned.some(({ held }) => held) &&
+      learned.some(({ pending }) => pending) &&
       "What is held is served once you approve it: stilltrue review",
   ]
     .filter(Boolean)

@@ -22,7 +22,7 @@ export const citationsInput = z
     z.strictObject({ path: pathInRoot, text: field.text(LONGEST_CITATION), allowed: z.boolean().optional() }),
   )
   .max(MOST_CITATIONS)
-  .describe("The lines that bear it out, copied from the project's files.");
+  .describe("The lines that the fact rests on, copied from the project's files.");
 
 const SCHEMAS: FieldSchemas = {
   z,
@@ -32,7 +32,7 @@ const SCHEMAS: FieldSchemas = {
   exactText: z
     .string()
     .max(LONGEST_TEXT)
-    .refine((value) => !value.includes("\0"), "holds a NUL character: give text"),
+    .refine((value) => !value.includes("\0"), "contains a NUL character: give text"),
   json: z.custom<unknown>(
     (value) => value !== undefined && field.isJson(value) && JSON.stringify(value).length <= LONGEST_TEXT,
     `is required, as plain JSON of at most ${LONGEST_TEXT} characters`,

@@ -14,7 +14,7 @@ export function text(maxLength: number) {
     .min(1)
     .max(maxLength)
     .overwrite((value) => value.toWellFormed())
-    .refine((value) => !value.includes("\0"), "holds a NUL character: give text, saved as UTF-8");
+    .refine((value) => !value.includes("\0"), "contains a NUL character: give text, saved as UTF-8");
 }
 
 export const fact = text(MAX_FACT_BYTES)
@@ -55,7 +55,7 @@ export function scope<const Word extends string = never>(...words: Word[]) {
   return z
     .custom<ScopeFields | Word>(
       (value) => words.some((word) => word === value) || isScopeFields(value),
-      `must ${words.length > 0 ? `be "${words.join('", "')}", or ` : ""}hold one or more of ${SCOPE_FIELDS.join(", ")}, each with a value that is not empty`,
+      `must ${words.length > 0 ? `be "${words.join('", "')}", or ` : ""}have one or more of ${SCOPE_FIELDS.join(", ")}, each with a value that is not empty`,
     )
     .overwrite((value) => (typeof value === "string" ? value : { ...value }));
 }

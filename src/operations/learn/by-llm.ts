@@ -73,7 +73,7 @@ function saidOf({ quote, fact, key, kind, until, weight }: Proposed, turn: Turn,
   return { turn, key: name, write: { ...write, metadata: { quote, weight, ...(name && { key: name }) } } };
 }
 
-/** Clean facts from one call. With no reading, the caller does as it would with no model. */
+/** Clean facts from one call, each with its quote in `metadata.quote`. With no reading, the caller does as it would with no model. */
 export async function readByLlm(
   call: Call,
   scope: ScopeKey,
@@ -103,6 +103,6 @@ export async function readByLlm(
       .map((one) => saidOf(one, turn, dayOfTurn(turn))),
   );
   const dropped = reply.answer.facts.length - said.length;
-  const message = `${dropped} of the language model's facts were dropped, since the user's own words do not bear them out.`;
+  const message = `${dropped} of the language model's facts were not stored, because the user's own words do not support them.`;
   return { said, notices: dropped > 0 ? [{ code: "llm-not-taken", message }] : [] };
 }

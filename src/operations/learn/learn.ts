@@ -1,16 +1,18 @@
 import * as z from "zod";
 import { isLive } from "../../model/ageing.js";
 import { StilltrueError } from "../../model/errors.js";
+import { whyHoldWrite } from "../../model/holding.js";
 import type { Notice } from "../../model/memory.js";
 import { toIso } from "../../model/presentation.js";
 import { fromScopeKey, type ScopeKey, scopesSeenFrom } from "../../model/scope.js";
 import { mapInOrder, type Work } from "../../storage/work.js";
 import { screenFields } from "../../text/screen/fields.js";
-import { hasUnknownRole, unknownRoleNotice } from "../../text/speech/messages.js";
+import { unknownRoleNotices } from "../../text/speech/messages.js";
 import { wordingOf } from "../../text/wording.js";
 import * as field from "../input/fields.js";
 import { parseInput } from "../input/parse.js";
 import { writeInput } from "../input/write.js";
+import { oneOfEachCode } from "../notices.js";
 import { type Call, defineOperation, requireOneUser } from "../operation.js";
 import { type Transaction, transact } from "../transaction.js";
 import { applyConfirmation } from "../write/apply.js";
@@ -20,7 +22,7 @@ import { earlierRepeats, refusalAsErased } from "../write/gather.js";
 import { prepareAll } from "../write/prepare.js";
 import { judgeWaiting } from "../write/relink.js";
 import { type Reading, readOwnWords, type Said } from "./own-words.js";
-import { type Turn, turnsOf, unheardAmong } from "./turns.js";
+import { type Turn, turnsOf, unheardAmong, unreadableTimeNotice } from "./turns.js";
 
 export interface LearnResult {
   /** What is new, in the order in which it was said. */
@@ -28,16 +30,19 @@ export interface LearnResult {
     /** Null in a dry run. */
     id: string | null;
     fact: string;
-    /** It waits for a person. A dry run tells only of unattested turns, and of text that commands the model. */
-    held: boolean;
+    /** It is pending until a person approves it. A dry run does not look at what it would replace, such as a pinned memory. */
+    pending: boolean;
+    /** The source that was given, then a mark by which the turn is recognised: `chat 41 #3fa9c1d207`. */
     source: string;
+    /** The time of its turn, or of the call if the turn has none. */
     saidAt: string;
     expiresAt: string | null;
   }[];
-  /** What was said and not stored, such as a secret. It never holds the words. */
+  /** What was said and not learned, never with its words. The codes include `secret`, `personal-data`, `erased` and `outdated`. */
   skipped: { source: string; code: string; message: string }[];
   /** How many turns the user typed. */
   turns: number;
+  /** `unread-language`, `unknown-role`, `unreadable-time`, and `turn-too-long` for a turn of over 20,000 characters. */
   notices: Notice[];
   dryRun: boolean;
 }
@@ -80,7 +85,8 @@ function skippedFor(source: string, error: unknown): LearnResult["skipped"][numb
 
 function tryDraft({ turn, write, key, vector }: Said, call: Call): Drafted | Outcome {
   const { source, saidAt } = turn;
-  const holdBecause = turn.unattested && "its host cannot tell what a person typed from what a program sent";
+  const holdBecause =
+    turn.unattested && "its coding agent does not record whether a person typed it or a program sent it";
   try {
     const input = parseInput(writeInput, {
       ...write,
@@ -118,9 +124,9 @@ function* withKey({ db, call }: Transaction, { draft, key }: Drafted): Work<Draf
   };
 }
 
-function learnedOf({ record }: Draft, id: string | null, held: boolean): Outcome {
+function learnedOf({ record }: Draft, id: string | null, pending: boolean): Outcome {
   const { fact, source, confirmedAt, expiresAt } = record;
-  return { id, fact, held, source, saidAt: toIso(confirmedAt), expiresAt: toIso(expiresAt) };
+  return { id, fact, pending, source, saidAt: toIso(confirmedAt), expiresAt: toIso(expiresAt) };
 }
 
 function* store(tx: Transaction, drafted: Drafted): Work<Outcome[]> {
@@ -128,8 +134,12 @@ function* store(tx: Transaction, drafted: Drafted): Work<Outcome[]> {
   const refusal = yield* refusalAsErased(tx.db, draft);
   if (refusal) return [skippedFor(draft.record.source, refusal)];
   const { outcome, memory } = yield* commit(tx, draft);
+  if (outcome === "outdated") {
+    const message = `A later memory, ${memory.supersededBy}, says otherwise, so this is kept only in its history.`;
+    return [{ source: draft.record.source, code: "outdated", message }];
+  }
   if (outcome !== "duplicate") return [learnedOf(draft, memory.id, outcome === "pending")];
-  // Only a turn with a time of its own is surely said again, and not given again.
+  // Without a time of its own, the turn may be an old one that was passed in again, which confirms nothing.
   const [known, at] = [yield* tx.db.get(memory.id), draft.record.confirmedAt];
   if (known && isLive(known, tx.call.now) && draft.backdated && !draft.holdBecause && at > known.confirmedAt)
     yield* applyConfirmation(tx, known, { at, reason: "the user said it again" });
@@ -150,28 +160,23 @@ async function preview(call: Call, drafted: readonly Drafted[]): Promise<Outcome
     mapInOrder(drafted, function* ({ draft }) {
       const refusal = yield* refusalAsErased(db, draft);
       if (refusal) return [skippedFor(draft.record.source, refusal)];
-      const isHeld = draft.record.instructionLike || draft.holdBecause !== undefined;
+      const why = draft.holdBecause ?? whyHoldWrite(call, draft.record, draft.record.instructionLike);
       const isKnown = (yield* earlierRepeats(db, draft)).some((one) => isLive(one, call.now));
-      return isKnown ? [] : [learnedOf(draft, null, isHeld)];
+      return isKnown ? [] : [learnedOf(draft, null, why !== undefined)];
     }),
   );
   return outcomes.flat();
 }
 
 function noticesOn(messages: readonly unknown[], turns: readonly Turn[]): Notice[] {
-  const stranger = messages.findIndex(hasUnknownRole);
-  const notices = stranger < 0 ? [] : [unknownRoleNotice(`Message ${stranger + 1}`)];
+  const notices = unknownRoleNotices(messages);
   if (turns.some(({ content }) => content.length > LONGEST_TURN))
     notices.push({
       code: "turn-too-long",
-      message: `A turn of over ${LONGEST_TURN} characters is taken for pasted text, and was not read.`,
+      message: `A turn of over ${LONGEST_TURN} characters was not read, because it is probably pasted text.`,
     });
   if (turns.some(({ timestamp, saidAt }) => timestamp !== undefined && !saidAt))
-    notices.push({
-      code: "unreadable-time",
-      message:
-        "The time of a turn cannot be read or lies ahead, so it counts as said now. Give times as ISO 8601.",
-    });
+    notices.push(unreadableTimeNotice("a turn"));
   return notices;
 }
 
@@ -181,8 +186,11 @@ export const learn = defineOperation({
       .array(z.unknown())
       .max(MOST_MESSAGES)
       .describe("A list of messages, such as { role, content }."),
-    source: field.text(1900).default("conversation").describe("What names the conversation."),
-    dryRun: z.boolean().default(false),
+    source: field
+      .text(1900)
+      .default("conversation")
+      .describe("A name for the conversation. The source of each memory begins with it."),
+    dryRun: z.boolean().default(false).describe("Shows what would be learned, and stores nothing."),
   }),
   access: "anyone",
   async run({ messages, source, dryRun }, given): Promise<LearnResult> {
@@ -209,11 +217,7 @@ export const learn = defineOperation({
       learned: outcomes.filter((one) => "fact" in one),
       skipped: outcomes.filter((one) => "code" in one),
       turns: turns.length,
-      notices: [
-        ...new Map(
-          [...notices, ...call.embeddings.takeNotices()].map((notice) => [notice.code, notice]),
-        ).values(),
-      ],
+      notices: oneOfEachCode([...notices, ...call.embeddings.takeNotices()]),
       dryRun,
     };
   },

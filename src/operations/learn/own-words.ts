@@ -24,7 +24,7 @@ export interface Reading {
 const FOREIGN: Notice = {
   code: "unread-language",
   message:
-    "Some of what the user said is not in English, and nothing was learned from that. With llm set, any language is read.",
+    "Some of what the user said is not in English, and nothing was learned from that. Set a language model as llm to learn from any language.",
 };
 
 /** With no language model: the user's own statements, word for word. */

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { isLive } from "../../model/ageing.js";
 import { StilltrueError } from "../../model/errors.js";
 import { sourceOfTurn, TURN_MARK_LENGTH } from "../../model/learning.js";
+import type { Notice } from "../../model/memory.js";
 import type { ScopeKey } from "../../model/scope.js";
 import type { Reader } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
@@ -29,6 +30,11 @@ export function timeOf({ timestamp }: Pick<UserMessage, "timestamp">, call: Call
   }
 }
 
+export function unreadableTimeNotice(place: string): Notice {
+  const message = `The time of ${place} cannot be read or is in the future, so it counts as said now. Give times as ISO 8601.`;
+  return { code: "unreadable-time", message };
+}
+
 export interface Turn extends UserMessage {
   /** The same each time that the conversation is given. */
   mark: string;
@@ -52,7 +58,7 @@ export function turnsOf(messages: readonly unknown[], conversation: string, call
   });
 }
 
-/** The turns that no memory has come from, and none that was erased. */
+/** The turns that are still to be read: no memory has come from them, not even one that has been erased since. */
 export function* unheardAmong(
   db: Reader,
   { now }: Call,

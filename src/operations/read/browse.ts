@@ -14,7 +14,7 @@ import * as field from "../input/fields.js";
 import { find, notFound, present, presentAll } from "../lookup.js";
 import { type Call, defineOperation } from "../operation.js";
 import { inspected, withCurrentChecks } from "../verify/inspect.js";
-import { filterInput, readFilters } from "./recall.js";
+import { filterInput, readFilters } from "./filters.js";
 
 export const get = defineOperation({
   input: z.strictObject({ id: field.id }),
@@ -45,7 +45,7 @@ export const resolveId = defineOperation({
     if (ids.length === 1 && prefix.length >= SHORTEST_PREFIX) return only;
     throw new StilltrueError(
       "ambiguous",
-      `That is too little of an id: it could be ${ids.join(", ")}. Type more of it.`,
+      `That id is too short: it could be ${ids.join(", ")}. Type more of it.`,
     );
   },
 });
@@ -53,7 +53,7 @@ export const resolveId = defineOperation({
 export interface ListResult {
   /** Newest first, unless `order` says otherwise. */
   memories: Memory[];
-  /** Gives the next page. Null on the last. */
+  /** Pass it as `cursor` to get the next page. Null on the last page. */
   cursor: string | null;
 }
 
@@ -138,16 +138,27 @@ async function sift(
 
 export const list = defineOperation({
   input: filterInput.extend({
-    warning: field.label.optional().describe("Gives only memories with a warning of this code, or with any."),
+    warning: field.label
+      .optional()
+      .describe(
+        'Gives only memories that have a warning with this code, or with "any" a warning of any code.',
+      ),
     order: z
       .enum(ORDERS)
       .default("newest")
       .describe(
-        "stalest and freshest go by confirmation, ending by the nearest end, and warning puts those with one first.",
+        "newest and oldest sort by creation, stalest and freshest by confirmation, ending by the nearest expiry, and warning puts memories with a warning first.",
       ),
-    limit: z.int().min(1).max(10_000).default(100),
-    cursor: z.string().regex(CURSOR, NOT_A_CURSOR).optional(),
-    markUsed: z.boolean().default(false).describe("Counts what it gives as used, as recall does."),
+    limit: z.int().min(1).max(10_000).default(100).describe("The most memories on one page."),
+    cursor: z
+      .string()
+      .regex(CURSOR, NOT_A_CURSOR)
+      .optional()
+      .describe("The cursor that the page before gave."),
+    markUsed: z
+      .boolean()
+      .default(false)
+      .describe("Counts the memories as used, as recall does, but at most once a day."),
   }),
   access: "anyone",
   async run({ warning, order, limit, cursor, markUsed, ...filters }, call): Promise<ListResult> {
@@ -169,9 +180,9 @@ export const list = defineOperation({
 });
 
 export interface HistoryResult {
-  /** Oldest first. */
+  /** The memory, those that it replaced and those that replaced it, oldest first. */
   versions: Memory[];
-  /** Oldest first. */
+  /** All that happened to those versions, oldest first. */
   events: MemoryEvent[];
 }
 
@@ -198,7 +209,7 @@ export const history = defineOperation({
 const MOST_EVENTS = 100;
 
 export interface CurveResult {
-  /** The corners of the line, oldest first. Those after `now` hold if nobody confirms the memory. */
+  /** The corners of the line, oldest first. Those after `now` show what happens if nobody confirms the memory. */
   points: CurvePoint<string>[];
   now: string;
 }

@@ -56,22 +56,24 @@ const FEWEST_TOKENS_A_LINE = 20;
 const USUAL_TOKENS_A_LINE = 100;
 const UNPINNED: Filter = { status: ["live"], pinned: false };
 
-/** Something to ask the user. `answer` takes its id. */
+/** Something to ask the user about a memory that is old, of low confidence, due for a recheck or in conflict. */
 export interface Question {
+  /** The memory's id, which `answer` takes. */
   id: string;
+  /** Such as: As of May 2027: “Lives in Lagos” Is that still true? */
   text: string;
 }
 
 export interface ContextResult {
-  /** Empty when there is nothing to say, or no room for the frame. */
+  /** The block for the prompt. It stays the same all day while no memory changes. Empty if there is nothing to say, or no room. */
   text: string;
-  /** How many matches were left out. With no query, how many of all served memories. */
+  /** How many matches were left out. With no query, how many of all live memories. */
   omitted: number;
-  /** Those in the text. */
+  /** The memories that are in the text. */
   memories: Memory[];
   /** With `profile`: the same as two blocks. The first does not depend on the query, so a prompt cache can hold it. */
   parts?: { profile: string; rest: string };
-  /** With `ask`, if one of them is due for review. */
+  /** With `ask`, if one of the memories is due for review. It comes again until it is answered or dismissed. */
   question?: Question;
   notices: Notice[];
 }
@@ -106,7 +108,7 @@ function* contentsOf(
   const others =
     found?.records ?? (yield* openers(db, call)).filter((record) => bearsOn(folderOf(record), folders));
   const best = yield* withConflicts(db, call, [...pinned, ...others]);
-  // Weaker matches do not move up: what is left out is known already, and was the answer.
+  // Weaker matches do not take the place of excluded ones, since the prompt has the best answer already.
   const groups = best.filter((group) => group.some(({ record }) => !exclude.has(record.id)));
   const known = best.flat().length - groups.flat().length;
   return {
@@ -182,29 +184,42 @@ export const context = defineOperation({
       (query) => (typeof query === "string" && !query.trim() ? undefined : query),
       field.query.optional(),
     ),
-    maxTokens: z.int().min(0).max(1_000_000).default(1000),
+    maxTokens: z
+      .int()
+      .min(0)
+      .max(1_000_000)
+      .default(1000)
+      .describe("The most tokens that the text may take, by an estimate that errs on the high side."),
     limit: z.int().min(1).max(1000).optional().describe("The most matches to show, besides pinned facts."),
-    exclude: z.array(field.id).max(10_000).default([]).describe("Memories that the prompt has already."),
+    exclude: z
+      .array(field.id)
+      .max(10_000)
+      .default([])
+      .describe("The ids of memories that the prompt has already."),
     ask: z
       .boolean()
       .default(false)
-      .describe("Adds one question for the user, if a memory is due for review."),
+      .describe(
+        "Adds one question for the user, if a memory is due for review. Pass it once in a conversation.",
+      ),
     profile: z
       .union([z.boolean(), z.literal("if-own")])
       .default(false)
       .describe(
-        "Adds the user's standing facts, whatever the query. With if-own, a scope that is no one user's gets none, and no error.",
+        "Adds the user's standing facts, whatever the query. On a store that others share, true needs a scope with a user, while if-own then gives no profile and no error.",
       ),
     strict: z
       .boolean()
       .default(false)
-      .describe("For a user's turn: goes by words alone, and shows only what shares enough of them."),
+      .describe(
+        "For a whole prompt as the query: searches by words alone, and shows only memories that share enough words with it.",
+      ),
     folders: z
       .array(field.text(4096))
       .max(100)
       .default([])
       .describe(
-        "Where the work is, relative to the root. Matches for other folders are left out, unless the query names those.",
+        "The folders being worked in, relative to the root. Memories for other folders are left out, unless the query names those folders.",
       ),
   }),
   access: "anyone",
@@ -264,7 +279,7 @@ export const context = defineOperation({
     const question = asked && { question: { id: asked.id, text: questionAbout(asked, timeZone) } };
     const ids = new Set(shown.map(({ id }) => id));
     call.usage.record(
-      // To be shown unasked is no use, or the most used would stay so for ever.
+      // Being shown with no query does not count as a use, or the most used would stay so for ever.
       [...inProfile, ...records.filter(({ id, pinned }) => ids.has(id) && (query || pinned))],
       call.now,
     );

@@ -14,7 +14,10 @@ import { firstAdmitted, type Search } from "./search.js";
 const MOST_VERSIONS = 4;
 const LONGEST_QUOTE = 100;
 
-/** Widens a filter of live memories to those that were served once. A pinned fact has a past too. */
+/**
+ * Widens a filter of live memories to those that were live once. A pinned fact has a past too. Nothing forgotten,
+ * rejected, pending or archived comes back, and nor does an expired working note or hypothesis, or verbatim data.
+ */
 export function alsoEnded(filter: Filter): Filter {
   const pinned = filter.pinned || undefined;
   return { ...filter, pinned, status: ["live", "superseded", "expired"], onceBelieved: true };
@@ -48,7 +51,7 @@ function* endingOf(
 ): Work<Warning> {
   const { state, expiresAt, endsByKind, supersededBy } = record;
   if (state !== "superseded") {
-    const how = endsByKind ? "lapsed unconfirmed" : "ended";
+    const how = endsByKind ? "expired without being confirmed" : "expired";
     const when = expiresAt === null ? "" : ` on ${dayOf(expiresAt, timeZone)}`;
     const now = present ? ` In its place is ${nameOf(present)}.` : "";
     return { code: "no-longer-true", message: `No longer true: it ${how}${when}.${now}` };

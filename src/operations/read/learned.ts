@@ -6,7 +6,7 @@ import type { Work } from "../../storage/work.js";
 import { overlapOf } from "../../text/terms.js";
 import { countIn } from "../../util/collections.js";
 
-// How matches are ordered that were learned from conversations. People repeat themselves, and update without saying so.
+// The order of matches that were learned from conversations. People repeat themselves, and update without saying so.
 
 /** The best of each turn come before the next best of any. */
 export function turnByTurn(records: readonly MemoryRecord[]): MemoryRecord[] {

@@ -14,10 +14,11 @@ import * as field from "../input/fields.js";
 import { presentAll } from "../lookup.js";
 import { type Call, defineOperation, requireOneUser } from "../operation.js";
 import { withCurrentChecks } from "../verify/inspect.js";
-import { readingAs } from "./recall.js";
+import { readingAs } from "./filters.js";
 import { firstAdmitted } from "./search.js";
 
-// The user's standing facts, whatever is asked.
+// The user's standing facts, whatever is asked and however they were stored. Events are left to the query.
+// A writer can set a memory's place with `metadata: { weight: "vital" }` or `"standing"`.
 
 /** A rank above this is of what must never be got wrong. Below it come who they are and what they prefer. */
 const VITAL = 2;
@@ -90,8 +91,10 @@ async function ranksIn({ storage, now }: Call, scope: ScopeKey): Promise<Map<num
 /** With a user, only what is that user's own. */
 function scopesOfUser({ scope }: Call): ScopeKey[] {
   if (scope === "all") return [];
-  const hasUser = (one: ScopeKey) =>
-    typeof fromScopeKey(one) === "object" && "user" in Object(fromScopeKey(one));
+  const hasUser = (key: ScopeKey) => {
+    const one = fromScopeKey(key);
+    return one !== "shared" && one.user !== undefined;
+  };
   const seen = scopesSeenFrom(scope);
   return seen.some(hasUser) ? seen.filter(hasUser) : seen;
 }
@@ -126,14 +129,19 @@ export interface ProfileResult {
   vital: Memory[];
   /** Who the user is and what they prefer, most needed first. */
   standing: Memory[];
-  /** In every context, whoever they are about. */
+  /** These are in every `context`, whoever they are about. */
   pinned: Memory[];
 }
 
 export const profile = defineOperation({
   input: z.strictObject({
     scope: field.scope("shared").optional().describe("Whose it is, for a handle on all scopes."),
-    limit: z.int().min(1).max(1000).default(200),
+    limit: z
+      .int()
+      .min(1)
+      .max(1000)
+      .default(200)
+      .describe("The most vital and standing facts to give, and the most pinned ones."),
   }),
   access: "anyone",
   async run({ scope, limit }, given): Promise<ProfileResult> {
@@ -141,7 +149,7 @@ export const profile = defineOperation({
     if (scope !== undefined && call.scope !== "all" && toScopeKey(scope) !== toScopeKey(call.scope))
       throw new StilltrueError(
         "forbidden",
-        "Only a handle on all scopes reads another's profile. Leave scope out.",
+        "Only a handle on all scopes may read another scope's profile. Leave scope out.",
       );
     requireOneUser(call, "The profile");
     const { records, vital } = await profileOf(call, limit);

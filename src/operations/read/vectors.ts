@@ -3,6 +3,7 @@ import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
 import { isBlankVector, type Vector } from "../../search/vectors.js";
 import type { Embeddable, Writer } from "../../storage/storage.js";
+import { once } from "../../util/collections.js";
 import * as field from "../input/fields.js";
 import { type Call, defineOperation } from "../operation.js";
 
@@ -12,7 +13,7 @@ const FILLED_BY_A_READ = 32;
 const STILL_MISSING: Notice = {
   code: "vectors-missing",
   message:
-    "Some memories are found by keywords only, since they have no vector from this model yet. Run: stilltrue embed",
+    "Some memories are found by keywords only, because they have no vector from this embedding model yet. Run: stilltrue embed",
 };
 
 /** By these an endpoint says that the text itself is at fault. Any other failure may pass. */
@@ -93,7 +94,7 @@ async function fillVectors(
   return { embedded: found.length - wordsOnly, wordsOnly, failures };
 }
 
-let screen: Promise<typeof import("../../text/screen/secrets.js")> | undefined;
+const loadScreen = once(() => import("../../text/screen/secrets.js"));
 
 /** The vector of a query, once a few of the memories that were written without this model have theirs. */
 export async function prepareQuery(
@@ -102,8 +103,7 @@ export async function prepareQuery(
 ): Promise<{ vector?: Vector; notices: Notice[] }> {
   if (call.embeddings.isOff) return { notices: [] };
   // The embedder may be on another machine. A search by keywords alone need not load the screen.
-  screen ??= import("../../text/screen/secrets.js");
-  const [vector] = await call.embeddings.attempt([(await screen).maskSecrets(query)]);
+  const [vector] = await call.embeddings.attempt([(await loadScreen()).maskSecrets(query)]);
   if (!vector) return { notices: call.embeddings.takeNotices() };
   if (isBlankVector(vector)) return { notices: [] };
   return { vector, notices: (await fillSomeVectors(call, vector.model)) ? [] : [{ ...STILL_MISSING }] };
@@ -130,21 +130,28 @@ const BATCH_SIZE = 64;
 const DROPPED_AT_ONCE = 2000;
 
 export interface EmbedResult {
+  /** The embedding model's id, and its number of dimensions. */
   model: string;
   /** How many memories got a vector. */
   embedded: number;
-  /** How many the model refuses or cannot read. They are found by their words. */
+  /** How many the embedding model refuses or cannot read. They are found by their words, and each run asks again. */
   wordsOnly: number;
-  /** How many met a failure that may pass. The next run tries them again. */
+  /** How many failed for a reason that may pass, such as a time-out. The next run tries them again. */
   failed: number;
   notices: Notice[];
 }
 
 export const embed = defineOperation({
   input: z.strictObject({
-    dropOthers: z.boolean().default(false).describe("Afterwards deletes the vectors of other models."),
-    onProgress: field.callback<(progress: { done: number }) => void>().optional(),
-    signal: z.instanceof(AbortSignal).optional().describe("Ends the run after the batch in hand."),
+    dropOthers: z
+      .boolean()
+      .default(false)
+      .describe("Afterwards deletes the vectors of other embedding models, unless a memory failed."),
+    onProgress: field
+      .callback<(progress: { done: number }) => void>()
+      .optional()
+      .describe("Called after each batch, with how many have got a vector."),
+    signal: z.instanceof(AbortSignal).optional().describe("Stops the run after the current batch."),
   }),
   access: "anyone",
   async run({ dropOthers, onProgress, signal }, call): Promise<EmbedResult> {
@@ -168,7 +175,7 @@ export const embed = defineOperation({
       }
     }
     if (result.failed > 0) {
-      const message = `${result.failed} of the memories got no vector, and are tried again by the next run. ${cause}`;
+      const message = `${result.failed} of the memories got no vector. The next run will try them again. ${cause}`;
       result.notices.push({ code: "vectors-missing", message });
     }
     // The other vectors are all that those memories have.

@@ -7,6 +7,7 @@ import { isGrammar } from "../../text/relevance.js";
 import { spellingsOf } from "../../text/terms.js";
 
 // A query's word also finds the words that begin with it, and its forms in languages whose endings the index keeps.
+// Irregular forms ("ging" for "gehen") and the later parts of a compound are found only by meaning.
 
 const MOST_READ = 1000;
 const MOST_WORDS = 12;

@@ -79,7 +79,7 @@ function whyUngrounded(
   { record, files, root }: Case,
 ): string | undefined {
   if (fact.length > LONGEST_FACT || isInstructionLike(fact) || prescribes(fact))
-    return "it is no plain statement";
+    return "its wording is not a plain statement of fact";
   const shown = new Set(cited.flatMap((one) => [...committedBearings(one, fact, root)]));
   const added = [...termsOfFact(readFact(fact))].filter(
     (term) => !termsOfFact(readFact(record.fact)).has(term),
@@ -89,8 +89,8 @@ function whyUngrounded(
     added.some((term) => shown.has(term)) &&
     added.every((term) => isWord(term) || shown.has(term)) &&
     words.filter((word) => shown.has(word)).length >= words.length * LEAST_GROUNDED;
-  if (!isGrounded) return "the cited code does not have what it says anew";
-  if (likeness(fact, record.fact) < LEAST_KEPT && added.length > 2) return "it is another fact";
+  if (!isGrounded) return "the cited code does not have its new words";
+  if (likeness(fact, record.fact) < LEAST_KEPT && added.length > 2) return "it states a different fact";
   return groundsOf(fact, files, folderOf(record)).falseAlready[0]?.verdict.evidence;
 }
 
@@ -117,7 +117,7 @@ async function actOn(opinion: Opinion, one: Case, repair: Repair): Promise<strin
   const changed = record.citations?.filter(changeOf) ?? [];
   if (record.checks.some(fails)) return "a check proves the fact false";
   if (settledBy(cited, changed, record.fact, root).length < changed.length)
-    return "the cited code does not bear the fact out";
+    return "the cited code does not support the fact";
   const evidence = "the language model found it in the cited code";
   const confirmed =
     repair.dryRun ||
@@ -152,7 +152,7 @@ export async function consultModel(
   if (doubts.length > MOST_ASKED)
     result.notices.push({
       code: "llm-capped",
-      message: `The language model was asked about the oldest ${MOST_ASKED} doubts only.`,
+      message: `The language model was asked about only the oldest ${MOST_ASKED} memories that are in doubt.`,
     });
 
   for (let start = 0; start < cases.length; start += AT_ONCE) {
@@ -169,15 +169,18 @@ export async function consultModel(
       prompt: JSON.stringify({ notes }, null, 1),
       answer: answerShape,
     });
-    if ("notice" in reply && !result.notices.some(({ message }) => message === reply.notice.message))
-      result.notices.push(reply.notice);
-    for (const one of "answer" in reply ? batch : []) {
-      const opinion = "answer" in reply && reply.answer.notes.find(({ id }) => id === one.record.id);
+    if ("notice" in reply) {
+      if (!result.notices.some(({ message }) => message === reply.notice.message))
+        result.notices.push(reply.notice);
+      continue;
+    }
+    for (const one of batch) {
+      const opinion = reply.answer.notes.find(({ id }) => id === one.record.id);
       const fault = opinion && opinion.verdict !== "unsure" && (await actOn(opinion, one, repair));
       if (fault)
         result.notices.push({
           code: "llm-not-taken",
-          message: `The language model's answer on ${one.record.id} was not taken: ${fault}.`,
+          message: `The language model's answer about ${one.record.id} was not used: ${fault}.`,
         });
     }
   }

@@ -105,7 +105,7 @@ export function deniedClaims(inspector: Inspector, old: MemoryRecord, fact: stri
   return claims.flatMap((one) => {
     const { verdict } = inspector.findingOf(one, { ...old, fact });
     if (verdict?.result !== "fails" || isTiedAnew(one)) return [];
-    // Any write tells of what it finds false already.
+    // The write has given a notice of its own for these.
     const isTold = falseAlready.some(({ check }) => subjectOf(check) === subjectOf(one.check));
     return [{ one, evidence: verdict.evidence, isTold }];
   });

@@ -11,25 +11,27 @@ import { hasCode } from "../../util/errors.js";
 import type { Call } from "../operation.js";
 import { applyCorrection } from "../write/correct.js";
 
-/** One fact that was mended, or with `dryRun` would be. */
+/** One fact that was corrected, or with `dryRun` would be. */
 export interface Repaired {
   /** Of the new memory. Null in a dry run. */
   id: string | null;
   fact: string;
+  /** The lines that the new fact rests on. */
   citations: Citation[];
-  /** `restore` brings this back. */
+  /** The memory that is now superseded. `restore` brings it back. */
   replaces: { id: string; fact: string };
-  /** Why, in one line. */
+  /** Why the old fact was wrong, in one line. */
   evidence: string;
-  /** False if the language model worded it. */
+  /** Only the path, name, number or version that failed was replaced. False if the language model worded it. */
   narrow: boolean;
 }
 
 export interface RepairResult {
+  /** The corrections that took effect. They need no review, and are in the digest. */
   corrected: Repaired[];
-  /** The language model found lines that still bear these out, and the store found those in committed code. */
+  /** The language model found lines that show these are still true, and the store found those in committed code. */
   confirmed: Pick<Memory, "id" | "fact" | "citations">[];
-  /** Still in doubt, each with its suggestion if there is one. Those whose correction is held are here too. */
+  /** Up to 1,000 review items that still fail a check or whose cited lines changed, including those whose correction is pending. */
   left: ReviewItem[];
   notices: Notice[];
 }
@@ -48,21 +50,20 @@ export class Repair {
     readonly dryRun: boolean,
   ) {}
 
-  /** Tells whether it took effect. One that cannot be made is left, and stops no other. */
+  /** A correction that cannot be made is left, and stops no other. */
   async correct(
     as: Call,
     old: MemoryRecord,
     { fact, citations }: Suggestion,
     evidence: string,
-  ): Promise<boolean> {
+  ): Promise<void> {
     const narrow = as.mends !== undefined;
     const entry = { id: null, fact, citations, replaces: { id: old.id, fact: old.fact }, evidence, narrow };
     if (this.dryRun) {
-      const isHeld = whyHoldChange(as, old.scope) !== undefined;
-      if (!isHeld) this.result.corrected.push(entry);
-      return !isHeld;
+      if (whyHoldChange(as, old.scope) === undefined) this.result.corrected.push(entry);
+      return;
     }
-    // What the store found itself it finds again, and then watches only in part.
+    // Lines that the store found are found again. Given as a writer's, they would be watched word for word.
     const given = narrow && old.citations?.every(({ derived }) => derived) !== false ? undefined : citations;
     const correction = {
       fact,
@@ -73,10 +74,8 @@ export class Repair {
       reason: `${REPAIRED}${evidence}`,
     } as const;
     const written = await this.attempt(old, () => applyCorrection(as, old, correction));
-    const tookEffect = written?.replaced.some(({ id }) => id === old.id) ?? false;
-    if (written && tookEffect)
+    if (written?.replaced.some(({ id }) => id === old.id))
       this.result.corrected.push({ ...entry, id: written.memory.id, citations: written.memory.citations });
-    return tookEffect;
   }
 
   async attempt<Result>({ id }: MemoryRecord, change: () => Promise<Result>): Promise<Result | undefined> {
@@ -86,7 +85,7 @@ export class Repair {
       if (!hasCode(error, /^(?:invalid|stale|secret|personal-data|erased|not-found)$/)) throw error;
       this.result.notices.push({
         code: "not-repaired",
-        message: `${id} was left: ${(error as Error).message}`,
+        message: `${id} was not repaired: ${(error as Error).message}`,
       });
       return undefined;
     }

@@ -14,7 +14,7 @@ import type { RepairResult } from "./outcome.js";
 import { asAgentOf, evidenceAgainst, Repair } from "./outcome.js";
 
 /** Mends what the root's tree can prove. The daily upkeep acts as an agent, and only on what agents wrote. */
-export async function repairProject(call: Call, { dryRun = false, isUpkeep = false }): Promise<Repair> {
+async function repairProject(call: Call, { dryRun = false, isUpkeep = false }): Promise<Repair> {
   const repair = new Repair(call, dryRun);
   if (!dryRun) await seekGrounds(call);
   const inspector = await inspectorFor(call);
@@ -44,7 +44,7 @@ const MOST_LEFT = 1000;
 const NO_ROOT: Notice = {
   code: "no-root",
   message:
-    "Nothing was repaired, since the project's files are not at hand. Run stilltrue repair in its folder.",
+    "Nothing was repaired, because the project's files are not available here. Run stilltrue repair in the project's folder.",
 };
 
 /** A token has its project repaired in the server's folder for it, and cannot run up the server's bill for a model. */
@@ -54,7 +54,9 @@ async function atServer(call: Call): Promise<Call> {
 }
 
 export const repair = defineOperation({
-  input: z.strictObject({ dryRun: z.boolean().default(false).describe("Only tells what it would do.") }),
+  input: z.strictObject({
+    dryRun: z.boolean().default(false).describe("Shows what would be corrected, and corrects nothing."),
+  }),
   access: "anyone",
   async run({ dryRun }, call): Promise<RepairResult> {
     const here = call.root || !call.remote ? call : await atServer(call);

@@ -15,13 +15,13 @@ const SOURCE = "the user's answer to a question";
 export const answer = defineOperation({
   input: z.strictObject({
     id: field.id,
-    stillTrue: z.boolean(),
+    stillTrue: z.boolean().describe("True confirms the memory. False forgets it, or with fact corrects it."),
     fact: field.fact.optional().describe("What is true instead."),
   }),
   access: "person",
   async run({ id, stillTrue, fact }, call): Promise<AnswerResult> {
     if (stillTrue && fact !== undefined)
-      throw new StilltrueError("invalid", "fact replaces the memory, so it goes with stillTrue: false.");
+      throw new StilltrueError("invalid", "fact replaces the memory, so give it only with stillTrue: false.");
     if (stillTrue) {
       const { memory } = await perform("confirm", confirm, { id, evidence: SOURCE }, call);
       return { outcome: "confirmed", memory };

@@ -6,13 +6,15 @@ import type { Reader } from "../../storage/storage.js";
 import { mapInOrder, type Work } from "../../storage/work.js";
 import * as field from "../input/fields.js";
 import { present } from "../lookup.js";
+import { oneOfEachCode } from "../notices.js";
 import { type Call, defineOperation } from "../operation.js";
 import { embed } from "../read/vectors.js";
 import { judgeWaiting, PAGE_SIZE, planRelinking, relink } from "../write/relink.js";
 
 export interface Proposed {
+  /** Whether the two are in conflict, or are duplicates. */
   kind: Link["kind"];
-  /** The newer of the two, which stands in the review queue. */
+  /** The newer of the two, which is now in the review queue. */
   memory: Memory;
   other: Memory;
 }
@@ -20,6 +22,7 @@ export interface Proposed {
 export interface ConsolidateResult {
   /** How many memories were compared. */
   compared: number;
+  /** The pairs that were sent to review. Nothing is retired, and a pair that a person has settled never comes again. */
   proposed: Proposed[];
   notices: Notice[];
   dryRun: boolean;
@@ -34,14 +37,17 @@ function* proposalOf(db: Reader, call: Call, { kind, queuedId, otherId }: Link):
 
 export const consolidate = defineOperation({
   input: z.strictObject({
-    dryRun: z.boolean().default(false),
-    onProgress: field.callback<(progress: { done: number; total: number }) => void>().optional(),
+    dryRun: z.boolean().default(false).describe("Shows the pairs, and sends none to review."),
+    onProgress: field
+      .callback<(progress: { done: number; total: number }) => void>()
+      .optional()
+      .describe("Called with how many memories have been compared."),
   }),
   access: "person",
   async run({ dryRun, onProgress }, call): Promise<ConsolidateResult> {
     const hasModel = (await call.embeddings.attempt(["memory"])).length > 0;
     if (hasModel) await embed.run({ dropOthers: false }, call);
-    const notices = new Map(call.embeddings.takeNotices().map((notice) => [notice.code, notice]));
+    const notices = call.embeddings.takeNotices();
     const served = { status: ["live"] } as const;
     const total = await call.storage.read((db) => db.count(call, served));
     const links = dryRun ? [] : (await judgeWaiting(call)).links;
@@ -52,7 +58,7 @@ export const consolidate = defineOperation({
         db.select(call, served, { limit: PAGE_SIZE, before: from }),
       );
       const plan = await planRelinking(call, page, false);
-      for (const notice of plan.notices) notices.set(notice.code, notice);
+      notices.push(...plan.notices);
       const isIdle = dryRun || plan.links.length === 0;
       links.push(...(isIdle ? plan.links : await call.storage.write((db) => relink(db, call, plan))));
       compared += page.length;
@@ -62,6 +68,6 @@ export const consolidate = defineOperation({
     const proposed = (
       await call.storage.read((db) => mapInOrder(links, (link) => proposalOf(db, call, link)))
     ).flat();
-    return { compared, proposed, notices: [...notices.values()], dryRun };
+    return { compared, proposed, notices: oneOfEachCode(notices), dryRun };
   },
 });

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { isLive, openRequest, statusOf } from "../../model/ageing.js";
 import { dismissFailures, vouchFor, withFindings } from "../../model/attached-checks.js";
@@ -12,9 +11,8 @@ import { type KnownReason, REVIEW_REASONS } from "../../model/review.js";
 import { mapInOrder, type Work } from "../../storage/work.js";
 import { screenFields } from "../../text/screen/fields.js";
 import * as field from "../input/fields.js";
-import type { Change } from "../journal.js";
 import { findLive, headOfChain, nothingWaits, presentHolder, rivalsOf } from "../lookup.js";
-import { defineOperation, refuseBeyondToken } from "../operation.js";
+import { defineOperation } from "../operation.js";
 import { withoutRedactedLines } from "../redacted.js";
 import { type Changed, type Transaction, transactOnOne } from "../transaction.js";
 import { findingsById } from "../verify/inspect.js";
@@ -68,7 +66,7 @@ export type ApproveResult = Changed<"approved"> & Effects;
 function overtaken(record: MemoryRecord, holder: MemoryRecord): StilltrueError {
   return new StilltrueError(
     "stale",
-    `What ${record.id} would replace has changed since it was proposed. The present holder is ${holder.id}. Reject it, or remember it anew.`,
+    `What ${record.id} would replace has changed since it was written: ${holder.id} is now in that place. Reject ${record.id}, or remember its fact again.`,
   );
 }
 
@@ -141,7 +139,7 @@ export const approve = defineOperation({
 export type RejectResult = Changed<"rejected"> | RestoreResult;
 
 export const reject = defineOperation({
-  input: z.strictObject({ id: field.id, reason: field.reason.optional() }),
+  input: z.strictObject({ id: field.id, reason: field.reason.optional().describe("Why, for its history.") }),
   access: "person",
   undoable: true,
   run({ id, reason }, call): Promise<RejectResult> {
@@ -168,7 +166,7 @@ export const dismiss = defineOperation({
       .array(z.enum(REVIEW_REASONS))
       .min(1)
       .optional()
-      .describe("Only these, and its age. It stays in review for any other."),
+      .describe("Dismisses only these reasons, and its age. It stays in review for any other reason."),
   }),
   access: "person",
   undoable: true,
@@ -180,7 +178,7 @@ export const dismiss = defineOperation({
       if (statusOf(record, call.now) === "pending") {
         throw new StilltrueError(
           "invalid",
-          `Memory ${id} is held, and needs a decision. Approve or reject it.`,
+          `Memory ${id} is pending, so it cannot be dismissed. Approve or reject it.`,
         );
       }
       for (const link of yield* tx.db.links(id)) if (ends(link.kind)) yield* tx.db.unlink(link);
@@ -248,64 +246,4 @@ export const unpin = defineOperation({
       const unpinned = record.pinned ? yield* tx.change(record, { pinned: false }, "unpinned") : record;
       return yield* tx.answer("unpinned", unpinned);
     }),
-});
-
-/** Being used is no change, and nor is what a check or a citation finds. */
-function standingOf({
-  lastUsedAt: _used,
-  daysUsed: _days,
-  citations: _followed,
-  checks,
-  ...rest
-}: MemoryRecord): unknown {
-  return JSON.parse(JSON.stringify([rest, checks.map(({ check }) => check)]));
-}
-
-function changedSince(id: string): StilltrueError {
-  return new StilltrueError(
-    "stale",
-    `Memory ${id} has changed since, so this cannot be undone. See its history.`,
-  );
-}
-
-/** Each memory must stand as the decision left it. */
-function* refuseIfChanged({ db }: Transaction, steps: readonly Change[]): Work<void> {
-  const left = new Map(steps.flatMap((step) => (step.did === "link" ? [] : [[step.after.id, step.after]])));
-  for (const [id, after] of left) {
-    const stored = yield* db.get(id);
-    if (!stored || !isDeepStrictEqual(standingOf(stored), standingOf(after))) throw changedSince(id);
-  }
-}
-
-function* reverse(tx: Transaction, step: Change): Work<void> {
-  const { db } = tx;
-  if (step.did === "link") return yield* step.before ? db.link(step.before) : db.unlink(step.link);
-  if (step.did === "insert") return yield* db.delete(step.after);
-  const { id, key, scope, state, depth } = step.before;
-  const holders = key !== null && state === "live" ? yield* db.onKey(scope, key) : [];
-  const newcomer = holders.find((holder) => holder.id !== id && holder.depth === depth);
-  if (newcomer) throw changedSince(newcomer.id);
-  yield* db.update((yield* db.get(id)) ?? step.after, step.before, tx.event("undone"));
-}
-
-export const undo = defineOperation({
-  input: z.strictObject({ id: field.id }),
-  access: "person",
-  async run({ id }, call): Promise<Changed<"undone">> {
-    const steps = call.journal.lastOn(call, id);
-    const undone = await transactOnOne(call, function* (tx) {
-      refuseBeyondToken(call, (yield* tx.find(id)).scope);
-      if (!steps) {
-        throw new StilltrueError(
-          "invalid",
-          `You have made no recent decision on memory ${id} through this process. Use restore to bring back a retired one.`,
-        );
-      }
-      yield* refuseIfChanged(tx, steps);
-      for (const step of steps.toReversed()) yield* reverse(tx, step);
-      return yield* tx.answer("undone", yield* tx.find(id));
-    });
-    if (steps) call.journal.remove(steps);
-    return undone;
-  },
 });

@@ -4,6 +4,7 @@ import { fails, isInDoubt, verdictOf } from "../../model/attached-checks.js";
 import { LEFT_ITS_SOURCE, REPAIRED } from "../../model/bookkeeping.js";
 import { changesIn, type EvidenceChange } from "../../model/citation.js";
 import { StilltrueError } from "../../model/errors.js";
+import { isReported } from "../../model/holding.js";
 import type { Actor, Memory } from "../../model/memory.js";
 import { toIso } from "../../model/presentation.js";
 import { maySee, withoutOthersRequest } from "../../model/privacy.js";
@@ -22,7 +23,7 @@ import { DAY } from "../../util/time.js";
 import * as field from "../input/fields.js";
 import { scan, shadowedBy } from "../lookup.js";
 import { type Call, defineOperation, timeZoneOf } from "../operation.js";
-import { scopeFilter, scopeInput, withWiderInput } from "../read/recall.js";
+import { scopeFilter, scopeInput, withWiderInput } from "../read/filters.js";
 import { surveyChecks } from "../verify/inspect.js";
 import { countQueued, type QueueCounts } from "./parties.js";
 import { scanQueue } from "./queue.js";
@@ -57,7 +58,7 @@ function summaryOf(record: MemoryRecord, now: number): DigestMemory {
     fact: factOf(record),
     source: excerpt(record.source),
     origin: record.origin,
-    reported: record.origin === "user" && !record.vouched,
+    reported: isReported(record),
     scope:
       scope === "shared"
         ? scope
@@ -190,7 +191,7 @@ function* settledSince(db: Reader, call: Call, since: number, limit: number, wit
   }));
 }
 
-/** What the clock has ended since then, with no event: memories that expired, and held ones that nobody reviewed. */
+/** What the clock has ended since then, with no event: memories that expired, and pending ones that nobody reviewed. */
 function* endingsSince(db: Reader, view: View, since: number, limit: number, within: Within) {
   const latest = () => new Latest<MemoryRecord>(limit, endOf);
   const [expired, lapsed] = [latest(), latest()];
@@ -224,47 +225,49 @@ interface DigestEnding {
 }
 
 export interface DigestResult {
+  /** The start of the period. */
   since: string;
+  /** The time of the call. */
   until: string;
   scope: HandleScope;
-  /** Stored or approved in this time, whatever has become of them since. `hides`: what has its key in a wider scope. */
+  /** Stored or approved in this period, whatever has become of them since. `hides` has the memories with its key in wider scopes. */
   added: DigestSection<DigestChange & { hides: DigestMemory[] }>;
-  /** Held in this time, and still waiting. With a `request` the memory is live, and an agent's change to it waits. */
+  /** Became pending in this period, and still are. With a `request` the memory is live, and an agent's change to it is pending. */
   held: DigestSection<DigestChange & { request: "forget" | "confirm" | null }>;
-  /** The replacement is null if it is gone, or lies outside this scope. */
+  /** Superseded in this period. `replacement` is null if it is gone or outside this scope. `undo` is the command that brings one back. */
   replaced: DigestSection<DigestChange & { replacement: DigestMemory | null; undo: string }>;
-  /** By agents. */
+  /** Forgotten by agents in this period. */
   forgotten: DigestSection<DigestChange>;
-  /** Their lines have left the imported files. `undo` is the command that brings one back. */
+  /** Forgotten because their lines were deleted from an imported file. `undo` is the command that brings one back. */
   removed: DigestSection<DigestChange & { undo: string }>;
-  /** Their end came in this time. Working notes are left out. */
+  /** Expired in this period. Working notes are left out. */
   expired: DigestSection<DigestEnding>;
-  /** They were held, and ended before anyone decided. */
+  /** They were pending, and expired before anyone approved or rejected them. */
   lapsed: DigestSection<DigestEnding>;
-  /** By `prune`, as unused. */
+  /** Archived by `prune` because nobody used them. */
   archived: DigestSection<DigestChange>;
   /**
-   * What the store and agents replaced, retired or confirmed by citations, that still stands so and waits for nobody.
+   * What the store or an agent retired, or confirmed with citations, where that is still in effect and needs no review.
    * `reason` is the evidence. All but the confirmations are in the lists above too.
    */
   settled: DigestSection<DigestChange & { replacement: DigestMemory | null }>;
-  /** All that fail now, since whenever, unless a person has dismissed that very failure. */
+  /** All memories with a check that fails now, however long it has, unless a person has dismissed that failure. */
   failing: DigestSection<{ memory: DigestMemory; evidence: string[] }>;
-  /** All whose evidence has changed and that fail no check, unless dismissed. No line of code is in a digest. */
+  /** All whose cited lines changed and that fail no check, unless dismissed. A digest never has the lines themselves. */
   doubted: DigestSection<{ memory: DigestMemory; changes: Pick<EvidenceChange, "path" | "commit">[] }>;
+  /** The size of the review queue. */
   review: QueueCounts;
-  /** Nothing changed, and nothing waits for a person or an agent. */
+  /** Nothing changed apart from confirmations, and nothing waits for a person or an agent. */
   empty: boolean;
 }
 
 async function startOf(since: string | Date | undefined, call: Call): Promise<number> {
   if (since === undefined) return call.now - DAY;
-  const { readDuration } = await import("../../text/dates/parse.js");
-  const { parseMoment } = await import("../../text/dates/parse.js");
+  const { parseMoment, readDuration } = await import("../../text/dates/parse.js");
   const isSpan = typeof since === "string" && readDuration(since.toLowerCase()) !== undefined;
   const start = parseMoment(isSpan ? `${since} ago` : since, "since", call.now, timeZoneOf(call), "start");
   if (start <= call.now) return start;
-  throw new StilltrueError("invalid", "since lies in the future. Give a past date, or a span such as 7d.");
+  throw new StilltrueError("invalid", "since is in the future. Give a past date, or a span such as 7d.");
 }
 
 function describe({ record, event }: Change, { now }: Call): DigestChange {
@@ -297,8 +300,10 @@ function* withHidden(db: Reader, call: Call, change: Change) {
 
 export const digest = defineOperation({
   input: z.strictObject({
-    since: field.when.optional().describe("A span such as 7d, or a date. By default 24 hours."),
-    limit: z.int().min(1).max(1000).default(20).describe("For each list."),
+    since: field.when
+      .optional()
+      .describe("The start of the period: a span such as 7d, or a date. By default the last 24 hours."),
+    limit: z.int().min(1).max(1000).default(20).describe("The most to give in each list."),
     scope: scopeInput,
     withWider: withWiderInput,
   }),

@@ -26,6 +26,7 @@ export function sharesOf(call: Call, { record, reasons }: Queued): Record<Party,
 }
 
 export interface QueueCounts {
+  /** How many memories are in the review queue. */
   total: number;
   /** The `total` that `review({ for })` gives. An item may be for both, or only old and for neither. */
   byParty: Record<Party, number>;

@@ -5,7 +5,7 @@ import type { Filter } from "../../storage/storage.js";
 import { DAY } from "../../util/time.js";
 import { presentAll } from "../lookup.js";
 import { defineOperation } from "../operation.js";
-import { readingAs, scopeFilter, scopeInput, withWiderInput } from "../read/recall.js";
+import { readingAs, scopeFilter, scopeInput, withWiderInput } from "../read/filters.js";
 import { surveyChecks, withCurrentChecks } from "../verify/inspect.js";
 import { countQueued, type QueueCounts } from "./parties.js";
 import { scanQueue } from "./queue.js";
@@ -13,7 +13,7 @@ import { scanQueue } from "./queue.js";
 interface StatusCounts {
   total: number;
   live: number;
-  /** Neither live nor pending. */
+  /** How many are rejected, expired, superseded, forgotten or archived. */
   dead: number;
   byStatus: Record<Status, number>;
 }
@@ -26,7 +26,7 @@ function statusCounts(counts: Partial<Record<Status, number>>): StatusCounts {
 }
 
 export interface StatsResult extends StatusCounts {
-  /** Each item counts once, under its most urgent reason. */
+  /** The size of the review queue. In `byReason` each memory counts once, under its most urgent reason. */
   review: QueueCounts & { byReason: Record<string, number> };
 }
 
@@ -55,11 +55,11 @@ const SOON = 14 * DAY;
 const DAYS_OF_WRITES = 30;
 
 export interface HealthResult extends StatusCounts {
-  /** Served memories by whole days since they were confirmed, from `fromDays` to below `toDays`. */
+  /** Live memories by whole days since they were confirmed, from `fromDays` to below `toDays`. */
   ages: { fromDays: number; toDays: number | null; count: number }[];
-  /** Served memories that have no date, and so are in none of `ages`. */
+  /** Live memories that have no date, and so are in none of `ages`. */
   undated: number;
-  /** Served memories that end within 14 days, the soonest first. */
+  /** Live memories that expire within 14 days, the soonest first. */
   expiring: { items: Memory[]; total: number };
   /** Written in the last 24 hours, in any status, the newest first. */
   written: { items: Memory[]; total: number };
@@ -71,7 +71,7 @@ export const health = defineOperation({
   input: z.strictObject({
     scope: scopeInput,
     withWider: withWiderInput,
-    limit: z.int().min(1).max(1000).default(10).describe("For each list."),
+    limit: z.int().min(1).max(1000).default(10).describe("The most to give in each list."),
   }),
   access: "anyone",
   async run({ scope, withWider, limit }, given): Promise<HealthResult> {
@@ -122,12 +122,14 @@ export const health = defineOperation({
 });
 
 export interface ScopesResult {
-  /** Those that the handle sees and that have a memory, the largest first. */
+  /** The scopes that the handle sees and that have a memory, the largest first. */
   scopes: { scope: Scope; live: number; total: number }[];
 }
 
 export const scopes = defineOperation({
-  input: z.strictObject({ limit: z.int().min(1).max(10_000).default(1000) }),
+  input: z.strictObject({
+    limit: z.int().min(1).max(10_000).default(1000).describe("The most scopes to give."),
+  }),
   access: "anyone",
   async run({ limit }, call): Promise<ScopesResult> {
     const counts = await call.storage.read((db) => db.countByScope(call, limit));

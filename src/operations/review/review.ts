@@ -14,7 +14,7 @@ import { memoised, pushTo } from "../../util/collections.js";
 import * as field from "../input/fields.js";
 import { liveLinks, present, presentAll, presentHolder, selectAll } from "../lookup.js";
 import { type Call, defineOperation, isBeyondToken } from "../operation.js";
-import { scopeFilter, scopeInput, withWiderInput } from "../read/recall.js";
+import { scopeFilter, scopeInput, withWiderInput } from "../read/filters.js";
 import { transact } from "../transaction.js";
 import { homesOf } from "../verify/homes.js";
 import { surveyChecks, surveyOf, withCurrentChecks } from "../verify/inspect.js";
@@ -23,8 +23,9 @@ import { sharesOf } from "./parties.js";
 import { scanQueue } from "./queue.js";
 
 export interface ReviewResult {
+  /** By their most urgent reason, and then by oldest confirmation. */
   items: ReviewItem[];
-  /** How many wait in all, or for the party that was named. */
+  /** How many are in the queue, or with `for` in that part of it, whatever the `limit`. */
   total: number;
   /** With `for`: how many others are in the queue. */
   others?: number;
@@ -85,7 +86,7 @@ function* changeReasonOf(db: Reader, { record, reasons }: Queued): Work<string |
   )?.reason;
 }
 
-/** The held writes that would replace a memory, by its id. */
+/** The pending writes that would replace a memory, by its id. */
 function* waitingCorrections(db: Reader, call: Call): Work<Map<string, MemoryRecord[]>> {
   const waiting = new Map<string, MemoryRecord[]>();
   for (const held of yield* selectAll(db, call, { status: ["pending"], hasAuthor: true }))
@@ -135,7 +136,12 @@ export const review = defineOperation({
       .enum(PARTIES)
       .optional()
       .describe("agent: what the project's files can settle. person: what only a person can."),
-    ids: z.array(field.id).min(1).max(1000).optional().describe("Gives only the items about these memories."),
+    ids: z
+      .array(field.id)
+      .min(1)
+      .max(1000)
+      .optional()
+      .describe("Gives only the review items about these memories."),
   }),
   access: "anyone",
   async run({ limit, scope, withWider, for: party, ids }, call): Promise<ReviewResult> {
@@ -161,7 +167,7 @@ export const review = defineOperation({
       );
       return { first, items, total, all };
     });
-    // Held memories and related ones are not in the survey.
+    // Pending memories and related ones are not in the survey.
     const others = items.flatMap(({ memory, related }) =>
       survey.has(memory.id) ? related : [memory, ...related],
     );
@@ -178,7 +184,7 @@ export const review = defineOperation({
 });
 
 export interface SignalResult {
-  /** Now in review. */
+  /** The live memories that name the event, and are now in review. */
   memories: Memory[];
 }
 

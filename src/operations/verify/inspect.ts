@@ -9,7 +9,7 @@ import type { MemoryRecord } from "../../model/record.js";
 import { mayDerive, type ScopeKey, scopesSeenFrom } from "../../model/scope.js";
 import type { View } from "../../storage/storage.js";
 import { mapInOrder } from "../../storage/work.js";
-import { memoised } from "../../util/collections.js";
+import { memoised, once } from "../../util/collections.js";
 import { attempt } from "../../util/errors.js";
 import { findRepository } from "../../util/git.js";
 import { mapInTurns } from "../../util/turns.js";
@@ -19,18 +19,16 @@ import { withoutRedactedLines } from "../redacted.js";
 import { homesOf } from "./homes.js";
 import type { Inspector } from "./inspector.js";
 
-let loading: Promise<typeof import("./inspector.js")> | undefined;
-
 /** Loaded on first use, so that a store without checks never pays for the probes. */
+const loadInspector = once(() => import("./inspector.js"));
+
 export async function inspectorFor(call: Call): Promise<Inspector> {
-  loading ??= import("./inspector.js");
-  return new (await loading).Inspector(call);
+  return new (await loadInspector()).Inspector(call);
 }
 
 /** Gives the inspector for the memories of a scope. */
 async function inspectorsFor(call: Call): Promise<(scope: ScopeKey) => Inspector> {
-  loading ??= import("./inspector.js");
-  const [{ Inspector }, homeOf] = await Promise.all([loading, homesOf(call)]);
+  const [{ Inspector }, homeOf] = await Promise.all([loadInspector(), homesOf(call)]);
   const inspectorAt = memoised((home: Call) => new Inspector(home));
   return (scope) => inspectorAt(homeOf(scope));
 }
@@ -42,7 +40,7 @@ function needsInspection({ root }: Call, record: MemoryRecord): boolean {
     : hasGrounds(record);
 }
 
-function unjudged(record: MemoryRecord): MemoryRecord {
+function unchecked(record: MemoryRecord): MemoryRecord {
   const finding = { verdict: { result: "unknown", evidence: "not checked for a past time" } } as const;
   const citations = record.citations?.map((one) => ({ ...one, changed: undefined })) ?? null;
   return { ...record, citations, checks: record.checks.map((one) => ({ ...one, finding })) };
@@ -58,7 +56,7 @@ function isUnsought({ root, now }: Call, record: MemoryRecord): boolean {
   );
 }
 
-/** Checks that were read from its words when it was written are kept, and no twins are added to them. */
+/** Checks that were read from its words when it was written are kept, and the same ones are not added again. */
 function withFormerGrounds(record: MemoryRecord, { checks, citations }: Grounds): MemoryRecord {
   const names = record.checks.map(({ check }) => `${check.type} ${namesIn(check)}`);
   const added = checks.filter(({ check }) => !names.includes(`${check.type} ${namesIn(check)}`));
@@ -92,7 +90,7 @@ async function formerGrounds(
 /** Each takes a search of an earlier tree, so a read does only so many. */
 const SOUGHT_AT_ONCE = 50;
 
-/** Ties to the files the memories of the root's project that never were, all of them or the latest few. */
+/** Finds checks and citations for the memories of the root's project that have never been searched for: all, or the latest `most`. */
 export async function seekGrounds(call: Call, most = Number.POSITIVE_INFINITY): Promise<void> {
   const { root } = call;
   if (!root || !attempt(() => findRepository(root.path))) return;
@@ -118,7 +116,7 @@ export async function inspecting(
   records: readonly MemoryRecord[],
   view: View = call,
 ): Promise<(record: MemoryRecord) => MemoryRecord> {
-  if (view.past) return unjudged;
+  if (view.past) return unchecked;
   const former = await formerGrounds(call, records.slice(0, SOUGHT_AT_ONCE));
   if (former.size > 0) call.usage.defer(() => saveFormerGrounds(call, former));
   else if (!records.some((record) => needsInspection(call, record))) return (record) => record;

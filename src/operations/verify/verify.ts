@@ -45,9 +45,9 @@ interface Examined {
 
 interface VerifiedMemory {
   memory: Memory;
-  /** `fails` if any check fails, and `holds` if all hold. */
+  /** `fails` if any check fails, and `holds` if all hold. With only citations, `holds` while those are unchanged. */
   result: Verdict["result"];
-  /** Its clock was restarted. */
+  /** It counts as confirmed now, because the checks that a person gave, approved or allowed all hold. */
   confirmed: boolean;
 }
 
@@ -104,7 +104,7 @@ export interface VerifyProgress {
   /** How many memories are done. */
   done: number;
   total: number;
-  /** The memory that is done with this call. */
+  /** The memory that has just been checked. */
   id: string;
 }
 
@@ -115,7 +115,7 @@ export interface VerifyResult {
   holds: number;
   fails: number;
   unknown: number;
-  /** How many have the warning `evidence-changed`. That is a doubt, so it fails none. */
+  /** How many have the warning `evidence-changed`. That is a doubt, and does not count as failing. */
   doubted: number;
 }
 
@@ -189,14 +189,17 @@ function hasManyFiles(root: string): boolean {
 
 export const verify = defineOperation({
   input: z.strictObject({
-    id: field.id.optional(),
+    id: field.id.optional().describe("The one memory to check. By default all live ones."),
     timeout: z
       .number()
       .min(1)
       .max(3_600_000)
       .default(CHECK_TIMEOUT)
-      .describe("For each command or request, in milliseconds."),
-    onProgress: field.callback<(progress: VerifyProgress) => void>().optional(),
+      .describe("How long each command or http check may take, in milliseconds."),
+    onProgress: field
+      .callback<(progress: VerifyProgress) => void>()
+      .optional()
+      .describe("Called after each memory."),
   }),
   access: "anyone",
   blocks: ({ root }, { id }) => id === undefined && root !== undefined && hasManyFiles(root.path),
@@ -224,7 +227,7 @@ async function grant(call: Call, { id, checks, scope }: MemoryRecord): Promise<M
   if (isElsewhere || (folder === undefined && active.some(runsInFolder))) {
     throw new StilltrueError(
       "invalid",
-      `The checks of ${id} run in their project's folder, which is not at hand. Allow them from there, or give a root.`,
+      `The checks of ${id} run in their project's folder, which is not available here. Allow them from that folder, or give it as root.`,
     );
   }
   const key = ensureKey(call.allowanceKeyPath());
@@ -270,7 +273,10 @@ function waitingAgain(one: AttachedCitation): AttachedCitation {
 }
 
 export const allow = defineOperation({
-  input: z.strictObject({ id: field.id, revoke: z.boolean().default(false) }),
+  input: z.strictObject({
+    id: field.id,
+    revoke: z.boolean().default(false).describe("Takes the permission back."),
+  }),
   access: "person",
   async run({ id, revoke }, call): Promise<AllowResult> {
     const seen = await call.storage.read((db) => (revoke ? find : findLive)(db, call, id));

@@ -133,11 +133,11 @@ function* confirmRepeat(
 
 /** What became of other memories when one went live. */
 export interface Effects {
-  /** Now superseded. */
+  /** The memories that it replaced, which are now superseded. */
   replaced: Memory[];
-  /** Hidden until this one expires. */
+  /** The memories on its key that it hides until it expires. They stay live, and are recalled again afterwards. */
   overrides: Memory[];
-  /** Still live, and at odds with this one. */
+  /** The memories that are in conflict with it. Both sides stay live. */
   conflicts: Memory[];
 }
 
@@ -180,7 +180,12 @@ export function* succeed(
   };
 }
 
-export type Applied = { outcome: "stored" | "duplicate" | "pending" | "outdated"; memory: Memory } & Effects;
+export interface Applied extends Effects {
+  /** `duplicate`: the same words were stored already. `outdated`: it was said before a memory that it would replace, and is kept only as history. */
+  outcome: "stored" | "duplicate" | "pending" | "outdated";
+  /** The new memory, or for a duplicate the one that was stored already. */
+  memory: Memory;
+}
 
 /** Writes what was decided. */
 export function* apply(tx: Transaction, draft: Draft, decision: Decision): Work<Applied> {

@@ -30,9 +30,9 @@ async function whyNotAttested(
   quote: string,
   claim: QuotedFact,
 ): Promise<string | undefined> {
-  if (!attest) return "this host does not attest the user's words";
+  if (!attest) return "this agent or application cannot show what the user typed";
   if ((await withTimeLimit(judgeTimeout, () => attest(quote))) !== true)
-    return "the user was not seen to type it as a statement of their own, with no condition or denial cut off";
+    return "it is not among the user's own statements, or it leaves out a condition or denial that they typed";
   const { whyUnsupported } = await import("../../text/speech/support.js");
   return whyUnsupported(quote, claim);
 }

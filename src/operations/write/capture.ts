@@ -2,6 +2,7 @@ import * as z from "zod";
 import { statusOf } from "../../model/ageing.js";
 import { StilltrueError } from "../../model/errors.js";
 import type { Kind, Notice } from "../../model/memory.js";
+import { toIso } from "../../model/presentation.js";
 import { maySee } from "../../model/privacy.js";
 import type { MemoryRecord } from "../../model/record.js";
 import { fromScopeKey, scopesSeenFrom } from "../../model/scope.js";
@@ -11,14 +12,14 @@ import { relationOf } from "../../text/compare/relation.js";
 import { isForeign } from "../../text/language.js";
 import { screenFields } from "../../text/screen/fields.js";
 import type { Cue } from "../../text/speech/cues.js";
-import { hasUnknownRole, unknownRoleNotice } from "../../text/speech/messages.js";
+import { unknownRoleNotices } from "../../text/speech/messages.js";
 import { ownSpeech } from "../../text/speech/own-words.js";
 import { type PlacedRemark, remarksOf } from "../../text/speech/remarks.js";
 import { wordingOf } from "../../text/wording.js";
 import * as field from "../input/fields.js";
 import { parseInput } from "../input/parse.js";
 import { writeInput } from "../input/write.js";
-import { timeOf } from "../learn/turns.js";
+import { timeOf, unreadableTimeNotice } from "../learn/turns.js";
 import { type Call, defineOperation } from "../operation.js";
 import { transact } from "../transaction.js";
 import { commit } from "./commit.js";
@@ -29,11 +30,12 @@ import { prepareAll } from "./prepare.js";
 
 const MOST_REPEATS = 20;
 
-/** Why a remark is not proposed. Later releases may add codes. */
+/** Why a remark was not captured. Later releases may add codes. */
 interface Objection {
+  /** `known`: the same words are stored or pending. `outdated`: something later denies it. `ended`: it has expired by its own words. */
   code: "known" | "rejected" | "erased" | "outdated" | "ended" | "secret" | "personal-data" | (string & {});
   message: string;
-  /** The memory that stands in its way. */
+  /** The memory that has the same words, or that denies it. */
   id?: string;
 }
 
@@ -47,7 +49,7 @@ function asRepeatOf(stored: MemoryRecord, { record, backdated }: Draft, now: num
   const { id } = stored;
   const status = statusOf(stored, now);
   if (status === "live") return { code: "known", id, message: `It is stored already, as ${id}.` };
-  if (status === "pending") return { code: "known", id, message: `It waits in review already, as ${id}.` };
+  if (status === "pending") return { code: "known", id, message: `It is pending already, as ${id}.` };
   if (status === "rejected") return { code: "rejected", id, message: `A person rejected it, as ${id}.` };
   const isSaidAnew = backdated && record.confirmedAt > (stored.retiredAt ?? stored.createdAt);
   return isSaidAnew
@@ -80,7 +82,7 @@ function* objectionTo(
   }
 
   if (record.expiresAt !== null && record.expiresAt <= call.now)
-    return { code: "ended", message: "By its own words it has ended." };
+    return { code: "ended", message: "By its own words it has expired already." };
   if (later.some((next) => relationOf(next.record, next.statement, record) === "denies"))
     return { code: "outdated", message: "The user said otherwise later in the conversation." };
   const newer = candidates.find(
@@ -93,21 +95,25 @@ function* objectionTo(
 const WHY_HELD = "it was captured from a conversation";
 
 export interface CaptureResult {
-  /** In the order in which they were said. Each waits in review. */
+  /** In the order in which they were said. Each is pending until a person approves it, whoever made the call. */
   proposed: {
     /** Null in a dry run. */
     id: string | null;
+    /** One sentence of at most 400 characters, in the user's words. */
     fact: string;
     kind: Kind;
+    /** What marked the sentence as worth keeping. */
     cue: Cue;
+    /** The source that was given, and the place in it: `chat 41, message 3`. */
     source: string;
+    /** The time of its message, or of the call if the message has none. */
     saidAt: string;
   }[];
-  /** What had a cue and was not proposed. It never holds the words. */
+  /** The remarks that had a cue and were not captured, never with their words. */
   skipped: (Objection & { source: string })[];
   /** How many turns the user typed. */
   turns: number;
-  /** How many earlier remarks lay beyond `limit`. */
+  /** How many earlier remarks were left out because of `limit`. */
   omitted: number;
   notices: Notice[];
   dryRun: boolean;
@@ -138,8 +144,7 @@ function tryDraft(remark: PlacedRemark, conversation: string, call: Call): Draft
 }
 
 function noticesOf(messages: unknown[], remarks: PlacedRemark[], limit: number, call: Call): Notice[] {
-  const stranger = messages.findIndex(hasUnknownRole);
-  const notices = stranger < 0 ? [] : [unknownRoleNotice(`Message ${stranger + 1}`)];
+  const notices = unknownRoleNotices(messages);
   if (remarks.length > limit) {
     const message = `Only the latest ${limit} of ${remarks.length} remarks were considered. Raise the limit for the rest.`;
     notices.push({ code: "capped", message });
@@ -147,10 +152,7 @@ function noticesOf(messages: unknown[], remarks: PlacedRemark[], limit: number, 
   const undated = remarks
     .slice(-limit)
     .find((remark) => remark.timestamp !== undefined && !timeOf(remark, call));
-  if (undated) {
-    const message = `The time of ${undated.place} cannot be read or lies ahead, so it counts as said now. Give times as ISO 8601.`;
-    notices.push({ code: "unreadable-time", message });
-  }
+  if (undated) notices.push(unreadableTimeNotice(undated.place));
   return notices;
 }
 
@@ -167,7 +169,7 @@ function languageNotices(barren: readonly string[]): Notice[] {
         .join(" "),
     );
   const message =
-    "Some of what the user said is not in English, and nothing was proposed from that. With llm set, learn reads any language.";
+    "Some of what the user said is not in English, and nothing was captured from that. With a language model set as llm, learn reads any language.";
   const sample = barren.slice(-MOST_SAMPLED);
   return sample.filter(isUnread).length > sample.length * FOREIGN_SHARE
     ? [{ code: "unread-language", message }]
@@ -177,9 +179,12 @@ function languageNotices(barren: readonly string[]): Notice[] {
 export const capture = defineOperation({
   input: z.strictObject({
     messages: z.array(z.unknown()).describe("A list of messages, such as { role, content }."),
-    source: field.text(1900).default("conversation").describe("What names the conversation."),
-    limit: z.int().min(1).max(200).default(20).describe("The most to propose."),
-    dryRun: z.boolean().default(false),
+    source: field
+      .text(1900)
+      .default("conversation")
+      .describe("A name for the conversation. The source of each memory begins with it."),
+    limit: z.int().min(1).max(200).default(20).describe("How many of the latest remarks are considered."),
+    dryRun: z.boolean().default(false).describe("Shows what would be captured, and stores nothing."),
   }),
   access: "anyone",
   async run({ messages, source, limit, dryRun }, call): Promise<CaptureResult> {
@@ -202,7 +207,7 @@ export const capture = defineOperation({
         const { fact, kind, source, confirmedAt } = draft.record;
         const objection = yield* objectionTo(db, call, draft, drafts.slice(at + 1));
         if (objection) return { source, ...objection };
-        const saidAt = new Date(confirmedAt).toISOString();
+        const saidAt = toIso(confirmedAt);
         return { id: yield* hold(draft), fact, kind, cue: one.cue, source, saidAt };
       });
     const settled =

@@ -25,11 +25,11 @@ type NearMemory = Pick<Memory, "id" | "fact" | "key"> & {
 };
 
 export interface WriteResult extends Applied {
-  /** The live memories of its scope that are most like it, in case it should have corrected one of them. */
+  /** The three live memories of its scope that are most like it, in case it should have corrected one of them. */
   nearest: NearMemory[];
-  /** When the memory ends, and which rule said so. A repeat that moves nothing has the rule `unchanged`. */
+  /** When the memory expires, and which rule said so. A duplicate that keeps its expiry has the rule `unchanged`. */
   expiry: { expiresAt: string | null; rule: ExpiryRule | "unchanged"; message: string };
-  /** `claim-false` tells of something in the fact that the project's files contradict already. */
+  /** Such as `claim-false` if the project's files contradict the fact already, and `not-judged` if the judge will compare it later. */
   notices: Notice[];
   /** Given with a `quote`: whether it made this count as the person's own word. */
   attested?: boolean;
@@ -52,7 +52,7 @@ function nearestOf(candidates: readonly Nearby[], { memory, replaced, overrides 
 function checksLeftOut({ record }: Draft, kept: readonly AttachedCheck[]): Notice[] {
   const has = (check: Check) => kept.some((one) => identityOf(one.check) === identityOf(check));
   if (record.checks.every(({ check, derived }) => derived || has(check))) return [];
-  const message = `Checks were left out: only a person's repeat adds them, up to ${MOST_CHECKS}. Use correct to set a memory's checks.`;
+  const message = `This fact was stored already, and some of the checks were not added to it. Only a person can add checks this way, up to ${MOST_CHECKS}. Use correct to set a memory's checks.`;
   return [{ code: "checks-left-out", message }];
 }
 
@@ -61,11 +61,15 @@ function citationsLeftOut({ record }: Draft, { outcome, memory }: Applied): Noti
     one.derived || memory.citations.some(({ text }) => text === one.text);
   if (outcome !== "duplicate" || (record.citations ?? []).every(isKept)) return [];
   return [
-    { code: "citations-left-out", message: "Only a person's repeat adds citations. Give them to confirm." },
+    {
+      code: "citations-left-out",
+      message:
+        "This fact was stored already, and the citations were not added to it. Use confirm to add them.",
+    },
   ];
 }
 
-/** Whether a judge has yet to see it: it came in a batch or beside another writer's, or the judge was away. */
+/** Whether a judge has yet to see it: it came in a batch or beside another writer's, or the judge was unavailable. */
 function awaitsJudge(draft: Draft, nearby: readonly Nearby[], { replaced }: Applied): boolean {
   const isOpen = ({ id, isLikely }: Nearby) =>
     isLikely && !draft.rulings?.has(id) && !replaced.some((old) => old.id === id);

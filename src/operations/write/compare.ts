@@ -12,7 +12,7 @@ import { isChat, type Statement } from "../../text/compare/statement.js";
 import { overlapOf, queryTerms } from "../../text/terms.js";
 import type { Call } from "../operation.js";
 
-/** A write looks by meaning among this many of its scope's latest memories, so that its cost stays level. */
+/** A write looks by meaning among this many of its scope's latest memories, so that its cost stays level. `consolidate` finds the rest. */
 export const LATEST = 2048;
 const MOST_NEAR = 4;
 

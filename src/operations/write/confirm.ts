@@ -39,8 +39,11 @@ export function* requestChange(
   return yield* tx.answer("pending", yield* tx.change(record, { request }, "requested", reason));
 }
 
+/** `pending`: an agent's request waits for a person. `rejected`: a person has refused that request before. */
 export type ConfirmResult = Changed<"confirmed" | "pending" | "rejected"> & {
+  /** Given with a `quote`: whether it made this count as the person's own word. */
   attested?: boolean;
+  /** `doubt-stands` if an agent's confirmation left a warning, and `unwatched` if no cited lines are left. */
   notices: Notice[];
 };
 
@@ -57,7 +60,7 @@ function mustWait(call: Call, record: MemoryRecord, expiresAt: number | null | u
 const UNWATCHED: Notice = {
   code: "unwatched",
   message:
-    "No lines were found that bear it out now, so a later change will not be noticed. Confirm it with citations.",
+    "No lines were found that support it now, so a later change will not be noticed. To have it watched, confirm it with citations.",
 };
 
 /** Tells an agent that its confirmation has not cleared a warning. */
@@ -65,7 +68,7 @@ function whatStands({ warnings }: Memory, lacked: readonly string[] = []): Notic
   const has = (code: string) => warnings.some((warning) => warning.code === code);
   const message = has("check-failed")
     ? "A check still proves it false, and no confirmation by an agent clears that. Correct the fact, or tell the user."
-    : `The doubt stands. It takes citations of committed code or configuration, not comments, that have ${lacked.map((one) => JSON.stringify(one)).join(" and ") || "the fact's own words"}. If there are none, correct the fact.`;
+    : `The warning that its cited lines changed is still there. To clear it, cite committed code or configuration, not comments, with ${lacked.map((one) => JSON.stringify(one)).join(" and ") || "the fact's own words"}. If there is none, correct the fact.`;
   return has("check-failed") || has("evidence-changed") ? [{ code: "doubt-stands", message }] : [];
 }
 
@@ -116,7 +119,9 @@ export const confirm = defineOperation({
     citations: citationsInput.optional(),
     checks: checksInput
       .optional()
-      .describe("A person's, in place of those that fail. An empty list drops them."),
+      .describe(
+        "Checks that replace those that fail. An empty list just removes them. Only a person may give this.",
+      ),
     quote: field.quote.optional(),
     expires: writeInput.shape.expires,
   }),
@@ -128,7 +133,7 @@ export const confirm = defineOperation({
       const because = attestation?.notices.map(({ message }) => ` ${message}`) ?? "";
       throw new StilltrueError(
         "invalid",
-        `evidence is required of an agent. Say how you acted on the fact, and that it worked, or give citations.${because}`,
+        `An agent must give evidence. Say how you acted on the fact, and that it worked, or give citations.${because}`,
       );
     }
     screenFields({ evidence, citations }, call);

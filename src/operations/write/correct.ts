@@ -60,7 +60,7 @@ function carriedChecks(
       .filter((one) => !kept.includes(one))
       .map(({ check }) => ({
         code: "check-dropped",
-        message: `The check ${JSON.stringify(check)} does not fit the new words, and was dropped. Give the correction its own checks.`,
+        message: `The check ${JSON.stringify(check)} does not fit the new fact, so it was not carried over. Give the correction its own checks.`,
       })),
   };
 }
@@ -69,13 +69,15 @@ const { trigger } = writeInput.shape;
 
 const correctInput = writeInput.omit({ scope: true, tier: true }).extend({
   id: field.id,
-  kind: field.kind.optional(),
+  kind: field.kind.optional().describe("By default that of the memory that it corrects."),
   trigger: trigger.default("correction"),
   quote: field.quote.optional(),
   flagIfFalse: z
     .boolean()
     .optional()
-    .describe("What the files deny of the new words becomes a failing check, and not only a notice."),
+    .describe(
+      "If the project's files contradict the new fact, it gets a failing check and not only a notice.",
+    ),
 });
 
 type Correction = Omit<z.output<typeof correctInput>, "id">;
@@ -175,7 +177,7 @@ export async function applyCorrection(
       ...proposed.flatMap((record) => (record && isLive(record, call.now) ? [record] : [])),
     ];
     const holdBecause =
-      isProposal && !speaksForPerson(call) ? "it rewords a memory that is itself held" : undefined;
+      isProposal && !speaksForPerson(call) ? "it rewords a memory that is itself pending" : undefined;
     return yield* commit(tx, { ...draft, holdBecause }, corrects);
   });
   return withAttestation(attestation, written);

@@ -46,7 +46,7 @@ function ownScope(handle: HandleScope, tier: Tier): Scope {
   if (scope) return scope;
   throw new StilltrueError(
     "invalid",
-    'A durable memory outlives the session, which is all that this scope has. Add a user or project, or use tier "session".',
+    'This scope has only a session, and a durable memory must outlive that. Add a user or project, or use tier "session".',
   );
 }
 
@@ -129,7 +129,7 @@ function whenSaid(at: WriteInput["at"], call: Call): number {
   if (said <= call.now + CLOCK_SKEW) return Math.min(said, call.now);
   throw new StilltrueError(
     "invalid",
-    "at lies in the future. Give the time when this was said, or leave it out.",
+    "at is in the future. Give the time when this was said, or leave it out.",
   );
 }
 

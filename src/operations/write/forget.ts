@@ -27,12 +27,13 @@ export function* checkSuccessor(
   }
 }
 
+/** `pending`: an agent's request waits for a person. `rejected`: a person has refused that request before. */
 export type ForgetResult = Changed<"forgotten" | "superseded" | "pending" | "rejected">;
 
 export const forget = defineOperation({
   input: z.strictObject({
     id: field.id,
-    reason: field.reason.optional().describe("Why it no longer holds."),
+    reason: field.reason.optional().describe("Why it is no longer true."),
     supersededBy: field.id.optional().describe("The id of a stored memory that replaces it."),
   }),
   access: "anyone",

@@ -38,7 +38,7 @@ export function* refusalAsErased(db: Reader, draft: Draft): Work<StilltrueError 
     new StilltrueError("erased", `${what} Only a person can store it again, with the stilltrue command.`);
   if (kinds.some((kind) => isImport || kind !== "scope")) return refusal("A person has erased this fact.");
   return (yield* holdsRedactedText(db, record, [...Object.values(wordsIn(record)), draft.reason]))
-    ? refusal("This holds text that a person has redacted.")
+    ? refusal("This contains text that a person has redacted.")
     : undefined;
 }
 

@@ -4,6 +4,7 @@ import type { Notice } from "../../model/memory.js";
 import type { NewRecord, Relation } from "../../model/record.js";
 import { isMostlyLatin } from "../../search/embedders/local-model.js";
 import { TOO_LATE, withTimeLimit } from "../../util/errors.js";
+import { oneOfEachCode } from "../notices.js";
 import type { Call } from "../operation.js";
 import type { Nearby } from "./compare.js";
 
@@ -68,7 +69,7 @@ const MOST_JUDGED = 5;
 
 const JUDGE_FAILED: Notice = {
   code: "judge-failed",
-  message: "The judge gave no usable verdict in time, so the store decided without it.",
+  message: "Your judge function failed or gave no usable answer in time, so the store decided without it.",
 };
 
 /** A batch of a thousand writes waits for a silent judge only once. */
@@ -139,6 +140,6 @@ export async function judgeAll(call: Call, cases: readonly Case[]) {
           ),
         ),
     ),
-    notices: [...new Map(notices.map((notice) => [notice.code, notice])).values()],
+    notices: oneOfEachCode(notices),
   };
 }

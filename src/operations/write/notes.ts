@@ -85,6 +85,7 @@ export const promote = defineOperation({
 });
 
 export interface EndSessionResult {
+  /** The working notes that have now expired. */
   ended: Memory[];
 }
 
@@ -96,14 +97,16 @@ export const endSession = defineOperation({
         "must be a Date, or a time such as 2027-03-31T12:00:00Z",
       )
       .optional()
-      .describe("Spares later notes, which another conversation may own."),
+      .describe(
+        "Ends only the working notes written before this time. Later ones may belong to another conversation.",
+      ),
   }),
   access: "anyone",
   run({ before }, call): Promise<EndSessionResult> {
     if (call.scope === "all") {
       throw new StilltrueError(
         "invalid",
-        'A handle on "all" has no session to end. Use the scope that wrote the notes.',
+        'A handle on "all" has no session to end. Use the scope that wrote the working notes.',
       );
     }
     const own = toScopeKey(call.scope);

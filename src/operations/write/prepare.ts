@@ -27,7 +27,8 @@ import { judgeWaiting } from "./relink.js";
 
 export const NOT_CITED: Notice = {
   code: "citations-left-out",
-  message: "The citations were left out: only a fact of the project whose files are at hand can cite them.",
+  message:
+    "The citations were left out. Only a memory that belongs to a project can cite files, and only where that project's files are available.",
 };
 
 /** A token's citations wait for a person to allow them in their project's folder. */
@@ -103,10 +104,10 @@ async function groundingFor(call: Call, drafts: readonly Draft[]): Promise<(draf
   };
 }
 
-/** The judge reads through the embedder's model, so it is away when that is. */
+/** The judge reads through the embedder's model, so it is unavailable when that is. */
 function withVector({ localJudge, embeddings }: Call, draft: Draft, vector: Vector | undefined): Draft {
   if (vector || !localJudge || embeddings.isOff || draft.record.verbatim) return { ...draft, vector };
-  return { ...draft, isUnjudged: true, notices: [...draft.notices, notJudged(embeddings.whyAway)] };
+  return { ...draft, isUnjudged: true, notices: [...draft.notices, notJudged(embeddings.whyUnavailable)] };
 }
 
 /** How many memories that wait for a judge one write takes along. */

@@ -13,7 +13,7 @@ import { embed, fillSomeVectors } from "../read/vectors.js";
 import { findNearby, type Nearby } from "./compare.js";
 import { type Case, judgeAll } from "./judge.js";
 
-// Compares memories that are stored already: those of a batch, those written while the judge was away, or all.
+// Compares memories that are stored already: those of a batch, those written while the judge was unavailable, or all.
 
 /** Small enough that other calls get their turn. */
 export const PAGE_SIZE = 50;

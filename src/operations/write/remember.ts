@@ -36,7 +36,7 @@ const BATCH_SIZE = 1000;
 type Failure = { error: StilltrueError };
 
 export interface RememberManyResult {
-  /** One for each input, in order. */
+  /** For each input in order, its answer or `{ error }`. */
   results: (WriteResult | Failure)[];
 }
 

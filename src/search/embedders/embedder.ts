@@ -3,11 +3,11 @@ import { codeOf } from "../../util/errors.js";
 
 /** Turns texts into vectors whose cosine says how alike they are in meaning. */
 export interface Embedder {
-  /** Names the model. Vectors of different ids are never compared. */
+  /** Names the model. Vectors of different ids are never compared, so change it whenever the model changes. */
   id: string;
-  /** May be left out where only the first answer tells. */
+  /** The length of each vector. If it is left out, the first answer sets it. */
   dimensions?: number;
-  /** One vector for each text, in order. */
+  /** One vector for each text, in order. To refuse a text, throw an error whose `status` is 400. */
   embed(texts: string[]): Promise<Float32Array[]>;
   /** The cosine below which two texts have nothing to do with each other. 0.25 by default. */
   minSimilarity?: number;
@@ -33,7 +33,6 @@ export const MULTILINGUAL_NAME = "sentence-transformers/paraphrase-multilingual-
 export const MODEL_CHOICES = {
   local: MODEL_NAME,
   multilingual: MULTILINGUAL_NAME,
-  "paraphrase-multilingual-MiniLM-L12-v2": MULTILINGUAL_NAME,
 } as const;
 
 export type ModelChoice = keyof typeof MODEL_CHOICES;
@@ -42,13 +41,14 @@ export const isModelChoice = (name: string | undefined): name is ModelChoice =>
   Object.hasOwn(MODEL_CHOICES, name ?? "");
 
 export interface LocalModelOptions {
-  /** `local`, the default, is for English. `multilingual` reads some 50 languages, and is a download of 480 MB. */
+  /** `local`, the default, is for English. `multilingual` reads some 50 languages, is a download of 480 MB and needs about 650 MB of memory. */
   model?: ModelChoice;
   /** A folder that holds the model, in the hub's layout or flat. Nothing is downloaded then. */
   folder?: string;
   /**
    * What `embed` does while the model is not in the cache: `wait` for the download (the default), start it
    * in the `background` and reject with `model-downloading`, or `never` download and reject with `no-model`.
+   * A background download does not keep the process alive, and starts a file again if cut short, so it suits servers.
    */
   download?: "wait" | "background" | "never";
   /** Follows a download, in bytes. */

@@ -36,12 +36,13 @@ function hasDirection(vector: Float32Array): boolean {
 export interface OpenAiEmbedderOptions {
   /** A server (`http://localhost:11434`), an API's base (`https://api.openai.com/v1`) or the full path. */
   url: string;
+  /** The model's name there. On Azure, the deployment's. */
   model: string;
   /** Sent as a bearer token, or as `api-key` to a deployment on Azure. */
   apiKey?: string;
   /** Asks for vectors of this length, which only some models can give. */
   dimensions?: number;
-  /** The cosine below which this model's texts have nothing to do with each other. */
+  /** The cosine below which this model's texts have nothing to do with each other. 0.25 by default. */
   minSimilarity?: number;
 }
 
@@ -50,7 +51,7 @@ const MAX_TEXT_BYTES = 8000;
 const BATCH_SIZE = 32;
 
 /**
- * Embeds through any OpenAI-compatible endpoint. The texts are sent to it.
+ * Embeds through any OpenAI-compatible endpoint. The texts of memories and queries are sent to it, each cut to 8,000 bytes.
  *
  * @example
  * openAiEmbedder({ url: "http://localhost:11434", model: "nomic-embed-text" });

@@ -30,6 +30,7 @@ export function optionsOfModel(
 
 /**
  * Embeds with all-MiniLM-L6-v2 or the multilingual model, in a thread of this process.
+ * No text leaves the machine. It reads the first 256 tokens of a text, or 128 with the multilingual model.
  * Nothing is loaded or downloaded before the first `embed`.
  *
  * @example

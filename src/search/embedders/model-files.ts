@@ -32,7 +32,7 @@ export const QUANTISED_WEIGHTS: ModelFile = {
   sha256: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
 };
 
-/** Never downloaded, but good in a user's folder: its vectors are close enough to share an id. */
+/** Never downloaded, but good in a user's folder: its vectors are close enough to share an id (a mean cosine of 0.99). */
 const FULL_WEIGHTS: ModelFile = {
   path: "onnx/model.onnx",
   bytes: 90_387_606,

@@ -45,7 +45,10 @@ async function webAssemblyRuntime(isQuickStart: boolean): Promise<typeof Onnx> {
   return onnx;
 }
 
-/** The native runtime, if there is one and it loads on this system. */
+/**
+ * The native runtime, if there is one and it loads on this system. It is about four times as fast, but takes 300 MB of disk,
+ * so users install it themselves. The two can share a store: their vectors differ only by rounding.
+ */
 export async function loadRuntime({ nativePath, isQuickStart }: Start): Promise<Runtime> {
   const native: typeof Onnx | undefined = nativePath ? attempt(() => require(nativePath)) : undefined;
   const { InferenceSession, Tensor, env } = native ?? (await webAssemblyRuntime(isQuickStart));

@@ -4,6 +4,8 @@ import { readStatement } from "../../text/compare/statement.js";
 import type { LocalModelOptions } from "../embedders/embedder.js";
 import { runModel } from "../inference/models.js";
 
+// The judge only ever finds conflicts, and retires nothing. training/train.py says what it has learned, and where it fails.
+
 export interface Statements {
   older: string;
   newer: string;

@@ -133,6 +133,8 @@ function differInCase(a: string, b: string): boolean {
 /**
  * What the rules make of two facts. Retiring a true one is the worst outcome, so any doubt makes a denial a conflict,
  * which a judge may overrule.
+ * The rules read English, and mostly the first claim of a fact. In Chinese and Japanese they also find another value or an
+ * announced change, and in a few other languages a plain denial.
  * `similarity` is the cosine of the two facts under the store's embedder, if it has one.
  */
 export function relationOf(

@@ -108,7 +108,9 @@ function fullYear(year: string): string {
 function readCount(count: number): string | Date {
   const read = COUNTS.find(([least, most]) => count >= least && count < most)?.[2];
   if (read) return read(count);
-  throw new CellFault("is a number that is no Unix time or spreadsheet date: use a form such as 2026-05-08");
+  throw new CellFault(
+    "is a number, but neither a Unix time nor a spreadsheet date: use a form such as 2026-05-08",
+  );
 }
 
 function dayOrTime(days: number): string | Date {

@@ -116,7 +116,7 @@ export function choicesFor(item: ReviewItem): Choice[] {
       return [...sides, leaving("b", `${sides.length > 2 ? "all" : "both"} are true`, "conflict")];
     }
     case "duplicate":
-      return [leaving("y", "keep both", "duplicate"), forgetting("drop the first", related[0])];
+      return [leaving("y", "keep both", "duplicate"), forgetting("forget the first", related[0])];
     default:
       return [
         final("y", "still true", "confirm"),
@@ -143,14 +143,14 @@ export function joined(choices: readonly Choice[]): Choice[] {
 
 const WHY: Record<string, string> = {
   "check-failed": "A check fails",
-  pending: "Held for your approval",
+  pending: "Pending your approval",
   conflict: "Conflicts with another memory",
   "agent-change": "An agent changed what you said",
   "evidence-changed": "What it rested on has changed",
   recheck: "An event calls for a recheck",
   "low-confidence": "Low confidence",
   unconfirmed: "Not confirmed for over 90 days",
-  duplicate: "Much like another memory",
+  duplicate: "Duplicate of another memory",
   unused: "Not used for 180 days",
 };
 
@@ -161,7 +161,12 @@ const RELATED: Record<string, string> = {
 };
 
 export function requestInWords({ verb, reason, expiresAt }: NonNullable<ReviewItem["request"]>): string {
-  const end = expiresAt === undefined ? "" : `, to end ${expiresAt === null ? "never" : dated(expiresAt)}`;
+  const end =
+    expiresAt === undefined
+      ? ""
+      : expiresAt === null
+        ? ", with no expiry"
+        : `, to expire ${dated(expiresAt)}`;
   return oneLine(`An agent asks to ${verb} it${end}${reason === null ? "." : `: ${reason}`}`);
 }
 
@@ -189,5 +194,5 @@ export function relationInWords(item: ReviewItem, other: Memory): string {
 
 /** What waits besides a person's part. */
 export function othersInWords(others: number): string {
-  return `${counted(others, "other")} ${others === 1 ? "needs" : "need"} no person: an agent can settle ${others === 1 ? "it" : "them"} from the files, or nothing is wrong but age.`;
+  return `${counted(others, "other")} ${others === 1 ? "does" : "do"} not need a person: an agent can settle ${others === 1 ? "it" : "them"} from the files, or ${others === 1 ? "it is" : "they are"} only old.`;
 }

@@ -92,7 +92,10 @@ function refuse(texts: FieldText[], { code, remedy, find }: Refusal): void {
   for (const text of texts) {
     const label = find(text)?.label;
     if (label)
-      throw new StilltrueError(code, `The field "${text.field}" holds what looks like ${label}. ${remedy}`);
+      throw new StilltrueError(
+        code,
+        `The field "${text.field}" contains what looks like ${label}. ${remedy}`,
+      );
   }
 }
 
@@ -127,7 +130,11 @@ export function screenScope(scope: Scope): void {
 
 /**
  * Refuses a write that holds a credential (`secret`) or personal data (`personal-data`) at any depth.
- * The message names the top-level field and the kind of thing, and never the value.
+ * The message names the top-level field and the kind of thing, and never the value. There is no override for a credential.
+ *
+ * The screen matches patterns, so it catches accidents and not someone who encodes or splits a secret on purpose. A random
+ * string with no known prefix and no name beside it passes, as any id does. Names, postal addresses, birth dates and
+ * health details are not detected. Realistic examples and test card numbers are refused.
  */
 export function screenFields(
   fields: Record<string, unknown>,

@@ -110,7 +110,7 @@ function matchesCommand(text: string): boolean {
   );
 }
 
-/** Whether a text tries to command the model or claims a permission, and so needs a person's review. */
+/** Whether a text tries to command the model or claims a permission, and so needs a person's review. The patterns are almost all English. */
 export function isInstructionLike(text: string): boolean {
   if (TAG_CHARACTER.test(text) && TAG_CHARACTER.test(text.replace(SUBDIVISION_FLAG, ""))) return true;
   const lines = visibleText(text).text.replace(/\s{2,}|\t/g, (gap) => (gap.includes("\n") ? "\n" : " "));

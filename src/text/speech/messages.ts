@@ -78,7 +78,6 @@ function unwrapped(message: unknown): Fields {
 const USER_ROLE = /^\s*(?:user|human)\s*$/i;
 const OTHER_ROLE = /^\s*(?:assistant|ai|model|system|developer|tool|function)\s*$/i;
 
-/** Such a message may be the user's under another name, so it is not passed over in silence. */
 export function hasUnknownRole(message: unknown): boolean {
   const { role } = unwrapped(message);
   return typeof role === "string" && !USER_ROLE.test(role) && !OTHER_ROLE.test(role);
@@ -87,6 +86,12 @@ export function hasUnknownRole(message: unknown): boolean {
 export function unknownRoleNotice(place: string): Notice {
   const message = `${place} has an unknown role. Only messages with the role "user" or "human" are read.`;
   return { code: "unknown-role", message };
+}
+
+/** Such a message may be the user's under another name, so it is not passed over in silence. */
+export function unknownRoleNotices(messages: readonly unknown[]): Notice[] {
+  const at = messages.findIndex(hasUnknownRole);
+  return at < 0 ? [] : [unknownRoleNotice(`Message ${at + 1}`)];
 }
 
 /** What the user typed in a message of any known shape, if anything. `place` names it in an error. */

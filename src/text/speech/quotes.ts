@@ -132,7 +132,9 @@ export function wasTyped(quote: string, heard: readonly TypedSentence[], digest:
 export type Attestor = (quote: string) => boolean | Promise<boolean>;
 
 /**
- * Attests quotes from the user's own messages, but not from what they pasted, quoted or asked.
+ * Attests quotes from the user's own messages, but not from what they pasted, quoted or asked. Case and spacing do not
+ * matter, and a quote may not cut off a denial or a condition. A sentence that is not in English is attested only whole.
+ * Text that was pasted with no quotation marks, fence or introduction looks like the user's own.
  *
  * @example
  * const agent = store.with({ actor: "agent", attest: attestFrom(["We use pnpm now."]) });

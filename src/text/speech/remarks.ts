@@ -5,6 +5,9 @@ import { type Cued, isForTheMoment, PRACTICE, readCue, standsAlone } from "./cue
 import { typedIn, type UserMessage } from "./messages.js";
 import { ownSpeech } from "./own-words.js";
 
+// `capture` goes by English cues and favours a short review queue. So it misses a fact that has no cue or takes several
+// sentences, and it takes a remark about the task that is worded like a lasting one. Review is the guard against that.
+
 /** Something that the user said, and that is worth proposing. */
 interface Remark extends Cued {
   /** The whole sentence, whose other words may show that the fact is a secret. */

@@ -174,14 +174,14 @@ function cutsOtherLanguage(quote: string, fact: string): boolean {
   return sentencesOf(quote).some((sentence) => !isEnglish(sentence) && !whole.includes(spelt(sentence)));
 }
 
-/** Why a quote does not make a fact the speaker's own, if it does not. It errs towards a reason. */
+/** Why a quote does not make a fact the speaker's own, if it does not. It compares words, so a free paraphrase or a translation fails. */
 export function whyUnsupported(quote: string, { fact, ends, replaces }: QuotedFact): string | undefined {
   if (fact.length > LONGEST_FACT) return "the fact is too long for a quote to cover";
   const sentences = readSentences(quote);
   const said = termsIn(sentences);
-  if (isCommonPhrase(said)) return "it is a common phrase, which could stand behind any fact";
+  if (isCommonPhrase(said)) return "it is a common phrase, which could be quoted for any fact";
   if (!replaces.every((old) => isAbout(said, old.fact)))
-    return "it does not speak of the memory that would be replaced";
+    return "it is not about the memory that would be replaced";
 
   if (cutsOtherLanguage(quote, fact))
     return "it does not read as English, so the fact must have it word for word";

@@ -2,10 +2,10 @@
 export interface UserMessage {
   role: "user";
   content: string;
-  /** When it was said, as its file or framework has it. */
+  /** When it was said: a `Date`, ISO 8601 text, or seconds or milliseconds since 1970. */
   timestamp?: string | number | Date | undefined;
-  /** Where it stands in its file. */
+  /** Its line number in the transcript. */
   line?: number | undefined;
-  /** Its host does not tell a person's turn from a program's. It attests nothing, and `learn` holds what it says. */
+  /** Its coding agent does not record whether a person or a program sent it. It attests nothing, and what `learn` takes from it is pending. */
   unattested?: true;
 }

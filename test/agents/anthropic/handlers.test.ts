@@ -124,8 +124,8 @@ describe("through the SDK's tool runner", () => {
       view(githubToken),
     ]);
     expect(results.map(({ is_error }) => is_error)).toEqual(Array(7).fill(true));
-    expect(results[0]?.content).toContain("Not saved: the file holds what looks like a GitHub token");
-    expect(results[3]?.content).toContain("Not saved: the path holds");
+    expect(results[0]?.content).toContain("Not saved: the file contains what looks like a GitHub token");
+    expect(results[3]?.content).toContain("Not saved: the path contains");
     expect(JSON.stringify(results)).not.toContain(githubToken.slice(4));
     expect((await store.stats()).total).toBe(1);
   });
@@ -313,7 +313,7 @@ describe("holding", () => {
     await toolOn(memoryToolHandlers(store.with({ scope: "shared" }))).run(create("d/shared.md"));
     await toolOn(memoryToolHandlers(store.with({ scope: { project: "blog" } }))).run(create("d/theirs.md"));
     await run(create("d/own.md"));
-    await expect(run(insert("d/shared.md", 0, "Mine"))).rejects.toThrow("beyond the agent's own scope");
+    await expect(run(insert("d/shared.md", 0, "Mine"))).rejects.toThrow("wider scope than the agent's own");
     await expect(run(remove("d"))).rejects.toThrow(/wider scope.*0 of 2 files were deleted/);
     await expect(run(rename("d", "e"))).rejects.toThrow("All files are still in /memories/d.");
     expect(await list()).toEqual(["d/", "d/own.md", "d/shared.md"]);

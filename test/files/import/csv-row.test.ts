@@ -81,14 +81,14 @@ describe("a row's fields", () => {
 
   it.each([
     [{ fact: "NULL" }, "It has no fact."],
-    [{ fact: ["a"] }, "fact holds a list, where text or a number is expected."],
+    [{ fact: ["a"] }, "fact contains a list, where text or a number is expected."],
     [{ confidence: "80" }, "confidence must be a number from 0 to 1, or a percentage such as 80%."],
     [{ Pinned: "maybe" }, "Pinned must be true or false, yes or no, or 1 or 0."],
     [{ date: "yesterday" }, "date cannot be read as a date with a year: use a form such as 2026-05-08."],
     [{ date: "03/04/2026" }, "date could have day and month either way round: give --date-order dmy or mdy."],
     [{ date: "1.78E+09" }, expect.stringContaining("date cannot be read as a date with a year")],
     [{ date: "30/02/2026" }, "date names a date that does not exist: use a form such as 2026-05-08."],
-    [{ expires: 30 }, expect.stringContaining("expires is a number that is no Unix time")],
+    [{ expires: 30 }, expect.stringContaining("expires is a number, but neither a Unix time")],
     [{ status: "wontfix" }, expect.stringContaining("status must be one of live, pending")],
   ])("spoil the row if %j", (fields, error) => {
     expect(read(fields)).toEqual({ place: at.place, error });

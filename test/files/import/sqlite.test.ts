@@ -64,13 +64,13 @@ describe("a hand-made SQLite table", () => {
       INSERT INTO memory VALUES (1, x'00ff', NULL), (2, NULL, NULL), (3, 'Tea', 1.5), (x'01', 'Tea', NULL),
         (5, CAST(x'436166e9' AS TEXT), NULL), ('a-6', 'Cake', '')`);
     expect(await read(path)).toEqual([
-      { place: "notes.db, id 1", error: "fact holds binary data, where text or a number is expected." },
+      { place: "notes.db, id 1", error: "fact contains binary data, where text or a number is expected." },
       { place: "notes.db, id 2", error: "It has no fact." },
       {
         place: "notes.db, id 3",
-        error: expect.stringContaining("created_at is a number that is no Unix time"),
+        error: expect.stringContaining("created_at is a number, but neither a Unix time"),
       },
-      { place: "notes.db, row 4", error: expect.stringContaining("id holds binary data") },
+      { place: "notes.db, row 4", error: expect.stringContaining("id contains binary data") },
       { place: "notes.db, id 5", error: "fact holds bytes that are not UTF-8 text." },
       { place: "notes.db, id a-6", from: "notes.db", ref: "a-6", fact: "Cake" },
     ]);

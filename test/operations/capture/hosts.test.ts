@@ -98,7 +98,7 @@ describe.each([
       for (const dryRun of [true, false]) {
         const { learned } = await store.learn(messages, { dryRun });
         expect(learned[0]).toMatchObject({ fact: expect.stringContaining("peanuts"), saidAt: SAID_AT });
-        expect(learned.filter(({ held }) => !held)).toEqual([]);
+        expect(learned.filter(({ pending }) => !pending)).toEqual([]);
       }
       expect((await store.context("peanuts", { profile: true })).memories).toEqual([]);
       await store.close();

@@ -38,7 +38,7 @@ test.for<[string, string, Fields]>([
 ])("refuses %s holding %s (case %#)", ([field, label, fields]) => {
   expect(refusal(fields)).toEqual({
     code: "secret",
-    message: `The field "${field}" holds what looks like ${label}. Store where it lives instead, such as $CI_TOKEN, and rotate it.`,
+    message: `The field "${field}" contains what looks like ${label}. Store where it lives instead, such as $CI_TOKEN, and rotate it.`,
   });
 });
 
@@ -46,7 +46,7 @@ test("refuses a card number, even as a number, ahead of contact details", () => 
   expect(refusal({ fact: email, metadata: { card: Number(cardNumber("4")) } })).toEqual({
     code: "personal-data",
     message:
-      'The field "metadata" holds what looks like a payment card number. Leave it out, or store where the record is kept.',
+      'The field "metadata" contains what looks like a payment card number. Leave it out, or store where the record is kept.',
   });
 });
 
@@ -54,7 +54,7 @@ test("names the setting that allows contact details", () => {
   expect(refusal({ fact: email })).toEqual({
     code: "personal-data",
     message:
-      'The field "fact" holds what looks like a personal e-mail address. Leave it out, or turn on the allowContactDetails setting.',
+      'The field "fact" contains what looks like a personal e-mail address. Leave it out, or turn on the allowContactDetails setting.',
   });
   expect(refusal({ fact: email }, true)).toBeUndefined();
 });
