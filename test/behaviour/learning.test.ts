@@ -20,6 +20,17 @@ describe("learn", () => {
       ["I bought a road bike last week. It cost 900 euros."],
     ],
     ["My allergies:\n- peanuts\n- shellfish", ["My allergies: peanuts, shellfish"]],
+    ["Name: Ana\nAllergies: peanuts\nDiet: vegan", ["Name: Ana. Allergies: peanuts. Diet: vegan"]],
+    [
+      "Hi!\nName: Ana\nPhone: +44 7700 900123\nFood allergies: peanuts, sesame\nWhat can I cook?",
+      ["Name: Ana. Food allergies: peanuts, sesame"],
+    ],
+    ["Name: Bob\nAllergies: peanuts\nWhat should I cook for him?", []],
+    ["Make a table.\nName: Bob\nAllergies: peanuts", []],
+    ["Name: Bob\nDiet: vegan\nName: Eve\nDiet: halal", []],
+    ["Servings: 4\nAllergens: milk, soy\nDiet: vegetarian", []],
+    ["Tom: I'm allergic to nuts\nSara: I live in Rome", []],
+    ["Agent: any allergies\nCustomer: allergic to peanuts", []],
     ["Translate these:\n- vegan\n- allergic to nuts", []],
     ["Write me a poem about the sea. Thanks!", []],
     ["If I were vegan, what would I eat?", []],
@@ -117,6 +128,14 @@ describe("learn", () => {
     expect((await store.list({ status: "all" })).memories).toHaveLength(3);
   });
 
+  it("does not report as learned what a later statement has overturned", async () => {
+    const { store } = await open(ANA);
+    await told(store, "I no longer live in Lisbon.");
+    const { learned, skipped } = await store.learn([user("I live in Lisbon.", START - 9 * DAY)]);
+    expect([learned, skipped]).toMatchObject([[], [{ code: "outdated" }]]);
+    expect(await served(store)).toEqual(["I no longer live in Lisbon."]);
+  });
+
   it("takes what the user says anew, after they had taken it back", async () => {
     const { store } = await open(ANA);
     await told(store, "I live in Lisbon.", "I no longer live in Lisbon.");
@@ -162,7 +181,10 @@ describe("learn", () => {
   it("displaces nothing pinned, and holds all where agents' writes are held", async () => {
     const [{ store }, held] = [await open(ANA), await open({ ...ANA, agentWrites: "hold" })];
     await add(store, "I live in Lisbon", { pinned: true });
-    expect((await told(store, "I no longer live in Lisbon.")).learned).toMatchObject([{ held: true }]);
+    expect((await told(store, "I no longer live in Lisbon.")).learned).toMatchObject([{ pending: true }]);
+    expect((await held.store.learn([user(ALLERGY)], { dryRun: true })).learned).toMatchObject([
+      { pending: true },
+    ]);
     await told(held.store, ALLERGY);
     expect([await served(store), await served(held.store)]).toEqual([["I live in Lisbon"], []]);
   });

@@ -57,9 +57,16 @@ function headlineOfLearning({ learned, turns, dryRun }: LearnResult): string {
   return `${dryRun ? "Would learn" : "Learned"} ${counted(learned.length, "fact")} from ${read}.`;
 }
 
-function showLearned({ id, fact, held, source, saidAt, expiresAt }: LearnResult["learned"][number]): string {
+function showLearned({
+  id,
+  fact,
+  pending,
+  source,
+  saidAt,
+  expiresAt,
+}: LearnResult["learned"][number]): string {
   const details = [
-    held && "pending",
+    pending && "pending",
     `said ${dated(saidAt)}`,
     expiresAt && `expires ${dated(expiresAt)}`,
     `from ${source}`,
@@ -73,7 +80,7 @@ export function showLearning(result: LearnResult): string {
     headlineOfLearning(result),
     ...learned.map(showLearned),
     [...skipped.map(showSkipped), ...showNotices(notices)].join("\n"),
-    !dryRun && learned.some(({ held }) => held) && "To approve what is pending: stilltrue review",
+    !dryRun && learned.some(({ pending }) => pending) && "To approve what is pending: stilltrue review",
   ]
     .filter(Boolean)
     .join("\n\n");
