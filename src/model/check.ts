@@ -29,15 +29,25 @@ export type Runner = (typeof RUNNERS)[number];
 
 /** A check that only reads files. Paths are relative to the handle's `root`. */
 export type FileCheck =
+  /** A file or a folder exists. `path` may contain `*`. */
   | { type: "path"; path: string }
+  /** The file at `path` contains the text `contains`. */
   | { type: "text"; path: string; contains: string }
+  /** The code or configuration has this name, anywhere or under `path`. With `defined`, the project's own code must define it: a test, a data file or a message does not count. */
   | { type: "symbol"; name: string; path?: string; defined?: boolean }
+  /** The type `of` has a member with this name, or the function `of` has such a parameter. */
   | { type: "field"; of: string; name: string }
+  /** The project has this command-line flag. */
   | { type: "flag"; name: string }
+  /** Code or settings give this name the literal `equals`, as in `PORT: 8080`. `form` is the code around the literal. If that changes, as from seconds to minutes, the check is `unknown`. */
   | { type: "constant"; name: string; equals: string | number | boolean; path?: string; form?: string }
+  /** There are `equals` entries at `path`. With `lines` it counts the lines that start that way, and with `of` the items of that list or enum in one file. */
   | { type: "count"; path: string; equals: number; lines?: string; of?: string }
+  /** The JSON, YAML or TOML file at `path` has the value `equals` at `pointer`, which is a JSON pointer or a dotted path. */
   | { type: "value"; path: string; pointer: string; equals: unknown }
+  /** The project has a script, task or target with this name. `runner` says of which tool, and `path` where to look. */
   | { type: "script"; name: string; path?: string; runner?: Runner }
+  /** A manifest declares this package, runtime or service, in a version compatible with `version`. The name `.` means the project itself. */
   | { type: "dependency"; name: string; version?: string; path?: string };
 
 /** Text that the output must hold, an exit code or HTTP status, or both. */
@@ -45,7 +55,9 @@ export type Expectation = string | number | { contains?: string; exitCode?: numb
 
 /** A check that acts outside the store. Only `verify` runs it, once a person has allowed it. */
 export type ActiveCheck =
+  /** The program and arguments in `argv` succeed, or give the text or the exit code in `expect`. */
   | { type: "command"; argv: string[]; expect?: Expectation }
+  /** A request to `url` succeeds, or gives the text or the status in `expect`. */
   | { type: "http"; url: string; expect?: Expectation };
 
 /** A test of a fact against the project. It holds, fails or is unknown. */

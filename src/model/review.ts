@@ -10,15 +10,25 @@ import type { EventRecord, Link, MemoryRecord } from "./record.js";
 
 /** Most urgent first. */
 export const REVIEW_REASONS = [
+  /** One of its checks fails. */
   "check-failed",
+  /** The memory, or an agent's change to it, is pending until a person approves it. */
   "pending",
+  /** It is in conflict with another live memory. */
   "conflict",
+  /** An agent retired or overrode a memory that a person said, imported or confirmed. */
   "agent-change",
+  /** The cited lines changed. */
   "evidence-changed",
+  /** An event in its `recheckOn` was signalled. */
   "recheck",
+  /** Its confidence is 0.5 or less. */
   "low-confidence",
+  /** It has not been confirmed for over 90 days, or it has no date. */
   "unconfirmed",
+  /** Another live memory says the same. */
   "duplicate",
+  /** It has not been used for 180 days. */
   "unused",
 ] as const;
 

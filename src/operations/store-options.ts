@@ -43,7 +43,7 @@ export interface StoreOptions {
    * @default the local model, unless `STILLTRUE_EMBEDDER` is `off`
    */
   embedder?: Embedder | false;
-  /** Your own function that decides whether a new fact contradicts a similar one, in place of the built-in rules. */
+  /** Your own function, which has the last word on whether a new fact contradicts a similar one. */
   judge?: Judge;
   /**
    * Whether the judge, a small trained classifier, looks for conflicts. It needs the default embedding model.

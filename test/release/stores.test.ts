@@ -49,11 +49,12 @@ const STORED_IN_A_WARNING = /(?<=memory )\w+|\w+(?= overrides)|".*"|(?<=approves
 // Later releases may add fields to an answer, so only those of the sample are compared.
 describe.each(releasedFormats())("a store of %s", (format) => {
   // Messages may since have been reworded. A warning must still name the same memory, event or stored reason.
-  const reword = (field: string, value: unknown) => {
-    if (field === "evidence") return expect.any(String);
+  function reword(this: { result?: string }, field: string, value: unknown) {
+    // The evidence of a failure must stay, since a dismissal is matched with it.
+    if (field === "evidence" && this.result === "unknown") return expect.any(String);
     if (field !== "message") return value;
     return expect.stringContaining(STORED_IN_A_WARNING.exec(String(value))?.[0] ?? "");
-  };
+  }
   const { tokens, ...contents } = JSON.parse(readSample(format, "contents.json"), reword);
   // Confirming and pinning now move the end that a kind gave. The test below has those.
   for (const memory of contents.memories)
