@@ -2,10 +2,11 @@ import { StilltrueError } from "../model/errors.js";
 import type { Notice } from "../model/memory.js";
 import { type HandleScope, sees, toScopeKey } from "../model/scope.js";
 import type { VerbRunner } from "../operations/connection.js";
-import type { EraseResult } from "../operations/erase/perform.js";
+import type { Affected, EraseResult } from "../operations/erase/perform.js";
 import type { Identity } from "../operations/operation.js";
 import type { InputOf, ResultOf, Verb } from "../operations/registry.js";
 import type { RememberManyResult } from "../operations/write/remember.js";
+import { memories } from "../text/display/values.js";
 import { forCaller } from "./failures.js";
 import type { Caller } from "./requests.js";
 import { refuseOtherScopes } from "./service.js";
@@ -94,10 +95,12 @@ export const REMOTE_VERBS: ReadonlyMap<Verb, Exposure> = new Map(
   Object.entries(VERBS).flatMap(([verb, one]) => (one === LOCAL ? [] : [[verb as Verb, one] as const])),
 );
 
-/** These notices tell their cause, which may be a path or a host of the server's. */
+/** The library's text of these notices gives a cause, which may name a path, a host or a command of the server's. */
 const WITHOUT_CAUSE: Record<string, string> = {
   "keywords-only": "Searching by keywords only: the server's embedder is not ready.",
-  unfinished: "It is no longer served, but its bytes stay in the store's files until the next upkeep.",
+  "not-judged": "This will be compared with the other memories later, since the server cannot do that now.",
+  "llm-failed": "The server's language model failed, so the store went on without it.",
+  unfinished: "It is erased, but its bytes stay in the store's files until the next upkeep.",
 };
 
 function withoutCauses<Answer extends object>(answer: Answer): Answer {
@@ -111,10 +114,12 @@ function withoutCauses<Answer extends object>(answer: Answer): Answer {
 
 /** An erasure also takes narrower scopes, which the caller does not see. Its notices still count the backups. */
 function ofErasure(answer: EraseResult, handle: HandleScope): EraseResult {
-  const erased = answer.erased.filter(({ scope }) => sees(handle, toScopeKey(scope)));
+  const isSeen = ({ scope }: Affected) => sees(handle, toScopeKey(scope));
+  const erased = answer.erased.filter(isSeen);
   const unseen = answer.erased.length - erased.length;
-  const narrower = { code: "narrower-scopes", message: `It also takes ${unseen} from narrower scopes.` };
-  return { ...answer, erased, backups: [], notices: [...(unseen > 0 ? [narrower] : []), ...answer.notices] };
+  const message = `This also erases ${memories(unseen)} in scopes that this token does not see.`;
+  const notices = [...(unseen > 0 ? [{ code: "narrower-scopes", message }] : []), ...answer.notices];
+  return { ...answer, erased, redacted: answer.redacted.filter(isSeen), backups: [], notices };
 }
 
 function ofBatch({ results }: RememberManyResult): RememberManyResult {

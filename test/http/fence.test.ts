@@ -75,6 +75,17 @@ describe("erasing a scope", () => {
     expect((await ana("identity")).status).toBe(200);
   });
 
+  it("does not name a project's memory from which it takes a request of the user's agent", async () => {
+    const { store } = await open({ scope: SHOP.scope });
+    const { id } = (await store.remember(said("We deploy from main"))).memory;
+    const { holder } = serveStore(store);
+    const agent = await holder({ scope: { ...ANA.scope, ...SHOP.scope }, actor: "agent" });
+    await agent("forget", { id, reason: "Ana doubts it" });
+    expect((await store.review()).items).toMatchObject([{ request: { verb: "forget" } }]);
+    expect((await (await holder(ANA))("eraseScope")).body).toMatchObject({ erased: [], redacted: [] });
+    expect((await store.review()).items).toEqual([]);
+  });
+
   it("is refused to a project's token while a user keeps memories in the project", async () => {
     const { store } = await open({ scope: { user: "ana", project: "shop" } });
     await store.remember(said("Likes tea"));
@@ -188,6 +199,18 @@ describe("the server's machine", () => {
     expect([damaged.status, damaged.code]).toEqual([500, "storage"]);
     for (const { text } of [written, recalled, erased, locked, damaged]) expect(text).not.toContain(box.top);
     expect(server.log.at(-1)?.cause).toContain(db);
+  });
+
+  it("does not tell a token why its language model or its embedder failed", async () => {
+    const fail = () => Promise.reject(new StilltrueError("no-model", "/srv/models is missing."));
+    const embedder = { id: "absent", embed: fail };
+    const { store } = await open({ llm: { complete: fail }, embedder, localJudge: true });
+    const ana = await serveStore(store).holder(ANA);
+    const learned = await ana("learn", { messages: [{ role: "user", content: "I am allergic to nuts." }] });
+    const written = await ana("remember", said("Is allergic to pollen"));
+    expect(codesOf(learned.body.notices)).toContain("llm-failed");
+    expect(codesOf(written.body.notices)).toContain("not-judged");
+    expect(learned.text + written.text).not.toContain("/srv/models");
   });
 });
 

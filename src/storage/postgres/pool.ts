@@ -66,6 +66,11 @@ export function createPool(
   return pool;
 }
 
+/** A connection outside the pool, which trusts the server and logs in just as the pool's do. */
+export function clientBeside(pool: Pool): Client {
+  return new (tlsOf.get(pool)?.needsChannelBinding ? BoundClient : Client)(pool.options);
+}
+
 /**
  * A server that refuses one way to connect is tried in the other that `sslmode` allows, which the pool then keeps to.
  * Where there is no other, the second try has the certificates as they are now.

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client, type ClientBase, type Pool, type PoolClient, type QueryResult } from "pg";
+import type { ClientBase, Pool, PoolClient, QueryResult } from "pg";
 import { StilltrueError } from "../../model/errors.js";
 import { refuseNewerFormat } from "../storage.js";
 import { DriverFailure, explainFailure, fromDriver } from "./failures.js";
 import { MIGRATIONS } from "./migrations.js";
-import { STATEMENT_TIMEOUT, withClient } from "./pool.js";
+import { clientBeside, STATEMENT_TIMEOUT, withClient } from "./pool.js";
 
 // `lockTimeout` is for a lock that nobody will give back. While our own work holds it, such as a restore, an erasure
 // or a migration, the wait goes on however long that takes.
@@ -47,7 +47,7 @@ const lastWork = new WeakMap<Pool, number>();
 async function watch({ pool, schemas, lockTimeout }: Watched): Promise<boolean> {
   const age = Math.min(Math.max(lockTimeout / 2, SHORTEST_WORK), LONGEST_WORK_UNSEEN);
   const values = [`${schemas.split(", ")[0]}.write_turn`, age, SILENT_AFTER];
-  const client = new Client(pool.options).on("error", () => {});
+  const client = clientBeside(pool).on("error", () => {});
   const began = performance.now();
   try {
     await client.connect();

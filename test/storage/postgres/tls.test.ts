@@ -4,6 +4,7 @@ import { appendFileSync, chownSync, copyFileSync, mkdirSync, statSync, writeFile
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, inject, test, vi } from "vitest";
 import { readDatabaseUrl } from "../../../src/storage/location.js";
+import { clientBeside, createPool } from "../../../src/storage/postgres/pool.js";
 import { withSession } from "../../../src/storage/postgres/session.js";
 import { PNPM } from "../../operations/backup/shop.js";
 import { scratchFolder } from "../../search/embedders/support.js";
@@ -130,6 +131,13 @@ test.each([
   ["sslmode=require sslrootcert=@gone.crt", /does not exist/],
 ])("%j gives %s, unlike with psql", async (settings, expected) => {
   expect(await outcomeAt(urlFor("postgres", settings))).toMatch(expected);
+});
+
+test("the connection that watches a lock needs channel binding too", async () => {
+  const pool = createPool(readDatabaseUrl(urlFor("postgres", "sslmode=require channel_binding=require")));
+  const client = clientBeside(pool).on("error", () => {});
+  await expect(client.connect()).rejects.toThrow(/channel binding/);
+  await pool.end();
 });
 
 test("the user's root.crt is the default authority", async () => {

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { StilltrueError } from "../../../model/errors.js";
 import type { EraseResult } from "../../../operations/erase/perform.js";
-import { counted, memories, shortened } from "../../../text/display/values.js";
+import { memories, shortened } from "../../../text/display/values.js";
 import { asFailure, useSession } from "../api.js";
 import { announce, useLoad } from "../hooks.js";
 import { Dialog } from "../parts/controls.js";
@@ -82,19 +82,13 @@ export function EraseDialog({ id, close, erased }: EraseDialogProps) {
   );
 }
 
-export function Erased({ result: { erased, complete, backups, notices } }: { result: EraseResult }) {
+export function Erased({ result: { erased, complete, notices } }: { result: EraseResult }) {
   const title = `Erased ${memories(erased.length)}`;
-  const holding = backups.filter(({ status }) => status !== "scrubbed").length;
+  const isGone = complete && !notices.some(({ code }) => code === "database-copies");
   useLayoutEffect(() => announce(title), [title]);
   return (
     <Empty title={title}>
-      {complete && <p>No byte of it is left in the store's files.</p>}
-      {holding > 0 && (
-        <p class="note warn">
-          {counted(holding, "backup")} may still hold it. <code>stilltrue backup scrub</code> takes it out
-          there.
-        </p>
-      )}
+      {isGone && <p>No byte of it is left in the store's files.</p>}
       {notices.map(({ message }) => (
         <p class="note warn">{message}</p>
       ))}
