@@ -134,10 +134,9 @@ describe("serve", () => {
     const sending = request(`${server.origin}/v1/remember`, { method: "POST", headers });
     await once(sending, "continue");
     const stopped = server.stop();
-    await vi.waitFor(
-      () => expect(once(connect(server.port, "127.0.0.1").end(), "connect")).rejects.toThrow("ECONNREFUSED"),
-      30_000,
-    );
+    // A connection that gets in just before the server stops listening is reset.
+    const knock = () => connect(server.port, "127.0.0.1").on("error", () => {});
+    await vi.waitFor(() => expect(once(knock().end(), "connect")).rejects.toThrow("ECONNREFUSED"), 30_000);
     const [response] = await once(sending.end(JSON.stringify(said("Likes tea"))), "response");
     expect([response.headers.connection, await json(response)]).toMatchObject([
       "close",
