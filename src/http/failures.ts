@@ -20,7 +20,10 @@ const REFUSALS: Record<string, ContentfulStatusCode> = {
 
 const OUTAGES: Record<string, [ContentfulStatusCode, string]> = {
   locked: [503, "The store is busy, so nothing was written. Try again."],
-  unavailable: [503, "The database did not answer. A write may or may not be stored: look, then try again."],
+  unavailable: [
+    503,
+    "The database did not answer. If this was a write, check whether it was stored before you try again.",
+  ],
   closed: [503, "The server is stopping. Try again."],
   "disk-full": [507, "The server's disk is full, so nothing was written."],
 };
@@ -34,9 +37,9 @@ export const publicCodeOf = ({ code, cause }: StilltrueError) =>
 export const isRefusal = (error: unknown): error is StilltrueError =>
   error instanceof StilltrueError && publicCodeOf(error) in REFUSALS;
 
-/** Any other message may name a path or a host of the server's. */
+/** Only a refusal keeps its message. Any other may name a path or a host of the server's, and goes to the log alone. */
 export function forCaller(error: unknown): StilltrueError {
   if (isRefusal(error)) return error;
   const code = error instanceof StilltrueError ? publicCodeOf(error) : "failed";
-  return new StilltrueError(code, OUTAGES[code]?.[1] ?? "The server failed. Its log tells why.");
+  return new StilltrueError(code, OUTAGES[code]?.[1] ?? "The server failed. The cause is in its log.");
 }

@@ -31,48 +31,54 @@ const writes = exposure("writes");
 /** It touches the machine or the whole store, or runs too long for a request. */
 const LOCAL = "local";
 
-/** Every verb must stand here, so that none is exposed, or open to a read-only token, by accident. */
+/** Every verb must be listed here, so that none is exposed, or open to a read-only token, by accident. */
 const VERBS: { [Name in Verb]: Exposure<keyof InputOf<Name> & string> | typeof LOCAL } = {
   identity: reads("The caller's scope and rights."),
-  recall: reads("The served memories that best match a question."),
-  context: reads("A block for a prompt."),
+  recall: reads("The live memories that best match a question."),
+  context: reads("The memories that bear on a question, as a block of text for a prompt."),
   get: reads("One memory, in any status."),
   resolveId: reads("The whole id that starts with a prefix."),
   list: reads("Memories, filtered and sorted, a page at a time."),
   history: reads("Every version of a memory, and all that happened to them."),
-  review: reads("What waits for a person, most urgent first."),
-  stats: reads("Counts of live and dead memories, and of the review queue."),
-  health: reads("Ages, what ends soon, and what was written lately."),
+  review: reads("The review queue, most urgent first."),
+  stats: reads("How many memories have each status, and how many are in the review queue."),
+  health: reads("How old the memories are, which expire soon, and which were written recently."),
   scopes: reads("The scopes that the caller sees, with their counts."),
   curve: reads("A memory's confidence over time."),
-  profile: reads("The user's standing facts, from which context takes its profile."),
-  digest: reads("What was written, held and replaced lately."),
+  profile: reads("The facts about the user that context adds when it is asked for the profile."),
+  digest: reads("What was recently stored, left pending or superseded."),
   export: reads("The user's own memories, as the text of a file."),
 
   remember: writes("Stores one fact."),
   rememberMany: writes("Stores many facts. One bad input does not stop the others."),
-  learn: writes("Stores what the user said of themselves in a conversation."),
-  capture: writes("Proposes memories from the user's turns in a conversation."),
-  correct: writes("Supersedes a memory."),
+  learn: writes("Stores what the user said about themselves in a conversation."),
+  capture: writes("Finds facts in the user's turns of a conversation, and stores them as pending."),
+  correct: writes("Replaces a memory with a corrected one. The old one is then superseded."),
   confirm: writes("Says that a memory is still true."),
-  forget: writes("Retires a memory."),
-  promote: writes("Writes a working note anew as durable."),
-  endSession: writes("Ends the working notes of the caller's scope."),
-  signal: writes("Sends to review the memories that name an event."),
-  verify: writes("What the checks say. It runs no command and no request.", "timeout", "onProgress"),
-  repair: writes("Applies the narrow suggestions, where the server has the project's files."),
-  answer: writes("Settles the question that context gave."),
-  approve: writes("Accepts a held memory, or an agent's change."),
-  reject: writes("Refuses a held memory, or an agent's change."),
-  dismiss: writes("Takes a memory out of review as it is."),
-  restore: writes("Serves a retired memory again."),
-  undo: writes("Takes back a person's last decision on a memory."),
-  pin: writes("Keeps a memory in every context, and from decay."),
-  unpin: writes("Ends a pin."),
-  prune: writes("Deletes ended working notes, and archives the unused."),
-  erase: writes("Removes a memory with all its versions, for good.", "scrubBackups"),
-  eraseScope: writes("Removes the caller's scope, for good.", "scrubBackups"),
-  redact: writes("Removes a span of text, for good.", "scrubBackups"),
+  forget: writes("Forgets a memory. It stays in the history, and can be restored."),
+  promote: writes("Turns a working note into a durable memory."),
+  endSession: writes("Makes the working notes of the caller's scope expire."),
+  signal: writes("Reports an event, and sends the memories that name it to review."),
+  verify: writes(
+    "Reports whether the checks hold. It runs no command check and no http check.",
+    "timeout",
+    "onProgress",
+  ),
+  repair: writes(
+    "Corrects facts in which only a path, name, number or version has changed, if the server has the project's files.",
+  ),
+  answer: writes("Answers the question that context asked."),
+  approve: writes("Approves a pending memory, or an agent's change."),
+  reject: writes("Rejects a pending memory, or an agent's change."),
+  dismiss: writes("Takes a memory out of the review queue without changing it."),
+  restore: writes("Makes a retired memory live again."),
+  undo: writes("Undoes a person's last decision on a memory."),
+  pin: writes("Keeps a memory in every context, and stops its confidence from falling with age."),
+  unpin: writes("Unpins a memory, so that it ages again."),
+  prune: writes("Deletes expired working notes, and archives unused memories that only an agent stated."),
+  erase: writes("Erases a memory and all its versions, for good.", "scrubBackups"),
+  eraseScope: writes("Erases all memories of the caller's scope, for good.", "scrubBackups"),
+  redact: writes("Redacts a text from the memories that contain it, for good.", "scrubBackups"),
 
   allow: LOCAL,
   backup: LOCAL,
@@ -135,7 +141,7 @@ function answerFor(handle: HandleScope, verb: string, answer: unknown): unknown 
   return withoutCauses("backups" in answer ? ofErasure(answer as EraseResult, handle) : answer);
 }
 
-/** Each item costs far more to refuse than to send. */
+/** Of one list in a request. A bad item costs the server far more to refuse than it costs the caller to send. */
 const MOST_ITEMS = 10_000;
 
 function admit({ identity }: Caller, verb: Verb, input: unknown): void {
@@ -161,7 +167,7 @@ function admit({ identity }: Caller, verb: Verb, input: unknown): void {
   if (identity.remote.service) refuseOtherScopes(identity.scope, input as object);
 }
 
-/** The one way from a request to the store, for REST and MCP alike. `onFailure` hears what the caller may not. */
+/** The one way from a request to the store, for REST and MCP alike. `onFailure` gets the real error, which the caller may not see. */
 export function gate(store: VerbRunner, caller: Caller, onFailure: (error: unknown) => void): VerbRunner {
   return {
     async run<Name extends Verb>(verb: Name, input: unknown, { actor }: Identity) {

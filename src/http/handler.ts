@@ -35,21 +35,23 @@ const PAGE_FILES = {
 /** The same folder from src/http, dist/http and dist/cli. */
 const readPageFile = (file: string) => readFile(new URL(`../../dist/page/${file}`, import.meta.url), "utf8");
 
+/** The settings of `createHandler`. */
 export interface HandlerOptions {
   /** Every value of the Host header that names this server, with the port unless it is 80 or 443. */
   hosts: string[];
-  /** Requests a minute for each token, or each user of a service token. 60,000 by default. */
+  /** Requests a minute for each token, or each user of a service token. 60,000 by default. Each handler counts alone. */
   rateLimit?: number | undefined;
   /** Requests a minute without a valid token, for each address. 600 by default. */
   addressRateLimit?: number | undefined;
-  /** Whoever first sends it to `/v1/signIn` gets the scope, actor and root of the handle that is served. */
+  /** A secret of 16 characters or more. The first caller to send it to `/v1/signIn` gets the scope, actor and root of `store`. */
   signInCode?: string | undefined;
-  /** Whoever sends its SHA-256 digest to `/v1/newLink` gets another such code. */
+  /** A secret of 16 characters or more. Whoever sends its SHA-256 digest, in hex, to `/v1/newLink` gets a new sign-in code. */
   linkKey?: string | undefined;
+  /** Called once for each request, after it is answered. */
   log?: ((entry: LogEntry) => void) | undefined;
 }
 
-/** `address` is the caller's. Without it, all callers count as one address. */
+/** Answers one request. `address` is the caller's IP address. Without it, all callers count as one for `addressRateLimit`. */
 export type Handler = (request: Request, address?: string) => Promise<Response>;
 
 const secret = z.string().refine((code) => code.length >= 16, "must have 16 characters or more");
@@ -122,7 +124,8 @@ function refuseRoute(c: Context<Env>): never {
 }
 
 /**
- * The page, REST and MCP as one function from request to response. Each caller's scope and rights are its token's.
+ * The review page, REST and MCP as one function from request to response. A caller has the scope and rights of its token.
+ * A body may have up to 2 MB. There is no CORS, so pages of other origins cannot call it.
  *
  * @example
  * const handle = createHandler(store, { hosts: ["memory.example.com"] });
@@ -160,7 +163,7 @@ export function createHandler(store: Store, options: HandlerOptions): Handler {
     if (caller.readsMetrics !== (c.req.path === "/metrics")) {
       throw new StilltrueError(
         "forbidden",
-        'A token from "stilltrue token create --metrics" reads /metrics and nothing else, and no other token reads it.',
+        'Only a token from "stilltrue token create --metrics" may read /metrics, and such a token may read nothing else.',
       );
     }
     await next();

@@ -50,6 +50,7 @@ async function bind(server: Server, host: string, port: number): Promise<number>
   }
 }
 
+/** It speaks plain HTTP. TLS is left to a proxy, which must pass the Host header on. */
 export async function listen(
   store: Store,
   { host, port, allowHosts, ...options }: ListenOptions,
@@ -57,7 +58,7 @@ export async function listen(
   if (!isLoopback(host) && allowHosts.length === 0) {
     throw new StilltrueError(
       "invalid",
-      "Off loopback, say by which name others reach this server, as in --allow-host memory.example.com.",
+      "To listen on an address other than loopback, give the name by which others reach this server, as in --allow-host memory.example.com.",
     );
   }
   // Loading takes many turns of the event loop, and on a busy server each turn is long.

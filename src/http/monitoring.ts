@@ -2,19 +2,23 @@ import { StilltrueError } from "../model/errors.js";
 import { countIn } from "../util/collections.js";
 import { isRefusal, publicCodeOf } from "./failures.js";
 
-/** One request. Nothing that the caller wrote is in it: no path, header or body. */
+/** The log of one request. It has nothing that the caller wrote: no path, header or body, and so no token or user. */
 export interface LogEntry {
+  /** When it was answered, in ISO 8601. */
   time: string;
   method: string;
   /** One of the server's own routes, or `other`. */
   route: string;
   status: number;
+  /** How long the answer took, in milliseconds. */
   ms: number;
+  /** The caller's, as it was given to the handler. */
   address?: string | undefined;
+  /** The id of the caller's token, or `local` for someone who signed in with a code. */
   tokenId?: string | undefined;
   /** The code of the error. */
   error?: string;
-  /** Of a failure that is not the caller's fault. */
+  /** Why the server failed, if it was not the caller's fault. The caller is not told this. */
   cause?: string | undefined;
 }
 

@@ -61,8 +61,8 @@ async function pathOf(verb: Verb, { summary, effect, withholds }: Exposure, answ
     ([name]) => !withholds.includes(name),
   );
   const needs = [
-    verb === "export" && "is a service's",
-    access === "person" && "is a person's",
+    verb === "export" && "is a service token",
+    access === "person" && "has a person's rights",
     effect === "writes" && "is not read-only",
   ].filter(Boolean);
   const post = {
@@ -86,7 +86,10 @@ async function pathOf(verb: Verb, { summary, effect, withholds }: Exposure, answ
 export async function describeApi(): Promise<object> {
   const { byVerb, schemas }: Answers = JSON.parse(await readFile(ANSWERS, "utf8"));
   const paths = [...REMOTE_VERBS].map(([verb, exposure]) => pathOf(verb, exposure, byVerb[verb]));
-  const up = { description: "It can.", content: json(schemaOf(z.object({ status: z.literal("ok") }))) };
+  const up = {
+    description: "The store can be read.",
+    content: json(schemaOf(z.object({ status: z.literal("ok") }))),
+  };
   const health = { operationId: "serverHealth", summary: "Whether the store can be read.", security: [] };
   return {
     openapi: "3.1.0",

@@ -17,7 +17,7 @@ export async function readJsonBody(request: Request): Promise<unknown> {
   try {
     return JSON.parse(utf8.decode(await request.arrayBuffer()).trim() || "{}");
   } catch {
-    throw new StilltrueError("invalid", "The body is not whole JSON in UTF-8.");
+    throw new StilltrueError("invalid", "The body is not valid JSON in UTF-8.");
   }
 }
 
@@ -32,7 +32,7 @@ export function normalHost(host: string): string | undefined {
   return /^[^\s/@?#\\*]+$/.test(host) ? URL.parse(`http://${host}`)?.host : undefined;
 }
 
-/** Keeps out a page whose name was pointed at this machine, and any page of another origin, another port included. */
+/** The Host header guards against DNS rebinding, and Origin against pages of other origins, another port included. */
 export function refuseForeign({ headers, url }: Request, hosts: ReadonlySet<string | undefined>): void {
   const host = normalHost(headers.get("host") ?? new URL(url).host);
   if (!host || !hosts.has(host)) {
@@ -53,7 +53,7 @@ export class RateLimit {
 
   constructor(private readonly perMinute: number) {}
 
-  /** Over the limit, it tells `retryAfter` the seconds to wait, and throws. */
+  /** Over the limit, it gives `retryAfter` the seconds to wait, and throws. */
   count(key: string, retryAfter: (seconds: number) => void): void {
     const now = performance.now();
     if (now >= this.#endsAt) {
@@ -117,7 +117,7 @@ export class Callers {
     return { token };
   }
 
-  /** Ends all tokens that `signIn` gave, since they are one person's. A stored token is its maker's to revoke. */
+  /** Ends all tokens that `signIn` gave, since they are one person's. A stored token stays valid until it is revoked. */
   signOut({ id }: Caller): { ended: boolean } {
     if (id === LOCAL) this.#sessionHashes.clear();
     return { ended: id === LOCAL };

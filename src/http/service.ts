@@ -55,6 +55,6 @@ export function refuseOtherScopes(own: HandleScope, input: { scope?: unknown; in
   if ([input, ...batch].every(({ scope }) => isWithin(scope ?? own))) return;
   throw new StilltrueError(
     "forbidden",
-    `With a service token, scope must have the user of the ${USER_HEADER} header and all of the token's own scope. Leave it out.`,
+    `With a service token, scope must include the user of the ${USER_HEADER} header and every field of the token's own scope. Leave scope out to use that one.`,
   );
 }

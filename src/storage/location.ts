@@ -11,7 +11,7 @@ export interface PostgresAddress {
   connectionString: string;
   password: string | undefined;
   schema: string;
-  /** The most that one open store holds. */
+  /** The size of one open store's pool. The sum over all processes must stay under the server's `max_connections`. */
   connections: number;
   /** Without its password or other settings, and so fit to show. */
   location: string;
@@ -72,7 +72,7 @@ export function readDatabaseUrl(db: string): PostgresAddress {
   if (!isWellFormed(db)) {
     throw new StilltrueError(
       "invalid",
-      "db is no valid URL. Write postgres://user:password@host:5432/database, with any / ? # in the password percent-encoded.",
+      "db is not a valid URL. Write postgres://user:password@host:5432/database, with any / ? # in the password percent-encoded.",
     );
   }
   const url = new URL(db);
@@ -152,7 +152,7 @@ const BY_MAGIC = new Map<number, FileSystem>([
 
 /**
  * The file system that a file lies on, if that is unfit for lasting data.
- * Only Linux has fixed numbers for them, so elsewhere nothing is known.
+ * Only Linux has fixed numbers for them, so elsewhere nothing is known. Nor is it for a FUSE mount, such as sshfs.
  */
 export function unfitFileSystemOf(path: string): FileSystem | undefined {
   if (process.platform !== "linux") return undefined;

@@ -19,7 +19,7 @@ export interface View extends Viewer {
 }
 
 export interface Filter {
-  /** In a list, `live` means served: not covered by an override, nor shadowed by a narrower scope. */
+  /** In a list, `live` leaves out what is covered by an override, or shadowed by a narrower scope. */
   status: readonly Status[] | "all";
   seqs?: readonly number[];
   /** With `live`, also what is covered or shadowed. */
@@ -36,6 +36,7 @@ export interface Filter {
   /** With `unsought`, those whose citations have not been looked for. With `unjudged`, those that wait for a judge. */
   has?: "checks" | "citations" | "key" | "unsought" | "unjudged";
   undated?: boolean;
+  /** Only what has no expiry. */
   endless?: boolean;
   /** Only what is private to an author, or has a request. */
   hasAuthor?: true;
@@ -45,7 +46,7 @@ export interface Filter {
   changedSince?: number;
   /** Only what took the place of another from this time on. */
   replacingSince?: number;
-  /** Of what has ended, only lasting facts that were served: no proposal, working note, guess or data. */
+  /** Of what is not live, only durable facts that once were: nothing unapproved, no working note, guess or data. */
   onceBelieved?: true;
   createdAfter?: number | undefined;
   createdBy?: number | undefined;
@@ -207,7 +208,7 @@ export interface Writer extends Reader {
   insertFull(full: FullRecord, entry: IndexEntry): Work<MemoryRecord>;
   /** Keeps `before` with the event, which is what lets a past view be read. */
   update(before: MemoryRecord, after: MemoryRecord, event: NewEvent): Work<void>;
-  /** With no event: for verdicts that change nothing about the memory. */
+  /** Saves its checks and citations with no event, for results that change nothing else about the memory. */
   saveGrounds(record: MemoryRecord): Work<void>;
   /** With no event either. */
   setUnjudged(id: string, waits: boolean): Work<void>;

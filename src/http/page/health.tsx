@@ -13,7 +13,7 @@ import { ListedMemory } from "./parts/memory.js";
 import { Failure, FirstSteps, Loading } from "./parts/states.js";
 import { usePlace } from "./place.js";
 import { linkTo } from "./route.js";
-import { figure, STATUS_NAMES } from "./words.js";
+import { DEAD_STATUSES_NAME, figure, STATUS_NAMES } from "./words.js";
 
 const HEIGHT = 120;
 const TOP = 22;
@@ -102,7 +102,7 @@ function writeBars({ writesPerDay }: HealthResult): Bar[] {
   });
 }
 
-/** The counts by status take in what is overridden, as those of `stats` do. */
+/** The counts by status include what is overridden, as those of `stats` do. */
 const linkToStatus = (status: Status | "dead") =>
   linkTo("browse", status === "live" ? { overridden: "1" } : { status });
 
@@ -128,7 +128,7 @@ function Figures({
   return (
     <ul class="figures">
       <Figure value={figure(live)} name="live" link={linkToStatus("live")} />
-      <Figure value={figure(dead)} name="ended or retired" link={linkToStatus("dead")} />
+      <Figure value={figure(dead)} name={DEAD_STATUSES_NAME} link={linkToStatus("dead")} />
       {served > 0 && (
         <Figure
           value={`${Math.floor((sum(ages.filter(isFresh)) * 100) / served)}%`}
@@ -145,7 +145,7 @@ function Figures({
   );
 }
 
-/** Live against dead, as one bar whose legend leads to each status. */
+/** The share of each status, as one bar whose legend links to the memories. */
 function Shares({ health: { byStatus } }: { health: HealthResult }) {
   const present = (Object.keys(STATUS_NAMES) as Status[]).filter((status) => byStatus[status] > 0);
   return (
@@ -235,7 +235,7 @@ export function HealthView({ scope, changed }: { scope: Scope | undefined; chang
           <div class="tiles">
             <section class="panel">
               <h2>Time since confirmed</h2>
-              <p class="aside">After three months a memory comes up for review.</p>
+              <p class="aside">After 90 days without a confirmation, a memory is due for review.</p>
               <Bars name="Time since confirmed" bars={ageBars(data)} />
             </section>
             <section class="panel">
@@ -244,9 +244,9 @@ export function HealthView({ scope, changed }: { scope: Scope | undefined; chang
               <Bars name="Writes per day" bars={writeBars(data)} />
             </section>
             <ShortList
-              title="Ending within two weeks"
+              title="Expiring within two weeks"
               list={data.expiring}
-              ifEmpty="Nothing is about to end."
+              ifEmpty="Nothing is about to expire."
               link={linkTo("browse", { ends: "14", sort: "ending" })}
             />
             <ShortList

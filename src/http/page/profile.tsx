@@ -8,7 +8,7 @@ import { linkTo, scopeParameters } from "./route.js";
 import { scopeName } from "./words.js";
 
 const PARTS = [
-  ["vital", "Must never be got wrong"],
+  ["vital", "What an agent must never get wrong"],
   ["standing", "Who they are, and what they prefer"],
   ["pinned", "Pinned, and so in every context"],
 ] as const;
@@ -25,8 +25,8 @@ function Profile({ scope, changed }: { scope: Scope | undefined; changed(): void
   return (
     <>
       {failure?.code === "invalid" ? (
-        <Empty title="A profile is one user's">
-          <p>Others share this store, so it takes a scope or a token that names a user.</p>
+        <Empty title="A profile belongs to one user">
+          <p>Others share this store. To see a profile, pick a scope or use a token that names a user.</p>
         </Empty>
       ) : (
         <Failure failure={failure} retry={reload} />
@@ -34,7 +34,7 @@ function Profile({ scope, changed }: { scope: Scope | undefined; changed(): void
       {!data && !failure && <Loading />}
       {data && all.length === 0 && (
         <Empty title="Nothing is known of this user yet">
-          <p>What they say of themselves and prefer comes here, as it is remembered or learned.</p>
+          <p>What they say about themselves and what they prefer will appear here once it is stored.</p>
         </Empty>
       )}
       {PARTS.map(
@@ -54,9 +54,8 @@ function Profile({ scope, changed }: { scope: Scope | undefined; changed(): void
 
 /** The users, or in a store that names none, its scopes. */
 function candidatesAmong(scopes: Scope[]): Scope[] {
-  const users = new Set(scopes.flatMap((scope) => (scope === "shared" ? [] : (scope.user ?? []))));
-  if (users.size === 0) return scopes;
-  return scopes.filter((scope) => scope !== "shared" && scope.user !== undefined && !scope.session);
+  const ofUsers = scopes.filter((scope) => scope !== "shared").filter(({ user }) => user !== undefined);
+  return ofUsers.length === 0 ? scopes : ofUsers.filter(({ session }) => !session);
 }
 
 export function ProfileView({ scope, changed }: { scope: Scope | undefined; changed(): void }) {
@@ -69,7 +68,7 @@ export function ProfileView({ scope, changed }: { scope: Scope | undefined; chan
     if (candidates.length === 0) return <FirstSteps />;
     return (
       <section>
-        <h2>Whose, or in which project?</h2>
+        <h2>Choose a user or a project</h2>
         <div class="buttons scopes">
           {candidates.map((one) => (
             <a key={toScopeKey(one)} class="button plain" href={linkTo("profile", scopeParameters(one))}>
@@ -85,8 +84,8 @@ export function ProfileView({ scope, changed }: { scope: Scope | undefined; chan
     <div class="browse">
       <h1>Profile{whose && <bdi>: {scopeName(whose, scopes)}</bdi>}</h1>
       <p class="aside">
-        What an agent that asks for the profile is told of the user, whatever the question. Open a fact to
-        correct it.
+        An agent that asks for the profile gets these facts about the user, whatever its question. Open a fact
+        to correct it.
       </p>
       {content()}
     </div>

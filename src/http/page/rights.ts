@@ -7,10 +7,10 @@ import { scopeName } from "./words.js";
 
 export function whyViewOnly({ mayDecide, readOnly }: Session): string | undefined {
   if (mayDecide) return undefined;
-  return `${readOnly ? "This token is read-only" : "This is an agent's token"}, so you can look but change nothing. For that, ask for a person's token that may write.`;
+  return `${readOnly ? "This token is read-only" : "This is an agent's token"}, so you can look but change nothing. To make changes, ask for a person's token that may write.`;
 }
 
-/** A token can be made for any name, so a slip in it looks like a project with nothing to review. */
+/** A token can be made for any name, so a typo in it looks like a project with nothing to review. */
 export function whyEmpty({ scope, scopes }: Session): string | undefined {
   const project = projectOf(scope);
   if (project === undefined || scopes.some((one) => projectOf(one.scope) === project)) return undefined;

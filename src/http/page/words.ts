@@ -6,13 +6,16 @@ import { oneLine } from "../../text/display/values.js";
 
 export const STATUS_NAMES: Record<Status, string> = {
   live: "Live",
-  pending: "Held",
+  pending: "Pending",
   expired: "Expired",
-  superseded: "Replaced",
+  superseded: "Superseded",
   forgotten: "Forgotten",
   rejected: "Rejected",
   archived: "Archived",
 };
+
+/** For all that are neither live nor pending. */
+export const DEAD_STATUSES_NAME = "expired, rejected or retired";
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 export const figure = (count: number) => count.toLocaleString("en");
@@ -54,7 +57,7 @@ interface Piece {
   isHidden: boolean;
 }
 
-/** Parts a text into what shows by itself, and what a model reads although no person would see it. */
+/** Splits a text into what shows by itself, and what a model reads although no person would see it. */
 export function piecesOf(original: string): Piece[] {
   const text = original.replaceAll("\r\n", "\n");
   const pieces: Piece[] = [];

@@ -49,7 +49,7 @@ export class ProjectFolders {
     if (project.isElsewhere) return { isElsewhere: true };
     const place = lookAt(project.root);
     if ("problem" in place || this.#isStillAt(place.path, project)) return place;
-    return { problem: `${project.root} no longer holds its repository` };
+    return { problem: `${project.root} no longer contains its repository` };
   }
 
   /** The projects whose folders are at hand. */

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import * as z from "zod";
 import type { TokenRecord } from "../../model/bookkeeping.js";
 import { StilltrueError } from "../../model/errors.js";
@@ -25,20 +25,24 @@ const PREFIX = "stilltrue_";
 export const newSecret = () => PREFIX + randomBytes(32).toString("hex");
 
 /** 256 random bits cannot be guessed, so they need no salt and no slow hash. */
-export const digestOfToken = (secret: string) => createHash("sha256").update(secret).digest("hex");
+export const digestOfToken = (secret: string) => hash("sha256", secret);
 
-/** All about a token but the token itself. */
+/** Everything about a token except the token itself. */
 export interface TokenInfo {
   id: string;
   name: string | null;
+  /** The scope in which it may write. It can also read the wider ones. */
   scope: Scope;
+  /** Whose rights its holder has. */
   actor: Actor;
+  /** It may call only the verbs that change nothing. */
   readOnly: boolean;
-  /** It reads `/metrics`, and no memory. */
+  /** It may read `/metrics`, and no memory. */
   metrics: boolean;
-  /** Each request names a user, who is added to `scope`. */
+  /** Each request names a user in the header `Stilltrue-User`, who is added to `scope`. Its holder can name any user. */
   service: boolean;
   createdAt: string;
+  /** Null if it never expires. */
   expiresAt: string | null;
   expired: boolean;
 }
@@ -60,7 +64,7 @@ function describeToken(token: TokenRecord, now: number): TokenInfo {
 }
 
 export interface CreateTokenResult extends TokenInfo {
-  /** Given this once. The store keeps only its hash. */
+  /** The secret, which is shown only this once. The store keeps only its hash. */
   token: string;
   notices: Notice[];
 }
@@ -112,12 +116,28 @@ function rightsOf(asked: Asked): Rights {
 
 export const createToken = defineOperation({
   input: z.strictObject({
-    scope: field.scope().optional(),
-    actor: z.enum(ACTORS).optional().describe("Whose rights its holder has."),
-    readOnly: z.boolean().default(false),
-    metrics: z.boolean().default(false).describe("In place of a scope and an actor: it reads /metrics only."),
-    service: z.boolean().default(false).describe("For an application: each request names its user."),
-    expires: field.when.optional().describe("When it ends: 30d, 2027-03-31 or never."),
+    scope: field
+      .scope()
+      .optional()
+      .describe("Where it may write. Required, except for a metrics or service token."),
+    actor: z
+      .enum(ACTORS)
+      .optional()
+      .describe(
+        "Whose rights its holder has. Required, except that a service token has a person's by default.",
+      ),
+    readOnly: z.boolean().default(false).describe("It may call only the verbs that change nothing."),
+    metrics: z
+      .boolean()
+      .default(false)
+      .describe("It may read /metrics and nothing else. Give no scope or actor."),
+    service: z
+      .boolean()
+      .default(false)
+      .describe(
+        "For an application with many users: each request names its user in the header Stilltrue-User.",
+      ),
+    expires: field.when.optional().describe("When it expires: 30d, 2027-03-31 or never. By default never."),
     name: field.label.optional().describe("What it is for."),
   }),
   access: "person",
@@ -126,7 +146,7 @@ export const createToken = defineOperation({
     const granted = rightsOf(asked);
     const expiresAt = parseExpiry(expires, call.now, timeZoneOf(call));
     if (expiresAt !== null && expiresAt <= call.now)
-      throw new StilltrueError("invalid", "expires lies in the past. Give a later time, or leave it out.");
+      throw new StilltrueError("invalid", "expires is in the past. Give a later time, or leave it out.");
     const token = newSecret();
     const rights = { ...granted, name, createdAt: call.now, expiresAt };
     return call.storage.write(function* (db) {
@@ -163,7 +183,7 @@ export const revokeToken = defineOperation({
   access: "person",
   run: ({ id }, { storage, now }) =>
     storage.write<{ revoked: TokenInfo }>(function* (db) {
-      // Who finds a leaked token has no id for it.
+      // Someone who finds a leaked token does not know its id.
       const record =
         (yield* db.tokenWithHash(digestOfToken(id))) ?? (yield* db.tokens()).find((one) => one.id === id);
       if (!record)

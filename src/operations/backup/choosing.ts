@@ -76,7 +76,7 @@ export async function chooseBackup(path: string, location: string, ownId: string
       const fuller = await fullerThan(outcome, candidates.slice(place + 1));
       return { ...outcome, notices: [...skipped, ...fuller] };
     }
-    skipped.push({ code: "skipped", message: `A newer backup was passed over: ${outcome.message}` });
+    skipped.push({ code: "skipped", message: `A newer backup was skipped: ${outcome.message}` });
   }
   throw new StilltrueError(
     skipped.length > 0 ? "bad-backup" : "not-found",

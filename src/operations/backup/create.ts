@@ -25,12 +25,13 @@ import {
 import { rotate } from "./rotation.js";
 
 export interface BackupResult {
+  /** The new file. It is not encrypted, and only its owner can read it. Listing, rotation and erasing know it by this name. */
   path: string;
   createdAt: string;
   bytes: number;
-  /** In any status. */
+  /** How many memories it has, in any status. */
   memories: number;
-  /** The older backups that rotation deleted. */
+  /** The paths of the older backups that rotation deleted. */
   removed: string[];
   notices: Notice[];
 }
@@ -108,10 +109,18 @@ export async function createBackup(
       ...noticeOf(
         registering,
         "not-noted",
-        "The backup is good, but the store could not note its folder, so erasing may miss it.",
+        "The backup is good, but the store could not record its folder, so a later erasure may miss it.",
       ),
-      ...noticeOf(noting, "not-noted", "The backup is good, but the store could not note that it was made."),
-      ...noticeOf(erasing, "erasures-not-saved", "The backup is good, but may lack the latest erasures."),
+      ...noticeOf(
+        noting,
+        "not-noted",
+        "The backup is good, but the store could not record that it was made.",
+      ),
+      ...noticeOf(
+        erasing,
+        "erasures-not-saved",
+        "The backup is good, but it may still contain text that was recently erased.",
+      ),
       ...notices,
     ],
   };
@@ -125,7 +134,7 @@ export const backup = defineOperation({
       .min(1)
       .optional()
       .describe(
-        "For how many days backups stay. By default 14, or more if more was last given for this folder.",
+        "For how many days to keep backups. Only days with a good backup count. By default 14, or the number last given for this folder if that is higher.",
       ),
   }),
   access: "person",

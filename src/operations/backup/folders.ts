@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, extname, join, parse } from "node:path";
@@ -16,7 +16,7 @@ import type { Work } from "../../storage/work.js";
 import { attempt } from "../../util/errors.js";
 import { PRIVATE, showPath } from "../../util/files.js";
 
-/** A restore keeps the store that it replaces: as a checked copy, or if that fails, as the bytes that it was. */
+/** A restore keeps the store that it replaces: as a checked copy (`replaced`), or else byte for byte (`damaged`). */
 export type BackupKind = "backup" | "replaced" | "damaged";
 
 /** What a name such as `memory-3f9a1c2e-20270105T031500Z-0042.db` says. */
@@ -116,9 +116,9 @@ export interface StoreKnowledge {
   erasures: Erasure[];
 }
 
-/** Not random, so that a store which cannot be written to has one too, and the same each time. */
+/** Not random: a store that cannot be written to gets the same id each time, and one made anew continues the old backups. */
 export function firstStoreId(location: string): string {
-  return createHash("sha256").update(`${hostname()}\n${location}`).digest("hex").slice(0, 8);
+  return hash("sha256", `${hostname()}\n${location}`).slice(0, 8);
 }
 
 export function* knownTo(db: Reader, location: string): Work<StoreKnowledge> {
@@ -154,11 +154,11 @@ export async function findBackups(folders: readonly string[]): Promise<FoundBack
   return found;
 }
 
-const ENDING = ".stilltrue-partial";
+const PARTIAL_ENDING = ".stilltrue-partial";
 const POLL = 20;
 
 function claim(path: string): ScratchFolder | undefined {
-  return claimScratchFolder(join(dirname(path), `.${basename(path)}${ENDING}`));
+  return claimScratchFolder(join(dirname(path), `.${basename(path)}${PARTIAL_ENDING}`));
 }
 
 async function inFolder<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {
@@ -218,7 +218,7 @@ export async function sweepPartials(folder: string): Promise<{ path: string; pro
   const entries = await attemptOn(folder, () => readdirSync(folder, { withFileTypes: true }));
   const stuck = [];
   for (const entry of failed(entries) ? [] : entries) {
-    if (!entry.isDirectory() || !entry.name.endsWith(ENDING)) continue;
+    if (!entry.isDirectory() || !entry.name.endsWith(PARTIAL_ENDING)) continue;
     const path = join(folder, entry.name);
     const outcome = await attemptOn(path, () => claimScratchFolder(path)?.release());
     if (failed(outcome)) stuck.push({ path, problem: outcome.message });
@@ -269,7 +269,7 @@ export async function changeFolderNotes(
 
 // A store's erasures are also kept beside its backups, so that they outlive the store. They hold no text.
 
-const listShape = z.object({
+const erasureListShape = z.object({
   erasures: z.array(
     z.object({
       id: z.string(),
@@ -294,7 +294,7 @@ export function unionOf(...lists: (readonly Erasure[])[]): Erasure[] {
 
 /** Gives nothing if it is missing or cannot be read. */
 export function readErasureList(path: string): Erasure[] | undefined {
-  return readJsonFile(path, listShape)?.erasures;
+  return readJsonFile(path, erasureListShape)?.erasures;
 }
 
 /**

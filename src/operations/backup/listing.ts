@@ -31,20 +31,22 @@ import {
 
 export interface ListedBackup {
   path: string;
+  /** `replaced` and `damaged` are stores that a restore replaced and kept. Rotation never deletes those. */
   kind: BackupKind;
+  /** Tells apart the backups of different stores in one folder. */
   storeId: string;
   createdAt: string;
   bytes: number;
-  /** In any status. Null if it cannot be read. */
+  /** How many memories it has, in any status. Null if it cannot be read. */
   memories: number | null;
-  /** The later erasures that it lacks, which a restore applies. Null if it cannot be read. */
+  /** How many later erasures have not been applied to it. A restore applies them. Null if it cannot be read. */
   missingErasures: number | null;
-  /** What a quick look found wrong. Only verifying reads every page. */
+  /** What a quick look found wrong, or null. Only `verifyBackup` reads the whole file. */
   problem: string | null;
 }
 
 export interface ListBackupsResult {
-  /** Folder by folder and store by store, the last made first. */
+  /** Grouped by folder and by store, newest first. */
   backups: ListedBackup[];
   notices: Notice[];
 }
@@ -113,7 +115,12 @@ export async function describeBackups(search: BackupSearch): Promise<ListBackups
 }
 
 export const listBackups = defineOperation({
-  input: z.strictObject({ folder: field.text(4096).optional() }),
+  input: z.strictObject({
+    folder: field
+      .text(4096)
+      .optional()
+      .describe("Lists this folder only, with the backups of any store in it."),
+  }),
   access: "person",
   async run({ folder }, { storage }) {
     const { location } = storage;
@@ -124,13 +131,14 @@ export const listBackups = defineOperation({
 interface VerifiedBackup {
   path: string;
   ok: boolean;
-  /** In any status. Null unless it is good. */
+  /** How many memories it has, in any status. Null unless it is good. */
   memories: number | null;
+  /** What is wrong with it, or null. */
   problem: string | null;
 }
 
 export interface VerifyBackupResult {
-  /** There is a backup, and none is bad. */
+  /** True if at least one backup was found, and all are good. */
   ok: boolean;
   backups: VerifiedBackup[];
   notices: Notice[];
@@ -162,7 +170,7 @@ export const pathInput = z.strictObject({
   path: field.text(4096).describe("A backup, or a folder of them."),
 });
 
-/** Reads every page of a backup, or of each in a folder, and changes nothing. A bad one is an answer, not an error. */
+/** Reads all of a backup, or of each one in a folder, and changes nothing. A bad backup gives `ok: false`, not an error. */
 export async function verifyBackup(path: string): Promise<VerifyBackupResult> {
   const absolute = resolve(parseInput(pathInput, { path }).path);
   if (isFolderOfBackups(absolute)) return verifyFound(await findBackups([absolute]));

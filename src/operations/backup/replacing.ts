@@ -35,7 +35,7 @@ import {
   unionOf,
 } from "./folders.js";
 
-/** What must outlast a restore, of the store that it replaces. */
+/** What a restore carries over from the store that it replaces. */
 export interface Present extends StoreKnowledge {
   unscrubbed: string[];
   tokens: TokenRecord[];
@@ -84,8 +84,10 @@ export function laterErasures(
   const isOwn = present?.hasId && present.storeId === storeId;
   if (isOwn || (lists.length > 0 && !broken)) return { erasures, notices: [] };
 
-  const cause = broken ? `${showPath(broken.path)} cannot be read` : "no list of them lies beside the backup";
-  const message = `Later erasures could not be looked up: the store that made this backup is not at hand, and ${cause}. If anything was erased since, erase it again.`;
+  const cause = broken
+    ? `${showPath(broken.path)} cannot be read`
+    : "there is no list of them beside the backup";
+  const message = `Later erasures could not be looked up: the store that made this backup is not available, and ${cause}. If anything was erased since, erase it again.`;
   return { erasures, notices: [{ code: "erasures-unknown", message }] };
 }
 
@@ -173,6 +175,7 @@ async function keepPresent({ db, scratch, keptPath }: Replacing): Promise<Replac
   }
 }
 
+/** If any of this changes during a restore, the staged copy is out of date. */
 const essence = (present: Present | undefined) => [
   present?.erasures.map(({ id }) => id),
   present?.folders,

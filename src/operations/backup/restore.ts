@@ -34,15 +34,17 @@ import {
 } from "./replacing.js";
 
 export interface RestoreBackupResult {
-  /** The backup. */
+  /** The backup that was chosen. */
   path: string;
+  /** The store, as a path or a URL without its password. */
   db: string;
-  /** In the restored store, in any status. */
+  /** How many memories the restored store has, in any status. */
   memories: number;
-  /** How many of the backup's memories later erasures left out, and how many they took a text from. */
+  /** How many of the backup's memories were left out, because they have been erased since. */
   erased: number;
+  /** How many of them lost a text that has been redacted since. */
   redacted: number;
-  /** Where the store that was replaced is kept. Null if there was none. */
+  /** The file in which the replaced store is kept. Restore it to undo this. Null if there was no store, and in a dry run. */
   kept: string | null;
   notices: Notice[];
   dryRun: boolean;
@@ -63,7 +65,7 @@ function fileBehind(path: string): string {
 const KEPT_DAMAGED = {
   code: "kept-damaged",
   message:
-    "The store was damaged, so it is kept unchecked, as it was. Take from it what you need: it cannot be scrubbed, so the first upkeep after any erasure deletes it.",
+    "The store was damaged, so it is kept as it was, without a check. Copy what you need from it soon: erased text cannot be removed from it, so the first upkeep after any erasure deletes it.",
 };
 
 async function preview(
@@ -82,7 +84,7 @@ async function finishErasures(db: string, lockTimeout: number): Promise<Notice[]
   const storage = await openStorage(db, lockTimeout);
   if (!(await finishErasing(storage).finally(() => storage.close()))) return [];
   const message =
-    "The bytes of an earlier erasure are still in the store's log. The next upkeep finishes it.";
+    "The bytes of an earlier erasure are still in the store's log. The next upkeep removes them.";
   return [{ code: "unfinished", message }];
 }
 
@@ -152,13 +154,14 @@ export interface RestoreBackupOptions {
   db?: string;
   /** How long to wait for another process's lock, in milliseconds. 5000 by default. */
   lockTimeout?: number;
-  /** Checks the backup and tells what would be restored. */
+  /** Only checks the backup, and reports what would be restored. */
   dryRun?: boolean;
 }
 
 /**
  * Puts a backup, or a folder's newest good one, in the store's place, without what has been erased since.
- * The store may be open, damaged or missing. What it held is kept beside it.
+ * The store may be open, damaged or missing. It keeps its current tokens, and its old contents are saved in a file.
+ * On SQLite this needs free space of about three times the store's size. On PostgreSQL the server needs room for two more copies.
  *
  * @example
  * const { kept } = await restoreBackup("backups", { db: "memory.db" });

@@ -56,7 +56,7 @@ function earlierBackups({ folder, newest }: Rotation): BackupFile[] {
 function spared(path: string, memories: number): Notice {
   return {
     code: "store-shrank",
-    message: `${showPath(path)} stays, since its ${memories} memories are over twice as many as any later backup has. Restore it if they were lost, or delete it by hand.`,
+    message: `${showPath(path)} was kept, since its ${memories} memories are over twice as many as any later backup has. Restore it if they were lost, or delete it by hand.`,
   };
 }
 
@@ -93,7 +93,10 @@ async function thin(day: readonly string[], most: number): Promise<string[]> {
   return staying.map(({ path }) => path);
 }
 
-/** What is beyond `keep` days, or too many for its day. Days are counted and not dated, so no jump of the clock empties a folder. */
+/**
+ * The backups that are older than `keep` days, or too many for their day (in UTC). Only days with a good backup are
+ * counted, and dates are not compared with today's, so no jump of the clock empties a folder.
+ */
 async function dueAmong(
   { newest }: Rotation,
   earlier: readonly BackupFile[],
@@ -137,7 +140,7 @@ export async function rotate(rotation: Rotation): Promise<{ removed: string[]; n
   const isGood = (path: string) => succeeds(path, () => checkCopy(path));
 
   const chosen = rotation.keep ?? readFolderNotes(folder, newest.storeId).keep;
-  // The default leaves no more than this, with one that was spared. So more was chosen, and its note is missing.
+  // With no note of what was chosen, more backups than the default leaves (one may be spared) suggest a higher `keep`.
   if (chosen === undefined && earlier.length > DEFAULT_DAYS + 1) {
     const message = `${showPath(folder)} has more backups than the default keeps, so none was deleted. Give --keep once, and it is remembered.`;
     return { removed, notices: [{ code: "keep-unknown", message }] };
@@ -149,7 +152,10 @@ export async function rotate(rotation: Rotation): Promise<{ removed: string[]; n
     })),
   );
   if (failed(noting))
-    notices.push({ code: "not-noted", message: `How many to keep could not be noted. ${noting.message}` });
+    notices.push({
+      code: "not-noted",
+      message: `The number of days to keep could not be recorded. ${noting.message}`,
+    });
 
   const due = await dueAmong(rotation, earlier, rotation.keep ?? Math.max(chosen ?? 0, DEFAULT_DAYS), isGood);
   let fullest = newest.memories;

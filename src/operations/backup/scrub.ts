@@ -24,8 +24,9 @@ import {
 } from "./folders.js";
 
 export interface BackupHolding {
-  /** Of a backup, or of a folder that could not be read or written. */
+  /** A backup, or a folder that could not be read or written. */
   path: string;
+  /** `holds`: it still contains the text. `scrubbed`: it was rewritten without it. `unreadable`: it may still contain it. */
   status: "holds" | "scrubbed" | "unreadable";
   /** Why it is `unreadable`. */
   problem?: string;
@@ -125,7 +126,7 @@ export async function settleBackups(
 }
 
 interface CaughtUp extends Omit<BackupHolding, "status"> {
-  /** In a dry run what would be scrubbed is `behind`, and what would be deleted is `beyond-scrubbing`. */
+  /** `behind`: a real run would scrub it. `beyond-scrubbing`: it cannot be rewritten, and is deleted once there is a good backup. */
   status: "behind" | "scrubbed" | "beyond-scrubbing" | "deleted" | "unreadable";
 }
 
@@ -165,9 +166,9 @@ async function catchUpCopies(call: Call, dryRun: boolean): Promise<CaughtUp[]> {
 }
 
 export interface ScrubBackupsResult {
-  /** Those that lack later erasures, or did. */
+  /** The copies to which later erasures had not been applied, each with what became of it. */
   backups: CaughtUp[];
-  /** The missing folders that the store no longer looks for. */
+  /** With `forgetMissing`: the missing folders that the store no longer looks for. */
   forgotten: string[];
   /** One for each copy that was deleted, or could not be scrubbed. */
   notices: Notice[];
@@ -187,20 +188,20 @@ async function forgetMissingFolders({ storage }: Call, dryRun: boolean): Promise
 }
 
 function noticeOf({ path, status, problem }: CaughtUp): Notice[] {
-  const why = `${showPath(path)} cannot be scrubbed, and may hold erased text`;
+  const why = `${showPath(path)} cannot be scrubbed, and may contain erased text`;
   if (status === "deleted") return [{ code: "copy-deleted", message: `Deleted: ${why}.` }];
   if (status === "beyond-scrubbing")
     return [{ code: "beyond-scrubbing", message: `${why}. It is deleted once there is a good backup.` }];
   if (status !== "unreadable") return [];
   const remedy = existsSync(path)
     ? ""
-    : ' If it is gone for good: "stilltrue backup scrub --forget-missing".';
+    : ' If it is gone for good, run "stilltrue backup scrub --forget-missing".';
   return [{ code: "unreadable-backups", message: `Not scrubbed: ${problem}${remedy}` }];
 }
 
 export const scrubBackups = defineOperation({
   input: z.strictObject({
-    dryRun: z.boolean().default(false).describe("Only tells which backups would be rewritten."),
+    dryRun: z.boolean().default(false).describe("Only reports which backups would be rewritten."),
     forgetMissing: z.boolean().default(false).describe("Stops looking for backup folders that are gone."),
   }),
   access: "person",

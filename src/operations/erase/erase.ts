@@ -18,6 +18,7 @@ import {
 } from "../../model/scope.js";
 import type { Reader } from "../../storage/storage.js";
 import { mapInOrder, ready, type Work } from "../../storage/work.js";
+import { counted } from "../../text/display/values.js";
 import {
   ofContent,
   ofLineage,
@@ -51,7 +52,7 @@ function homeOf(scope: ScopeKey): ScopeKey {
   return lasting ? toScopeKey(lasting) : scope;
 }
 
-/** What no pointer joins to these versions: the same words written another time, and proposed corrections. */
+/** What no pointer joins to these versions: the same words written another time, and pending corrections. */
 function* copiesOf(db: Reader, { now }: Call, versions: readonly MemoryRecord[], home: ScopeKey) {
   const ids = new Set(versions.map(({ id }) => id));
   const contentOf = ({ verbatim, key, fact }: MemoryRecord) =>
@@ -70,7 +71,10 @@ function* copiesOf(db: Reader, { now }: Call, versions: readonly MemoryRecord[],
   return copies;
 }
 
-/** What stands beside a fact takes along only other proposals, and what a working note was promoted to. */
+/**
+ * An aside is a pending write, an override, a working note or an undone correction: it is no version of the fact beside it,
+ * which must stay. Of its copies it takes only those that were never approved, and what a working note was promoted to.
+ */
 function goesWithAside(aside: MemoryRecord, copy: MemoryRecord): boolean {
   return copy.author !== null || (aside.tier === "session" && aside.author === null && copy.seq > aside.seq);
 }
@@ -88,7 +92,7 @@ function* quotedElsewhere(
     erased.has(record.id) || !maySee(call, record) ? [] : [record.id],
   );
   if (ids.length === 0) return [];
-  const message = `Its words also stand in ${someOf(ids)}. "stilltrue redact" takes them out there.`;
+  const message = `Its words also appear in ${someOf(ids)}. Use "stilltrue redact" to remove them there.`;
   return [{ code: "quoted-elsewhere", message }];
 }
 
@@ -164,11 +168,11 @@ function refuseOthers(handle: HandleScope, target: ScopeKey, scopes: readonly Sc
 /** To revoke them unasked would cut off whoever only wanted to start afresh. */
 function* aboutTokens(db: Reader, target: ScopeKey): Work<Notice[]> {
   const { length } = (yield* db.tokens()).filter(({ scope }) => enclosingScopes(scope).includes(target));
-  const message = `This revokes none of the scope's tokens (${length}), which name it and can write to it again. "stilltrue token revoke" ends one.`;
+  const message = `Erasing revokes no token. The scope still has ${counted(length, "token")}, which can write to it again. To revoke one, run "stilltrue token revoke ID".`;
   return length > 0 ? [{ code: "tokens-remain", message }] : [];
 }
 
-/** Any of them may be this user's, and their source had deleted them all. */
+/** What mem0 had deleted is imported with no owner. Any of it may be this user's, and none of it is live, so all of it goes. */
 function* deletedOfUnknownOwner(db: Reader, target: ScopeKey, now: number): Work<MemoryRecord[]> {
   const named = fromScopeKey(target);
   if (named === "shared" || named.user === undefined || named.user === UNKNOWN_OWNER.user) return [];
@@ -185,7 +189,7 @@ function* planForScope(db: Reader, target: ScopeKey, { now, remote, scope: handl
   const found = yield* mapInOrder(scopes, (scope) =>
     selectAll(db, { scope: "all", now }, { status: "all", scope }),
   );
-  // What its agents have proposed for a wider scope is theirs until a person lets it in.
+  // What its agents wrote for a wider scope belongs to this one until a person approves it.
   const isTheirs = (author?: ScopeKey | null) => Boolean(author && enclosingScopes(author).includes(target));
   const elsewhere = (yield* selectAll(db, { scope: "all", now }, { status: "all", hasAuthor: true })).filter(
     ({ scope }) => !scopes.includes(scope),
@@ -247,7 +251,7 @@ function* leftInsideWords(
     }
     return ready(undefined);
   });
-  const message = `It is part of a longer word in ${someOf(ids)}, and stays there. To take such a word out, redact it whole.`;
+  const message = `It is part of a longer word in ${someOf(ids)}, and stays there. To remove it there, redact the whole word.`;
   return ids.length > 0 ? [{ code: "inside-words", message }] : [];
 }
 
@@ -285,7 +289,9 @@ export const redact = defineOperation({
         (text) => !REDACTED.includes(text),
         `is part of ${REDACTED}, which takes its place: give more of it`,
       )
-      .describe("The whole words, or the credential, to take out."),
+      .describe(
+        "The text to redact, up to 10,000 characters. It is matched as whole words, in any case. A credential is matched anywhere.",
+      ),
     id: field.id
       .optional()
       .describe("Only in this memory's versions. By default in all that the handle sees."),

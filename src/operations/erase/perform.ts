@@ -16,30 +16,33 @@ import { carryOut, finishErasing, type Removal } from "./removal.js";
 
 export const erasingInput = z.strictObject({
   preview: previewInput,
-  dryRun: z.boolean().default(false).describe("Only tells what would go."),
+  dryRun: z.boolean().default(false).describe("Only reports what would be erased, and changes nothing."),
   scrubBackups: z
     .boolean()
     .default(true)
-    .describe("False leaves the backups that hold it to the next upkeep."),
+    .describe("Also rewrites the backups that contain it. If false, the next upkeep does that."),
 });
 
 export type Affected = Pick<Memory, "id" | "scope" | "status"> & {
-  /** Only in a dry run, and with credentials masked. The real answer may be logged, so it repeats nothing. */
+  /** Given only in a dry run, with credentials masked. The real answer may be logged, so there it is null. */
   fact: string | null;
 };
 
 export interface EraseResult {
-  /** Oldest first. */
+  /** The memories that were erased, oldest first. */
   erased: Affected[];
-  /** They stay, without the text. */
+  /** The memories that stay, but without the text. */
   redacted: Affected[];
-  /** No byte of it is left in the store's files. If false, the next upkeep finishes that. */
+  /**
+   * On SQLite, no byte of it is left in the store's files. On PostgreSQL no query finds it, but the server may keep the bytes.
+   * If false after a real call, the next upkeep finishes the work. Exports, moved backups and disk snapshots are never reached.
+   */
   complete: boolean;
-  /** The backups that hold it, or did until they were scrubbed. */
+  /** The backups that contain it, or did until they were scrubbed. Always empty over HTTP. */
   backups: BackupHolding[];
   notices: Notice[];
   dryRun: boolean;
-  /** Of a dry run. Given to the real call, it lets that take these and no others. */
+  /** Given by a dry run. Pass it to the real call, which then fails as `stale` if it would affect other memories. */
   preview?: string;
 }
 
@@ -52,7 +55,9 @@ export interface Plan extends Removal {
 
 function rotation(texts: readonly string[]): Notice {
   const label = texts.flatMap((text) => findSecrets(text))[0]?.label;
-  const what = label ? `This held what looks like ${label}. Rotate it` : "If this held a secret, rotate it";
+  const what = label
+    ? `This contained what looks like ${label}. Rotate it`
+    : "If this contained a secret, rotate it";
   return { code: "rotate", message: `${what}: erasing cannot take back what was already read or sent.` };
 }
 
@@ -60,21 +65,21 @@ function unfinished({ code, message }: StilltrueError): Notice {
   const cause = code === "locked" ? "Another process is using the store." : message;
   return {
     code: "unfinished",
-    message: `It is no longer served, but its bytes are still in the store's files. ${cause} The next upkeep finishes this, as does "stilltrue doctor --fix".`,
+    message: `It is erased, but its bytes are still in the store's files. ${cause} The next upkeep finishes this, as does "stilltrue doctor --fix".`,
   };
 }
 
 function inBackups(backups: readonly BackupHolding[], hopeless: number, wouldScrub: boolean): Notice[] {
   const count = (wanted: string) => backups.filter(({ status }) => status === wanted).length;
   const remedy = wouldScrub
-    ? "Erasing takes it out of them too."
-    : 'A restore leaves it out, and the next upkeep takes it out of them, as does "stilltrue backup scrub".';
+    ? "Erasing removes it from them too."
+    : 'A restore leaves it out, and the next upkeep removes it from them, as does "stilltrue backup scrub".';
   const deletes = hopeless > 0 ? `, and deletes the ${hopeless} that cannot be scrubbed at all` : "";
   const messages = {
     "in-backups": count("holds") > 0 && `It is still in ${count("holds")} of the backups. ${remedy}`,
     "unreadable-backups":
       count("unreadable") > 0 &&
-      `${count("unreadable")} of the backups could not be read or changed, and may hold it. The next upkeep or "stilltrue backup scrub" tries again${deletes}.`,
+      `${count("unreadable")} of the backups could not be read or changed, and may still contain it. The next upkeep or "stilltrue backup scrub" tries again${deletes}.`,
   };
   return Object.entries(messages).flatMap(([code, message]) => (message ? [{ code, message }] : []));
 }

@@ -8,10 +8,10 @@ export const previewInput = z
   .max(100)
   .optional()
   .describe(
-    "From a dry run's answer. The call fails as stale if it would take anything else than that showed.",
+    "The preview from a dry run's answer. The call then fails as stale if it would affect other memories than the dry run showed.",
   );
 
-/** A verb that destroys takes exactly what its preview showed. Gives a dry run the mark by which the real call tells. */
+/** Gives a dry run a digest of the ids that it would affect, and fails a real call whose ids no longer have that digest. */
 export function holdToPreview(
   taken: readonly Pick<MemoryRecord, "id">[],
   { dryRun, preview }: { dryRun: boolean; preview?: string | undefined },
@@ -21,6 +21,6 @@ export function holdToPreview(
   if (preview === undefined || preview === mark) return {};
   throw new StilltrueError(
     "stale",
-    "The store has changed since the preview, so nothing was taken. Look at it again.",
+    "The store has changed since the preview, so nothing was done. Preview it again.",
   );
 }

@@ -68,7 +68,10 @@ export interface Removal {
 
 const NEVER = Number.NEGATIVE_INFINITY;
 
-/** Knows the memories and the spans that some erasures took, by their fingerprints. */
+/**
+ * Knows the memories and the spans that some erasures took, by their fingerprints.
+ * The fingerprints' key is in the store, so whoever has the store can test a guess at an erased text, but cannot read it.
+ */
 export class Recogniser {
   /** When each fingerprint was last erased. */
   readonly #known: Map<string, number>;
@@ -118,7 +121,7 @@ export class Recogniser {
     );
   }
 
-  /** A request goes with its author, as a held write does. */
+  /** A request goes with its author, as a pending write does. */
   knowsRequest({ request }: MemoryRecord): boolean {
     return request?.author !== undefined && this.#scopeErasedAt(request.author) >= request.at;
   }

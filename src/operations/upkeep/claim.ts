@@ -13,7 +13,7 @@ const RENEWED_AFTER = MINUTE;
 /** `at` is the start by the store's clock, which a caller may set. Races are settled by the machine's. */
 type LastUpkeep = UpkeepNotes["lastUpkeep"] & { endedAt?: number };
 
-export type Rival = "already-running" | "already-done";
+export type OtherRun = "already-running" | "already-done";
 
 function isAlive(pid: number): boolean {
   try {
@@ -23,9 +23,10 @@ function isAlive(pid: number): boolean {
   }
 }
 
-function* rivalIn(db: Reader, began: number): Work<Rival | undefined> {
+function* otherRunIn(db: Reader, began: number): Work<OtherRun | undefined> {
   const now = Date.now();
   const claim = yield* db.note("upkeepClaim");
+  // A killed run is noticed at once on its own machine. From any other, its lease must run out.
   if (claim && claim.until > now && (claim.host !== hostname() || isAlive(claim.pid)))
     return "already-running";
   const last: LastUpkeep | undefined = yield* db.note("lastUpkeep");
@@ -49,17 +50,17 @@ export class UpkeepLock {
   }
 
   /** Gives the reason to leave the work to another run, if there is one. */
-  async take(began: number): Promise<Rival | undefined> {
+  async take(began: number): Promise<OtherRun | undefined> {
     // The other run may hold the write lock for long, and a read does not wait for it.
-    const seen = await this.storage.read((db) => rivalIn(db, began));
+    const seen = await this.storage.read((db) => otherRunIn(db, began));
     if (seen) return seen;
     const lease = this.#lease();
-    const rival = await this.storage.write(function* (db) {
-      const found = yield* rivalIn(db, began);
+    const other = await this.storage.write(function* (db) {
+      const found = yield* otherRunIn(db, began);
       if (!found) yield* db.saveNote("upkeepClaim", lease);
       return found;
     });
-    if (rival) return rival;
+    if (other) return other;
     this.#renewedAt = Date.now();
     this.#timer = setInterval(() => this.renew(), RENEWED_AFTER / 2).unref();
     return undefined;

@@ -21,11 +21,11 @@ import { DefaultBranch } from "./default-branch.js";
 
 /** What the upkeep did for the imported memory files. Each list has the first 100. */
 export interface Followed extends Pick<ImportResult, "removed" | "moved" | "spared"> {
-  /** How many of them had changed on the default branch. */
+  /** How many of those files had changed on the default branch. */
   files: number;
-  /** New lines and new wordings, which wait for review. */
+  /** How many new or reworded lines were stored as pending. */
   held: number;
-  /** Each with the command that brings it back. */
+  /** The memories whose lines were deleted, each with the command that restores it. */
   retired: (Retirement & { undo: string })[];
 }
 
@@ -79,7 +79,7 @@ class Follower {
     if (problem) return isChanged ? this.#passOver(origin, problem) : undefined;
     const then = isChanged ? commit && this.#read(origin, branch.blobOf(origin, commit)) : { lines, refused };
     if (refused.length > (then ? then.refused.length : 0)) {
-      const message = `These lines in ${branch.root} were refused, and "stilltrue import" tells why: ${refused.slice(0, 20).join(", ")}`;
+      const message = `These lines in ${branch.root} were refused, and "stilltrue import" says why: ${refused.slice(0, 20).join(", ")}`;
       this.told.notices.push({ code: "lines-refused", message: maskSecrets(message) });
     }
     const before = then ? byRef(then.lines) : undefined;
@@ -120,7 +120,7 @@ class Follower {
       !branch.has(commit) ? "unknown" : branch.isWithin(commit) ? "ahead" : "behind",
     );
     const changed = new Set(origins.filter((origin) => this.#isChanged(origin, standingOf)));
-    const reached = changed.size > 0 ? await this.#takeUp(origins, changed) : [];
+    const reached = changed.size > 0 ? await this.#applyChanges(origins, changed) : [];
     const read = [...origins, ...reached].filter(
       (origin) => !this.#passedOver.has(origin) && this.noted(origin).commit !== branch.tip,
     );
@@ -131,8 +131,8 @@ class Follower {
     return [...changed].filter((origin) => !this.#passedOver.has(origin)).length;
   }
 
-  /** Gives the files that lines have moved to. */
-  async #takeUp(origins: readonly string[], changed: ReadonlySet<string>): Promise<string[]> {
+  /** Applies the changes, and gives the files that lines have moved to. */
+  async #applyChanges(origins: readonly string[], changed: ReadonlySet<string>): Promise<string[]> {
     const { branch, call, scope } = this;
     const imported = new Set(origins);
     const files = origins
@@ -150,7 +150,7 @@ class Follower {
     const plan = await call.storage.read((db) => planChanges(db, scope, [...files, ...beside], false));
     for (const origin of plan.doubted.keys()) {
       const look = branch.blobOf(origin) ? "it looks emptied, cut short or like another file" : "it is gone";
-      this.#passOver(origin, `${look}. If that is meant, run there: stilltrue import . --same-source`);
+      this.#passOver(origin, `${look}. If that is intended, run there: stilltrue import . --same-source`);
     }
 
     const options = { dryRun: false, sameSource: false, ignoreOwners: true, tally: this.told.tally };

@@ -15,18 +15,19 @@ import { type Call, defineOperation, type Operation } from "../operation.js";
 import { embed } from "../read/vectors.js";
 import { type DigestResult, digest } from "../review/digest.js";
 import { judgeWaiting } from "../write/relink.js";
-import { type Rival, UpkeepLock } from "./claim.js";
+import { type OtherRun, UpkeepLock } from "./claim.js";
 import type { Followed } from "./follow.js";
 import { prune } from "./prune.js";
 import { STEP_NAMES, type StepName } from "./step-names.js";
 import type { CheckCounts } from "./verify-everywhere.js";
 
 export interface MaintainStep {
-  /** Later releases may add steps. */
+  /** Later releases may add steps. A failed step `record` means that the store could not record the run. */
   name: StepName | (string & {});
   status: "done" | "skipped" | "failed";
-  /** Counts and paths, and never the text of a memory. */
+  /** What it did, in counts and paths. It never has the text of a memory. */
   summary: string;
+  /** Why it failed, if it did. */
   error?: { code: string; message: string };
   milliseconds: number;
 }
@@ -56,9 +57,11 @@ interface Report {
   /** When the run began. */
   at: string;
   steps: MaintainStep[];
+  /** What the step `verify` found. */
   checks: CheckCounts;
+  /** What the step `follow` did. */
   followed: Followed;
-  /** Null if its step was skipped or failed. */
+  /** What changed since the last upkeep, and at least in the last 24 hours. Null if its step was skipped or failed. */
   digest: DigestResult | null;
   notices: Notice[];
 }
@@ -83,7 +86,7 @@ function run<Input extends z.ZodObject, Result>(
   return operation.run(parseInput(operation.input, input), { ...call, root: undefined });
 }
 
-/** Gives what it did. A folder that is away, as an unplugged drive is, is told of and fails nothing. */
+/** Gives what it did. A missing folder, as on an unplugged drive, gives a notice and fails nothing. */
 async function scrubCopies({ call, report }: Upkeep, awaitsBackup: boolean): Promise<string[]> {
   if ((await call.storage.read((db) => db.erasureKeys())).length === 0) return [];
   const { backups, notices } = await run(scrubBackups, {}, call);
@@ -92,7 +95,8 @@ async function scrubCopies({ call, report }: Upkeep, awaitsBackup: boolean): Pro
   const having = (wanted: string) => backups.filter(({ status }) => status === wanted);
   const stuck = [...having("unreadable"), ...(awaitsBackup ? [] : having("beyond-scrubbing"))];
   const { length } = stuck.filter(({ path }) => existsSync(path));
-  if (length > 0) throw new StilltrueError("storage", `${length} of the backups may still hold erased text.`);
+  if (length > 0)
+    throw new StilltrueError("storage", `${length} of the backups may still contain erased text.`);
   return ["scrubbed", "deleted"].flatMap((status) =>
     having(status).length > 0 ? [`${having(status).length} of the backups ${status}`] : [],
   );
@@ -111,10 +115,10 @@ async function erasures(upkeep: Upkeep): Promise<Ending> {
 async function follow({ call, report, onProgress }: Upkeep): Promise<Ending> {
   await (await import("./follow.js")).followFiles(call, report, onProgress);
   const { files, held, moved, removed, spared } = report.followed;
-  if (files === 0) return done("nothing to take up");
+  if (files === 0) return done("no imported file has changed");
   const kept = spared.length > 0 ? `, ${spared.length} kept for review` : "";
   return done(
-    `${counted(files, "file")} changed: ${held} held, ${moved.length} moved, ${removed} retired${kept}`,
+    `${counted(files, "file")} changed: ${held} pending, ${moved.length} moved, ${removed} retired${kept}`,
   );
 }
 
@@ -172,7 +176,7 @@ async function sumUp({ call, report }: Upkeep): Promise<Ending> {
   report.digest = await run(digest, { since }, call);
   const { added, held, replaced, review } = report.digest;
   return done(
-    `${added.total} new, ${held.total} held, ${replaced.total} replaced, ${review.byParty.person} to review`,
+    `${added.total} new, ${held.total} pending, ${replaced.total} superseded, ${review.byParty.person} to review`,
   );
 }
 
@@ -189,14 +193,14 @@ const STEPS: Record<StepName, (upkeep: Upkeep) => Promise<Ending>> = {
 
 export interface MaintainProgress {
   step: StepName;
-  /** How many memories this step is done with: 0 as it begins. */
+  /** How many memories this step has finished. It is 0 when the step begins. */
   done: number;
   total?: number | undefined;
 }
 
 export interface MaintainResult extends Report {
   /** `failed` if any step did. With `already-running` and `already-done`, another run does the work. */
-  outcome: "done" | "failed" | Rival;
+  outcome: "done" | "failed" | OtherRun;
 }
 
 const failedIn = ({ steps }: Report) =>
@@ -204,14 +208,22 @@ const failedIn = ({ steps }: Report) =>
 
 export const maintain = defineOperation({
   input: z.strictObject({
-    backupFolder: field.text(4096).optional(),
-    keep: z.int().min(1).optional().describe("For how many days backups stay."),
-    purge: z.boolean().default(false),
-    skip: z.array(z.enum(STEP_NAMES)).default([]),
+    backupFolder: field
+      .text(4096)
+      .optional()
+      .describe('Where the backup goes. By default "backups", beside the store.'),
+    keep: z.int().min(1).optional().describe("For how many days to keep backups, as for backup."),
+    purge: z
+      .boolean()
+      .default(false)
+      .describe("Also purges, as prune does, but only if this run's backup succeeded."),
+    skip: z.array(z.enum(STEP_NAMES)).default([]).describe("The steps to leave out."),
     unlessDoneSince: z
       .date()
       .optional()
-      .describe("Does nothing if an upkeep has ended well after this. By default the start of this call."),
+      .describe(
+        "Does nothing if another upkeep has succeeded since this time. By default the start of this call.",
+      ),
     onProgress: field.callback<(progress: MaintainProgress) => void>().optional(),
   }),
   access: "person",
@@ -222,11 +234,11 @@ export const maintain = defineOperation({
     const report: Report = { at: toIso(call.now), steps: [], checks, followed, digest: null, notices: [] };
     const claim = new UpkeepLock(call.storage);
     // A store that cannot be written to needs its backup more than ever.
-    const rival = await claim.take(unlessDoneSince.getTime()).catch((error: unknown) => {
-      const message = `This run could not keep others out. ${explained(error).message}`;
+    const other = await claim.take(unlessDoneSince.getTime()).catch((error: unknown) => {
+      const message = `This run could not take the upkeep's lock, so another may run at the same time. ${explained(error).message}`;
       report.notices.push({ code: "unclaimed", message });
     });
-    if (rival) return { outcome: rival, ...report };
+    if (other) return { outcome: other, ...report };
 
     for (const step of STEP_NAMES) {
       const tell = (done: number, total?: number) => {

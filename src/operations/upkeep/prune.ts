@@ -12,12 +12,12 @@ import { type Call, defineOperation, isBeyondToken, onALargeStore } from "../ope
 import { inBatches, type Transaction, transact } from "../transaction.js";
 
 export interface PruneResult {
-  /** `restore` brings each back. */
+  /** The unused memories that were archived. `restore` makes one live again. */
   archived: Memory[];
-  /** As they last stood. */
+  /** The memories that were deleted for good, as they were just before. */
   deleted: Memory[];
   dryRun: boolean;
-  /** Of a dry run. Given to the real call, it lets that take these and no others. */
+  /** Given by a dry run. Pass it to the real call, which then fails as `stale` if it would affect other memories. */
   preview?: string;
 }
 
@@ -54,8 +54,11 @@ function* carryOut(tx: Transaction, id: string, purge: boolean): Work<MemoryReco
 
 export const prune = defineOperation({
   input: z.strictObject({
-    purge: z.boolean().default(false),
-    dryRun: z.boolean().default(false),
+    purge: z
+      .boolean()
+      .default(false)
+      .describe("Also deletes memories that expired, or were superseded or forgotten, long enough ago."),
+    dryRun: z.boolean().default(false).describe("Only reports what would be archived or deleted."),
     preview: previewInput,
   }),
   access: "person",

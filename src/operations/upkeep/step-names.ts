@@ -1,4 +1,4 @@
-/** In their order: a backup holds no erased bytes, and does hold all that a purge then deletes. */
+/** In the order in which they run. So the backup has no erased bytes, and does have all that a purge then deletes. */
 export const STEP_NAMES = [
   "erasures",
   "follow",

@@ -40,7 +40,7 @@ export interface CheckCounts {
   holds: number;
   fails: number;
   unknown: number;
-  /** Their project's folder is not at hand. */
+  /** Not checked, because their project's folder is gone or on another machine. They are not flagged. */
   skipped: number;
 }
 

@@ -156,7 +156,7 @@ export async function* batchesIn(path: string, tables: readonly string[] = []): 
     }
   } catch (error) {
     if (!(error instanceof ToolFailure)) throw explainUnread(error, path);
-    throw badBackup(path, "is damaged or cut short, or is no dump");
+    throw badBackup(path, "is damaged or cut short, or is not a dump");
   }
 }
 

@@ -54,19 +54,19 @@ const EXPLANATIONS: [state: RegExp, code: string, explain: (location: string) =>
   [
     /^(?:55P03|40001|40P01)/,
     "locked",
-    (at) => `Another writer holds up ${at}, so nothing was written. Try again.`,
+    (at) => `Another writer holds a lock on ${at}, so nothing was written. Try again.`,
   ],
   [
     /^28000/,
     "forbidden",
-    (at) => `${at} refused the user, or this way to connect. Check the URL and its sslmode.`,
+    (at) => `${at} refused the user, or this kind of connection. Check the URL and its sslmode.`,
   ],
   [/^28/, "forbidden", (at) => `${at} refused the user or the password. Check the URL.`],
   [/^3D000/, "not-a-store", (at) => `The database of ${at} does not exist. Create it with createdb.`],
   [
     /^42501/,
     "read-only",
-    (at) => `The user lacks a right on ${at}. It must own the schema, or be allowed to create it.`,
+    (at) => `The user lacks a permission on ${at}. It must own the schema, or be allowed to create it.`,
   ],
   [/^25006/, "read-only", (at) => `${at} is read-only, as a replica is. Write to the primary.`],
   [/^53100/, "disk-full", (at) => `The disk of ${at} is full, so nothing was written.`],

@@ -164,7 +164,7 @@ export function inspectPostgres<Result>(
     const orphans = { rows: orphanedRows(hasVectors), entries: ORPHANED_ENTRIES };
     const inspection: Inspection = {
       ...sharedInspection(sql, (question) => finish(question()), orphans),
-      // The server checks each page that it reads, so damage comes as the failure of another question.
+      // The server checks each page that it reads, so damage shows as the failure of another query. pg_amcheck reads them all.
       damage: async () => [],
       wrongJournalMode: async () => undefined,
       schemaFaults: async () => faults ?? [],

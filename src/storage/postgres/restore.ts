@@ -184,7 +184,7 @@ class Replacement implements RestoreSite {
 
 function refuseRows(error: unknown, path: string): never {
   if (!(error instanceof DriverFailure && error.isRefusedRow)) throw error;
-  throw badBackup(path, "has rows that a store does not admit");
+  throw badBackup(path, "has rows that are not valid in a store");
 }
 
 /** Writes a dump anew as `copy`, after `edit` has worked on its rows in temporary tables. The store is not touched. */
@@ -201,7 +201,7 @@ export async function editDump(
     const staged = new Replacement(client, address.schema, vectorSchema, lockTimeout, "sound");
     await staged.stage(path, format).catch((error: unknown) => {
       if (error instanceof DriverFailure && error.state === "42501")
-        throw unscrubbable(path, "the user may make no temporary tables");
+        throw unscrubbable(path, "the user may not make temporary tables");
       refuseRows(error, path);
     });
     await staged.editCopy(edit);

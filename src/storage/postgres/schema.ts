@@ -26,7 +26,10 @@ const HAND_EDIT_CHECKS = [
   "CONSTRAINT times_are_finite CHECK (isfinite(confirmed_at) AND isfinite(expires_at))",
 ];
 
-/** Format 1. It has the tables of SQLite's, and the same SQL reads both. JSON is text, which keeps its order. */
+/**
+ * Format 1. It has the tables of SQLite's, and the same SQL reads both. JSON is text, which keeps its order.
+ * Unlike there, a hand edit adds no event, `superseded_by` and `expires_at` change no state, and a scope is not normalised.
+ */
 export const FIRST_SCHEMA = `
 CREATE TABLE memory (
   seq ${SEQ} PRIMARY KEY,

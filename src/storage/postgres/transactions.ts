@@ -7,7 +7,7 @@ import { DriverFailure, explainFailure, fromDriver } from "./failures.js";
 import { MIGRATIONS } from "./migrations.js";
 import { clientBeside, STATEMENT_TIMEOUT, withClient } from "./pool.js";
 
-// `lockTimeout` is for a lock that nobody will give back. While our own work holds it, such as a restore, an erasure
+// `lockTimeout` is meant for a lock that will never be released. While our own work holds it, such as a restore, an erasure
 // or a migration, the wait goes on however long that takes.
 
 /**
@@ -218,7 +218,7 @@ export async function writeOnce<Result>(
       if (!triesAgain && inDoubt) {
         throw new StilltrueError(
           "unavailable",
-          `${place.location} went away during the commit, so this may or may not be stored. Look before you repeat it.`,
+          `The connection to ${place.location} was lost during the commit, so this may or may not be stored. Check before you repeat it.`,
           { cause: error.cause },
         );
       }

@@ -38,7 +38,8 @@ export function* addVectors(sql: Sql, rows: readonly (VectorRow & Vector)[]): Wo
 
 /**
  * An exact search of the handle's own scopes, reached through a B-tree. An approximate index over all scopes
- * would find the nearest of everyone's, and leave a small scope with few or none.
+ * would find the nearest of everyone's, and leave a small scope with few or none. The price is that each recall reads
+ * every vector of those scopes, which suits many users or projects, and not one scope of millions.
  */
 export function vectorIndex(sql: Sql): VectorIndex {
   return {

@@ -5,12 +5,12 @@ import { fromSqlTime, toSqlTime } from "./rows.js";
 import type { Sql } from "./sql.js";
 
 /** Steps through the index from one key to the next, since thousands of erasures share one. */
-const KEYS = `WITH RECURSIVE known (key) AS (
+const ERASURE_KEYS = `WITH RECURSIVE known (key) AS (
   SELECT min(key) FROM erasure
   UNION ALL SELECT (SELECT min(key) FROM erasure WHERE key > known.key) FROM known WHERE key IS NOT NULL
 ) SELECT key FROM known WHERE key IS NOT NULL`;
 
-type Row = Pick<Erasure, "id" | "kind" | "key"> & {
+type ErasureRow = Pick<Erasure, "id" | "kind" | "key"> & {
   seq: number;
   at: string;
   length: number | null;
@@ -23,7 +23,7 @@ export function erasureReader(
   const { oneOf, list, join } = sql.dialect;
   return {
     *erasures() {
-      const rows = yield* sql.rows<Row>(
+      const rows = yield* sql.rows<ErasureRow>(
         "SELECT seq, id, at, kind, key, length, hint FROM erasure ORDER BY seq",
       );
       const erasures = new Map<number, Erasure>();
@@ -38,7 +38,7 @@ export function erasureReader(
       return [...erasures.values()];
     },
 
-    erasureKeys: () => sql.values(KEYS),
+    erasureKeys: () => sql.values(ERASURE_KEYS),
 
     redactedSpans: () => sql.rows("SELECT DISTINCT key, length, hint FROM erasure WHERE length IS NOT NULL"),
 
@@ -73,7 +73,7 @@ export function* startScrub(db: Writer) {
   return yield* db.unscrubbedErasures();
 }
 
-const COLUMNS = 't.scope, t.origin, t.ref, t.memory_id AS "memoryId", t.version, t.state, t.successor';
+const TIE_COLUMNS = 't.scope, t.origin, t.ref, t.memory_id AS "memoryId", t.version, t.state, t.successor';
 
 export const INSERT_TIE =
   "INSERT INTO imported VALUES (:scope, :origin, :ref, :memoryId, :version, :state, :successor)";
@@ -81,7 +81,7 @@ export const INSERT_TIE =
 export function importTieReader(sql: Sql): Pick<Reader, keyof Reader & `import${string}`> {
   const { oneOf, list, join, indexedBy } = sql.dialect;
   const ties = (where: string, values: unknown[]) =>
-    sql.rows<ImportTie>(`SELECT ${COLUMNS} FROM imported t WHERE ${where}`, values);
+    sql.rows<ImportTie>(`SELECT ${TIE_COLUMNS} FROM imported t WHERE ${where}`, values);
   return {
     *importTie(...key) {
       return (yield* ties("scope = ? AND origin = ? AND ref = ?", key))[0];
@@ -99,7 +99,7 @@ export function importTieReader(sql: Sql): Pick<Reader, keyof Reader & `import${
     importOrigins: (scope) => sql.values("SELECT DISTINCT origin FROM imported WHERE scope = ?", [scope]),
     importSuccessions: (limit) =>
       sql.rows(
-        `SELECT ${COLUMNS}, next.memory_id AS "successorId" FROM imported t ${indexedBy("imported_with_successor")}
+        `SELECT ${TIE_COLUMNS}, next.memory_id AS "successorId" FROM imported t ${indexedBy("imported_with_successor")}
          ${join} imported next ON (next.scope, next.origin, next.ref) = (t.scope, t.origin, t.successor)
          WHERE t.successor IS NOT NULL LIMIT +?`,
         [limit],
@@ -123,10 +123,10 @@ export function importTieWriter(sql: Sql): Pick<Writer, "saveImportTie" | "delet
   };
 }
 
-const SELECT = `SELECT id, hash, name, scope, actor, read_only AS "readOnly", metrics, service,
+const SELECT_TOKENS = `SELECT id, hash, name, scope, actor, read_only AS "readOnly", metrics, service,
   created_at AS "createdAt", expires_at AS "expiresAt" FROM token`;
 
-function toRow(token: TokenRecord) {
+function toTokenRow(token: TokenRecord) {
   const { readOnly, createdAt, expiresAt } = token;
   return {
     ...token,
@@ -138,7 +138,7 @@ function toRow(token: TokenRecord) {
   };
 }
 
-type TokenRow = ReturnType<typeof toRow>;
+type TokenRow = ReturnType<typeof toTokenRow>;
 
 function tokenOf(row: TokenRow): TokenRecord {
   const { readOnly, createdAt, expiresAt } = row;
@@ -155,10 +155,10 @@ function tokenOf(row: TokenRow): TokenRecord {
 export function tokenReader(sql: Sql): Pick<Reader, "tokens" | "tokenWithHash"> {
   return {
     *tokens() {
-      return (yield* sql.rows<TokenRow>(`${SELECT} ORDER BY rowid`)).map(tokenOf);
+      return (yield* sql.rows<TokenRow>(`${SELECT_TOKENS} ORDER BY rowid`)).map(tokenOf);
     },
     *tokenWithHash(hash) {
-      return (yield* sql.rows<TokenRow>(`${SELECT} WHERE hash = ?`, [hash])).map(tokenOf)[0];
+      return (yield* sql.rows<TokenRow>(`${SELECT_TOKENS} WHERE hash = ?`, [hash])).map(tokenOf)[0];
     },
   };
 }
@@ -169,7 +169,7 @@ export function tokenWriter(sql: Sql): Pick<Writer, "addToken" | "deleteToken"> 
       yield* sql.run(
         `INSERT INTO token (id, hash, name, scope, actor, read_only, metrics, service, created_at, expires_at)
          VALUES (:id, :hash, :name, :scope, :actor, :readOnly, :metrics, :service, :createdAt, :expiresAt)`,
-        toRow(token),
+        toTokenRow(token),
       );
     },
 

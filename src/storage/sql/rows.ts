@@ -60,7 +60,7 @@ export function fromSqlTime(text: string): number {
 
 const timeOrNull = (instant: number | null) => (instant === null ? null : toSqlTime(instant));
 
-export const columnOf = (name: FieldName) => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+const columnOf = (name: FieldName) => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 
 export type MemoryRow = Record<string, unknown>;
 

@@ -12,6 +12,7 @@ interface Spelling {
 
 const DAYS = "CASE kind WHEN 'status' THEN 7 WHEN 'hypothesis' THEN 30 WHEN 'version' THEN 180 END";
 
+/** The migration to format 2. `model/record.ts` says what its new columns mean. */
 export function secondFormat({ flag, scope, list, later, confirmedBefore }: Spelling): string {
   return `
 ALTER TABLE memory ADD COLUMN ends_by_kind ${flag} NOT NULL DEFAULT 0;

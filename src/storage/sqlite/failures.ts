@@ -46,7 +46,11 @@ const EXPLANATIONS: [cause: RegExp, code: string, explain: (path: string) => str
   ],
   [/^SQLITE_NOTADB/, "not-a-store", noStoreAt],
   [/^(SQLITE_CANTOPEN|ENOTDIR|EISDIR|EEXIST|ENOENT|ENAMETOOLONG|ELOOP)/, "not-a-store", noFileAt],
-  [/^SQLITE_CORRUPT/, "storage", (path) => `${path} is damaged. Put a backup in its place.`],
+  [
+    /^SQLITE_CORRUPT/,
+    "storage",
+    (path) => `${path} is damaged. Restore a backup with "stilltrue backup restore".`,
+  ],
   [
     /^SQLITE_IOERR/,
     "storage",

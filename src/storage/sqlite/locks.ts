@@ -7,7 +7,7 @@ import { attempt } from "../../util/errors.js";
 import { sizeOf } from "../../util/files.js";
 import { explainFailure, isBusy } from "./failures.js";
 
-// `lockTimeout` is for a lock that nobody will give back. While our own work holds the lock, writers wait however
+// `lockTimeout` is meant for a lock that will never be released. While our own work holds the lock, writers wait however
 // long it takes. That work shows itself by touching a file beside the store, which a killed or stopped process cannot.
 
 /** SQLite's own wait blocks the event loop, so it is short, and the long wait happens here. */
@@ -118,8 +118,8 @@ export async function retryWhileBusy<Result>(
   }
 }
 
-/** Our own reads are over sooner. One that lasts longer may last for hours. */
-const LONGEST_WAIT = 2000;
+/** For a reader that blocks a checkpoint. Our own reads are over sooner, and another program's may last for hours. */
+const LONGEST_WAIT_FOR_READERS = 2000;
 /** Another process's checkpoint ends by itself, once it has copied a log that may be as large as the store. */
 const LONGEST_CHECKPOINT = 120_000;
 
@@ -135,7 +135,7 @@ export async function emptyLog(db: Database, lockTimeout: number): Promise<void>
     const { busy: isTaken, log, checkpointed } = await checkpoint("PASSIVE");
     if (!isTaken && log === checkpointed && (await checkpoint("TRUNCATE")).busy === 0) return;
     if (!waited || (isTaken && performance.now() - began < LONGEST_CHECKPOINT)) since = performance.now();
-    if (isOutOfPatience(db.name, Math.min(lockTimeout, LONGEST_WAIT), since))
+    if (isOutOfPatience(db.name, Math.min(lockTimeout, LONGEST_WAIT_FOR_READERS), since))
       throw new StilltrueError("locked", "Another process is in the middle of reading the store.");
     await sleep(BUSY_TIMEOUT);
   }

@@ -130,7 +130,10 @@ CREATE TRIGGER memory_deleted AFTER DELETE ON memory BEGIN
 END;
 `;
 
-/** Format 1. */
+/**
+ * Format 1. `state` is the status as last written, so an expired row may still say `live`: the view `live_memory` knows.
+ * `confidence` is as of `confirmed_at`, before decay. Plain `sqlite3` 3.40 can edit all but `term_index`.
+ */
 export const FIRST_SCHEMA = `
 CREATE TABLE memory (
   seq INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,9 +1,7 @@
 import type { Database, Statement } from "better-sqlite3";
 import { heedDeadline } from "../../util/deadline.js";
-import type { Dialect, Sql } from "../sql/sql.js";
+import type { Dialect, Parameters, Sql } from "../sql/sql.js";
 import { ready, type Work } from "../work.js";
-
-type Parameters = Record<string, unknown> | unknown[];
 
 /** Runs SQL, preparing each text once. Values are always bound, so the set of texts is small. */
 export class Statements {

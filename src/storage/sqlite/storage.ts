@@ -143,6 +143,7 @@ class SqliteStorage implements Storage {
   async scrub(): Promise<void> {
     const erasures = await this.write(startScrub);
     // Secure deletion clears a deleted row, but not the copies of it that were left when pages split.
+    // VACUUM needs as much free disk and memory as the store is large, and other writers wait meanwhile.
     await retryWhileBusy(this.db.name, this.lockTimeout, () =>
       withSign(this.db, () => this.db.exec("VACUUM")),
     );

@@ -86,7 +86,7 @@ describeInChromium("the page is accessible in both themes, and fits a phone", ()
     await examineRoute(page, `memory?id=${memories[0]?.id}`, "weekly batches made failures hard to trace");
     await ready(page, "y");
     await page.getByRole("button", { name: "Erase…" }).click();
-    await sees(page, "This takes 3 memories");
+    await sees(page, "This erases 3 memories");
     await examine(page, "erasing");
   });
 
@@ -97,6 +97,6 @@ describeInChromium("the page is accessible in both themes, and fits a phone", ()
     await examine(page, "an empty queue");
     await examineRoute(page, "browse?q=zebra", "No memory matches");
     await examineRoute(page, "memory?id=0000000000", "There is no such memory");
-    await examineRoute(page, "profile", "A profile is one user's");
+    await examineRoute(page, "profile", "A profile belongs to one user");
   });
 });

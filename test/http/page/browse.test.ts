@@ -72,12 +72,12 @@ describeInChromium("browsing, health, a memory and the profile", () => {
 
   test("filters and the order are in the address, and an id is found in any status", async () => {
     const page = await open("browse");
-    await page.getByLabel("End", { exact: true }).selectOption("Ends within 14 days");
+    await page.getByLabel("Expiry", { exact: true }).selectOption("Expires within 14 days");
     await page.getByLabel("Kind", { exact: true }).selectOption("Status");
-    await page.getByLabel("Order", { exact: true }).selectOption("Soonest to end first");
+    await page.getByLabel("Order", { exact: true }).selectOption("Soonest to expire first");
     await expect.poll(() => new URL(page.url()).hash).toBe("#/browse?ends=14&kind=status&sort=ending");
     await page.reload();
-    await sees(page, "2 memories, soonest to end first");
+    await sees(page, "2 memories, soonest to expire first");
     expect((await rows(page)).join()).toMatch(/^The preview site.*Code freeze/);
 
     await page.getByRole("link", { name: "Browse", exact: true }).click();
@@ -136,7 +136,7 @@ describeInChromium("browsing, health, a memory and the profile", () => {
       [page.getByRole("link", { name, exact: true }), Number(name.split(": ")[1])] as const;
     for (const [link, count] of [
       [page.getByRole("link", { name: `${live} live`, exact: true }), live],
-      [page.getByRole("link", { name: "ended or retired" }), dead],
+      [page.getByRole("link", { name: "expired, rejected or retired" }), dead],
       [page.getByRole("link", { name: "confirmed within" }), fresh],
       barOf(bars[2]),
       barOf(bars.find((name) => name.startsWith("Undated"))),
@@ -178,9 +178,9 @@ describeInChromium("browsing, health, a memory and the profile", () => {
     await agrees();
 
     await page.getByRole("link", { name: "Matcha" }).click();
-    expect(await page.getByRole("link", { name: "Decide in the review" }).getAttribute("href")).toBe(
-      `#/review?project=${site.scope.project}&id=${memory.id}`,
-    );
+    expect(
+      await page.getByRole("link", { name: "Approve or reject it in review" }).getAttribute("href"),
+    ).toBe(`#/review?project=${site.scope.project}&id=${memory.id}`);
   });
 
   test("a refusal shows beside the box, and an edit outlasts other views, a reload and a change elsewhere", async () => {
@@ -205,7 +205,7 @@ describeInChromium("browsing, health, a memory and the profile", () => {
     expect(await box.inputValue()).toBe(typed);
     const { memory } = await shop.correct(id, said("Stock is reserved at checkout"));
     await comeBack(page);
-    await sees(page, "Saving replaces what stands now: Stock is reserved at checkout");
+    await sees(page, "Saving replaces its current version: Stock is reserved at checkout");
     await box.press("Enter");
     await page.locator(".fact", { hasText: typed }).waitFor();
     expect((await shop.history(memory.id)).versions.at(-1)).toMatchObject({ fact: typed, status: "live" });
@@ -255,7 +255,7 @@ describeInChromium("browsing, health, a memory and the profile", () => {
       source: "a chat about dinner",
     });
     const page = await open("profile");
-    await sees(page, "Must never be got wrong");
+    await sees(page, "What an agent must never get wrong");
     await page.getByRole("link", { name: "peanuts" }).click();
     await sees(page, "The user's words in a chat about dinner");
     await press(page, "e", "peanuts");

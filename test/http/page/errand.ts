@@ -12,7 +12,7 @@ export async function runErrand(page: Page, store: Store): Promise<void> {
   await page.getByRole("link", { name: "Health", exact: true }).click();
   await page.getByRole("link", { name: "confirmed within" }).click();
   await page.getByLabel("Order", { exact: true }).selectOption("ending");
-  await sees(page, "soonest to end first");
+  await sees(page, "soonest to expire first");
   expect((await page.locator(".row .words").allTextContents()).slice(0, 2).join()).toMatch(/^Parcels.*till/);
 
   await page.getByLabel("Select: Parcels").check();

@@ -319,7 +319,7 @@ describeInChromium("the review in a browser", () => {
     commit("Tune the queue", limits(5, 80));
     const live = async () => (await store.list({ scope })).memories.map(({ fact }) => fact).sort();
     const page = await open();
-    await sees(page, "One commit touches 2 facts");
+    await sees(page, "One commit affects 2 facts");
     await sees(page, "1 of 1");
     await press(page, "t", "batch size");
     await sees(page, "All caught up");
@@ -447,7 +447,7 @@ describeInChromium("the review in a browser", () => {
     await press(page, "n", "Invoices go out on paper");
     await sees(page, "2 of 2");
     await page.goto(`${site.origin}/#/review?id=${id}`);
-    await sees(page, "That memory does not wait for review");
+    await sees(page, "That memory is not in the review queue");
   });
 
   test("a token that cannot decide is told why before it tries", async () => {

@@ -71,7 +71,7 @@ describeInChromium("the page's views in a browser", () => {
     await page.locator("#search:focus").waitFor();
     await page.keyboard.type("deploy");
     await sees(page, "1 memory, best match first");
-    await page.getByLabel("Status").selectOption("Replaced");
+    await page.getByLabel("Status").selectOption("Superseded");
     await sees(page, "2 memories");
     expect(new URL(page.url()).hash).toBe("#/browse?q=deploy&status=superseded");
 

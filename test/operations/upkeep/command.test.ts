@@ -63,7 +63,7 @@ describe("stilltrue maintain", () => {
 
   it.each<[string, (box: Sandbox) => void]>([
     ["is gone", () => {}],
-    ["no longer holds its repository", (box) => box.folder("blog")],
+    ["no longer contains its repository", (box) => box.folder("blog")],
   ])("flags nothing of a project whose folder %s", (problem, change) => {
     const { box, blog } = twoProjects();
     rmSync(blog, { recursive: true });

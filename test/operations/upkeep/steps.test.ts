@@ -56,13 +56,13 @@ describe("maintain", () => {
     expect(result).toMatchObject({ outcome: "done", at: after(30.5 * DAY), digest: { added: { total: 2 } } });
     expect(result.steps.map(({ name, summary }) => [name, summary])).toEqual([
       ["erasures", "none is unfinished"],
-      ["follow", "nothing to take up"],
+      ["follow", "no imported file has changed"],
       ["repair", "0 corrected"],
       ["verify", "0 holding, 0 failing, 0 unknown"],
       ["backup", expect.stringContaining(backups)],
       ["prune", "0 archived, 1 deleted"],
       ["embed", "2 embedded"],
-      ["digest", "2 new, 0 held, 0 replaced, 0 to review"],
+      ["digest", "2 new, 0 pending, 0 superseded, 0 to review"],
     ]);
   });
 

@@ -224,7 +224,7 @@ describe("a damaged store", () => {
     damage(path);
     const before = bytesOf(path);
     const writing = open(path).then((store) => write(store, "The cache is off").finally(() => store.close()));
-    await expectFailure(writing, "storage", /is damaged\. Put a backup in its place/);
+    await expectFailure(writing, "storage", /is damaged\. Restore a backup/);
     expect(bytesOf(path)).toEqual(before);
   });
 });

@@ -3,14 +3,14 @@ import { ORDERS, type Order } from "../../../model/listing.js";
 import { KINDS, STATUSES } from "../../../model/memory.js";
 import { counted } from "../../../text/display/values.js";
 import { refine } from "../route.js";
-import { capitalised, STATUS_NAMES } from "../words.js";
+import { capitalised, DEAD_STATUSES_NAME, STATUS_NAMES } from "../words.js";
 
 const DEAD = STATUSES.filter((status) => status !== "live" && status !== "pending");
 
 const WARNINGS = {
   any: "With a warning",
   "check-failed": "A check fails",
-  "evidence-changed": "In doubt",
+  "evidence-changed": "Cited lines changed",
   conflict: "In conflict",
   "low-confidence": "Low confidence",
   "likely-stale": "Likely stale",
@@ -23,7 +23,7 @@ export const ORDER_NAMES: Record<Order, string> = {
   oldest: "oldest first",
   stalest: "longest unconfirmed first",
   freshest: "last confirmed first",
-  ending: "soonest to end first",
+  ending: "soonest to expire first",
   kind: "by kind",
   warning: "warnings first",
 };
@@ -164,7 +164,7 @@ const spanOption = (verb: string, span: Span): Option => [
 const ageOption = (age: Span | "undated"): Option =>
   age === "undated" ? [age, "Undated"] : spanOption("Confirmed", age);
 const endOption = (ends: number | "never"): Option =>
-  ends === "never" ? [ends, "Never ends"] : [String(ends), `Ends within ${counted(ends, "day")}`];
+  ends === "never" ? [ends, "Never expires"] : [String(ends), `Expires within ${counted(ends, "day")}`];
 
 /** A link from Health may bring a span of its own, which then joins the usual ones. */
 export function FilterBar({ filters: { query, order, warning, narrowing } }: { filters: Filters }) {
@@ -180,7 +180,11 @@ export function FilterBar({ filters: { query, order, warning, narrowing } }: { f
         label="Status"
         name="status"
         value={typeof status === "string" ? status : "dead"}
-        options={Object.entries({ ...STATUS_NAMES, dead: "Ended or retired", all: "Any status" })}
+        options={Object.entries({
+          ...STATUS_NAMES,
+          dead: capitalised(DEAD_STATUSES_NAME),
+          all: "Any status",
+        })}
       />
       <Picker
         label="Kind"
@@ -195,11 +199,11 @@ export function FilterBar({ filters: { query, order, warning, narrowing } }: { f
         options={[["", "Any age"], ...[...AGES, "undated" as const].map(ageOption), ...(age ? [age] : [])]}
       />
       <Picker
-        label="End"
+        label="Expiry"
         name="ends"
         value={ends?.[0]}
         options={[
-          ["", "Any end"],
+          ["", "Any expiry"],
           ...([1, 14, 90, "never"] as const).map(endOption),
           ...(ends ? [ends] : []),
         ]}

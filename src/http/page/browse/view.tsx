@@ -15,8 +15,8 @@ import { Rows, SelectAll, SelectionBar, useSelection } from "./selection.js";
 const PAGE = 50;
 const MOST_FOUND = 999;
 const MOST_LISTED = 3200;
-/** A shorter word begins some id by chance. */
-const TELLING_PREFIX = 6;
+/** A shorter word may be the start of some id by chance. */
+const SHORTEST_ID_PREFIX = 6;
 
 async function withId(call: CallVerb, query: string): Promise<Memory | undefined> {
   const prefix = /^\[?([a-z0-9]{3,10})\]?$/.exec(query.toLowerCase())?.[1];
@@ -41,7 +41,7 @@ async function find(
     withId(call, query),
   ]);
   const matches = found.memories.filter((memory) => !warning || hasWarning(memory, warning));
-  const isMeant = named && (query.length >= TELLING_PREFIX || matches.length === 0);
+  const isMeant = named && (query.length >= SHORTEST_ID_PREFIX || matches.length === 0);
   return { ...found, memories: isMeant ? [named, ...matches.filter(({ id }) => id !== named.id)] : matches };
 }
 
@@ -61,7 +61,7 @@ function NoMatch({
         <p>Try other words, or fewer.</p>
       ) : (
         <>
-          <p>It may have been replaced or have ended, or belong to another project.</p>
+          <p>It may no longer be live, or it may belong to another project.</p>
           <a
             class="button plain"
             href={linkTo("browse", { ...scopeParameters(undefined), q: query, status: "all" })}

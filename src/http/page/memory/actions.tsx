@@ -157,7 +157,7 @@ export function Actions({ memory, versions, draft, isBehind, reload, changed, er
             "Restore the memory to save it."
           ) : (
             <>
-              Saving replaces what stands now:{" "}
+              Saving replaces its current version:{" "}
               <q class="words" dir="auto">
                 <Text of={target.fact} />
               </q>
@@ -187,7 +187,7 @@ export function Actions({ memory, versions, draft, isBehind, reload, changed, er
               class="button primary"
               href={linkTo("review", { ...scopeParameters(holdsIt ? scope : undefined), id })}
             >
-              Decide in the review
+              Approve or reject it in review
             </a>
           )}
           {!isEditable(memory) && action("r", "restore", "restored", "restore")}

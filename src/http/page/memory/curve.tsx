@@ -18,11 +18,11 @@ function outlook(future: readonly Point[]): string {
   if (!first || !last || first === last) return "";
   const on = (time: number) => day(new Date(time).toISOString());
   if (first.confidence === last.confidence) return "It does not fall with age.";
-  if (last.confidence > LOW_CONFIDENCE) return `It ends on ${on(last.time)}.`;
+  if (last.confidence > LOW_CONFIDENCE) return `It expires on ${on(last.time)}.`;
   if (first.confidence <= LOW_CONFIDENCE)
-    return "It is served as a lead to verify, until someone confirms it.";
+    return "Until someone confirms it, agents get it with a warning of low confidence.";
   const share = (first.confidence - LOW_CONFIDENCE) / (first.confidence - last.confidence);
-  return `Unless it is confirmed, it becomes a lead to verify on ${on(first.time + share * (last.time - first.time))}.`;
+  return `Unless it is confirmed, agents get it with a warning of low confidence from ${on(first.time + share * (last.time - first.time))}.`;
 }
 
 export function Curve({ curve }: { curve: CurveResult }) {
@@ -30,7 +30,7 @@ export function Curve({ curve }: { curve: CurveResult }) {
   const points = curve.points.map((point) => ({ ...point, time: Date.parse(point.at) }));
   const [first, last] = [points[0], points.at(-1)];
   if (!first || !last || first.time === last.time)
-    return <p class="aside">It was never served, so there is no curve.</p>;
+    return <p class="aside">It was never live, so there is no curve.</p>;
 
   const x = (time: number) => ((time - first.time) / (last.time - first.time)) * 100;
   const line = (part: Point[]) => part.map(({ time, confidence }) => `${x(time)},${y(confidence)}`).join(" ");

@@ -45,9 +45,9 @@ export function EraseDialog({ id, close, erased }: EraseDialogProps) {
       {plan.data && (
         <form class="erasing" onSubmit={submit}>
           <p>
-            This takes {memories(plan.data.erased.length)} out of the store, with all history.{" "}
-            <strong>It cannot be undone.</strong> To stop serving a fact but keep its history, choose “No
-            longer true” instead.
+            This erases {memories(plan.data.erased.length)} from the store, with all history.{" "}
+            <strong>It cannot be undone.</strong> To forget a fact but keep its history, choose “No longer
+            true” instead.
           </p>
           <ul class="doomed">
             {plan.data.erased.map(({ id, fact, status }) => (

@@ -7,14 +7,17 @@ import { capitalised, day, figure } from "../words.js";
 const MOST_VERSIONS = 50;
 const MOST_EVENTS = 12;
 
+/** Any other event is shown by its type. */
 const EVENTS: Record<string, string> = {
-  superseded: "Replaced",
+  held: "Stored as pending",
+  outdated: "Stored, but already out of date",
+  ended: "Expired with its session",
   requested: "A change was requested",
   dismissed: "Left as it is",
   signalled: "Sent for a recheck",
   "check-failed": "A check failed",
-  "check-cleared": "A check held again",
-  "evidence-changed": "What it rested on changed",
+  "check-cleared": "A check holds again",
+  "evidence-changed": "The cited lines changed",
   undone: "Decision undone",
 };
 

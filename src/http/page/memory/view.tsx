@@ -35,7 +35,7 @@ function Details({ memory }: { memory: Memory }) {
         Recorded: when(memory.createdAt),
         Confirmed: memory.confirmedAt ? when(memory.confirmedAt) : "No date",
         "Last used": when(memory.lastUsedAt),
-        Ends: when(memory.expiresAt),
+        Expires: when(memory.expiresAt),
         "Recheck on": memory.recheckOn.join(", "),
         Metadata: Object.keys(metadata).length > 0 && JSON.stringify(metadata),
         Id: memory.id,
@@ -59,7 +59,7 @@ export function MemoryView({ id, changed }: { id: string; changed(): void }) {
   if (failure?.code === "not-found") {
     return (
       <Empty title="There is no such memory">
-        <p>It may have been erased or pruned, or lie outside what your token sees.</p>
+        <p>It may have been erased or pruned, or your token may not see it.</p>
         {draft.text !== undefined && (
           <>
             <p>Your edit of it was not saved:</p>

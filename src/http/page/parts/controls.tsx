@@ -113,7 +113,7 @@ export function Editor({ memory, busy, draft, refusal, save, cancel }: EditorPro
       />
       {hasHidden(text) && (
         <p class="note warn">
-          This text holds invisible characters.{" "}
+          This text contains invisible characters.{" "}
           <button
             type="button"
             class="link"
@@ -136,7 +136,7 @@ export function Editor({ memory, busy, draft, refusal, save, cancel }: EditorPro
           Cancel
           <KeyHint name="esc" />
         </button>
-        <span class="aside">It is saved as your own words. The old ones stay in its history.</span>
+        <span class="aside">It is saved as your own words. The old version stays in the history.</span>
       </div>
     </form>
   );

@@ -32,7 +32,7 @@ export function Checks({ checks }: { checks: readonly MemoryCheck[] }) {
                   <code>
                     <Text of={checkInWords(check)} />
                   </code>
-                  {check.derived && " · read from the fact's words"}
+                  {check.derived && " · derived from the fact"}
                   {check.allowed && " · allowed to run"}
                 </p>
               ))}
@@ -49,7 +49,7 @@ export function Citations({ citations }: Pick<Memory, "citations">) {
     <ul class="checks" aria-label="Citations">
       {citations.map(({ path, text, allowed }) => (
         <li key={`${path} ${text}`} class="neutral">
-          <strong>{allowed === false ? "Offers" : "Cites"}</strong>
+          <strong>Cites</strong>
           <div>
             <p>
               <code>
@@ -58,7 +58,7 @@ export function Citations({ citations }: Pick<Memory, "citations">) {
             </p>
             <p class="aside">
               <Text of={path} />
-              {allowed === false && " · not looked at until a person runs stilltrue allow"}
+              {allowed === false && " · not compared with the file until a person runs stilltrue allow"}
             </p>
           </div>
         </li>
@@ -91,7 +91,7 @@ export function Confidence({ value }: { value: number }) {
 const LONG = 240;
 const FOLDED = 900;
 
-/** A held fact is never folded: nobody should approve words that they have not seen. */
+/** A pending fact is never folded: nobody should approve words that they have not seen. */
 export function Fact({
   memory: { fact, status },
   against,
@@ -155,7 +155,9 @@ export function ListedMemory({ memory, children }: { memory: Memory; children?: 
         </span>
         <span class="standing">
           {has("check-failed") && <span class="badge bad">Check fails</span>}
-          {has("evidence-changed") && !has("check-failed") && <span class="badge warn">In doubt</span>}
+          {has("evidence-changed") && !has("check-failed") && (
+            <span class="badge warn">Cited lines changed</span>
+          )}
           {has("conflict") && <span class="badge warn">Conflict</span>}
           {has("recheck") && <span class="badge warn">Recheck</span>}
           {has("overridden") && <span class="badge">Overridden</span>}
@@ -168,7 +170,7 @@ export function ListedMemory({ memory, children }: { memory: Memory; children?: 
           <span>{confirmedAt ? <When at={confirmedAt} brief /> : "undated"}</span>
           {status === "live" && expiresAt && (
             <span class="ends">
-              ends <When at={expiresAt} brief />
+              expires <When at={expiresAt} brief />
             </span>
           )}
         </span>

@@ -58,7 +58,7 @@ export function Loading() {
 export function FirstSteps() {
   return (
     <Empty title="Nothing is remembered yet">
-      <p>Connect your agents, bring in what they know already, or write the first fact yourself.</p>
+      <p>Connect your coding agents, import their memory files, or write the first fact yourself.</p>
       <ul class="commands">
         <li>stilltrue setup</li>
         <li>stilltrue import CLAUDE.md</li>

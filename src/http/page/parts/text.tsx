@@ -9,7 +9,7 @@ export function Text({ of }: { of: string }) {
     <>
       {piecesOf(of).map(({ text, isHidden }) =>
         isHidden ? (
-          <span class="hidden-sign" dir="ltr" title="Invisible in the stored text. A model reads it.">
+          <span class="hidden-sign" dir="ltr" title="Invisible in the stored text, but an agent can read it.">
             {spelt(text)}
           </span>
         ) : (
@@ -54,11 +54,11 @@ export function StatusBadge({ status }: { status: Status }) {
   return <span class={`badge ${status}`}>{STATUS_NAMES[status]}</span>;
 }
 
-/** `except` names the codes that the view tells of in its own way. */
+/** `except` names the codes that the view shows in its own way. */
 export function Warnings({ memory, except }: { memory: Memory; except: readonly string[] }) {
   const messages = memory.warnings.filter(({ code }) => !except.includes(code)).map(({ message }) => message);
   if (hasHidden(memory.fact))
-    messages.push("It holds invisible characters, spelt out above. A model reads them.");
+    messages.push("It contains invisible characters, which are spelt out above. An agent can read them.");
   return (
     <>
       {messages.map((message) => (

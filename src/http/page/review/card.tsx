@@ -19,7 +19,7 @@ import { Commit, Evidence } from "./evidence.js";
 
 function toneOf(reason: string | undefined): string {
   if (reason === "check-failed") return "bad";
-  if (reason === "pending" || reason === "agent-change") return "held";
+  if (reason === "pending" || reason === "agent-change") return "pending";
   return ["conflict", "recheck", "evidence-changed"].includes(reason ?? "") ? "warn" : "neutral";
 }
 
@@ -32,20 +32,20 @@ function explain({ memory, reasons, related, request }: ReviewItem): string {
       return "Agents still get this fact, with a warning, until you decide.";
     case "pending":
       if (request) return requestInWords(request);
-      return `${capitalised(warning("held").replace(/^[^:]*: /, ""))} No agent gets it until you approve.`;
+      return `${capitalised(warning("held").replace(/^[^:]*: /, ""))} It is pending until you approve it, and no agent gets it before then.`;
     case "conflict":
       return `These seem to disagree. Agents get ${related.length > 1 ? "them all" : "both"}, with a warning, until you decide.`;
     case "agent-change":
       return related.some(({ status }) => status === "live")
-        ? "Agents get the new wording already. You can bring yours back."
-        : "An agent retired this, so it is no longer served. You can bring it back.";
+        ? "Agents get the new wording already. You can restore yours."
+        : "An agent retired this, so agents no longer get it. You can restore it.";
     case "recheck":
       return warning("recheck");
     case "low-confidence":
-      return "Agents are told to treat it as a lead, and to verify it first.";
+      return "Agents are told to verify it before they rely on it.";
     case "unconfirmed":
       return memory.confirmedAt
-        ? "The world may have moved on since. Is it still true?"
+        ? "Things may have changed since it was last confirmed. Is it still true?"
         : "It may be of any age. Is it still true?";
     case "duplicate":
       return "These seem to say the same thing. One may be enough.";
@@ -103,33 +103,33 @@ interface SideProps {
 function Side({ memory, label, against, children }: SideProps) {
   const { scopes } = useSession();
   const { status, confirmedAt, expiresAt, metadata } = memory;
-  const isHeld = status === "pending";
+  const isPending = status === "pending";
   return (
     <div class="side">
       <div class="said">
         {label && <h3 class="label">{label}</h3>}
         <Fact memory={memory} against={against} />
         {children ?? <Findings memory={memory} />}
-        {isHeld && <Citations citations={memory.citations} />}
+        {isPending && <Citations citations={memory.citations} />}
       </div>
       <FieldList
         of={{
           Source: memory.source,
           "Said by": speakerOf(memory),
-          [isHeld ? "Proposed" : "Confirmed"]: confirmedAt ? <When at={confirmedAt} /> : "No date",
+          [isPending ? "Written" : "Confirmed"]: confirmedAt ? <When at={confirmedAt} /> : "No date",
           Project: scopeName(memory.scope, scopes),
           Confidence: status === "live" && <Confidence value={memory.confidence} />,
-          Ends: expiresAt && <When at={expiresAt} brief />,
-          Key: isHeld && memory.key,
-          Subject: isHeld && memory.subject,
-          Metadata: isHeld && Object.keys(metadata).length > 0 && JSON.stringify(metadata),
+          Expires: expiresAt && <When at={expiresAt} brief />,
+          Key: isPending && memory.key,
+          Subject: isPending && memory.subject,
+          Metadata: isPending && Object.keys(metadata).length > 0 && JSON.stringify(metadata),
         }}
       />
     </div>
   );
 }
 
-const OWN_SIDE: Record<string, string> = { pending: "Proposed", "agent-change": "What you said" };
+const OWN_SIDE: Record<string, string> = { pending: "Pending", "agent-change": "What you said" };
 
 /** Arrow keys go through the projects one by one, and each brings a new card. */
 export function useFocusOnArrival<Target extends HTMLElement>() {
@@ -210,9 +210,9 @@ export function CommitCard({ items }: { items: Items }) {
       aria-describedby="stake"
     >
       <header>
-        <h2 id="why">One commit touches {items.length} facts</h2>
+        <h2 id="why">One commit affects {items.length} facts</h2>
         <p id="stake">
-          Agents still get them, with a warning, until you decide. One answer can serve them all.
+          Agents still get them, with a warning, until you decide. You can answer for all of them at once.
         </p>
         <Commit item={items[0]} />
       </header>

@@ -63,8 +63,8 @@ export function CheckEditor({ memory, busy, draft, refusal, save, cancel }: Chec
   return (
     <form ref={form} class="editor" onSubmit={submit} onKeyDown={({ key }) => key === "Escape" && cancel()}>
       <p>
-        If the fact is still true, its check is out of date. Until that is updated or dropped, agents read “No
-        longer true”.
+        If the fact is still true, its check is out of date. Until you update or drop the check, agents read
+        “No longer true”.
       </p>
       {checks.map((check, place) => (
         <fieldset>

@@ -26,7 +26,7 @@ function Change({ change: { before, after } }: { change: EvidenceChange }) {
         <Marked runs={differences(before, after ?? before)} />
       </del>
       {after === null ? (
-        <span class="aside">Nothing like it is left.</span>
+        <span class="aside">These lines are gone.</span>
       ) : (
         <ins class="good">
           <span class="unseen">Now: </span>

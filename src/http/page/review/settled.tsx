@@ -29,8 +29,8 @@ function Row({ one, sitting, waits }: { one: Settling; sitting: Sitting; waits: 
   // A confirmation has replaced the lines that were in doubt, so it can only be overruled.
   const [label, outcome, step]: [string, string, Step] =
     memory.status === "live"
-      ? ["not true", "retired", { verb: "forget", id, reason: "in review" }]
-      : ["take it back", "brought back", { verb: "restore", id }];
+      ? ["not true", "forgotten", { verb: "forget", id, reason: "in review" }]
+      : ["take it back", "restored", { verb: "restore", id }];
   return (
     <li>
       <div>

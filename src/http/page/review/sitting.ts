@@ -16,14 +16,14 @@ const MOST_ITEMS = 1000;
 const OUTCOMES: Record<Step["verb"], string> = {
   confirm: "confirmed",
   correct: "corrected",
-  forget: "retired",
+  forget: "forgotten",
   approve: "approved",
   reject: "rejected",
-  dismiss: "left alone",
-  restore: "brought back",
+  dismiss: "left unchanged",
+  restore: "restored",
 };
 
-const CHANGED = "That card changed while it was open, so nothing was decided. This is how things stand now.";
+const CHANGED = "That card changed while it was open, so nothing was decided. The page is now up to date.";
 
 interface Turn {
   /** The memories of its card. */
@@ -41,7 +41,7 @@ interface Turn {
 export class Sitting {
   readonly turns: Turn[] = [];
   items: Items | undefined;
-  /** The face of the card that the person saw last. */
+  /** The `faceOf` the card that the person saw last. */
   seen: string | undefined;
   /** The memory whose card is shown out of turn. */
   named: string | undefined;
@@ -169,6 +169,7 @@ export class Sitting {
     }
   }
 
+  /** Whether the store would still show the same card. */
   async #stands(shown: Items): Promise<boolean> {
     const ids = shown.map(({ memory }) => memory.id);
     const party = this.named ? undefined : this.#party;
@@ -316,7 +317,7 @@ export class Sitting {
     });
   }
 
-  /** Takes in those that need no person too. */
+  /** Adds the part of the queue that needs no person. */
   widen(): Promise<void> {
     this.#party = undefined;
     return this.carryOn();

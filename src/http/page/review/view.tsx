@@ -209,7 +209,7 @@ function Finish({ sitting }: { sitting: Sitting }) {
         {decided > 0 && `${counted(decided, "decision")} made. `}
         {waiting > 0
           ? `${figure(waiting)} left to review.`
-          : "A memory comes here when only you can settle it. A look once a week is enough."}
+          : "A memory appears here when only you can decide on it. A look once a week is enough."}
       </p>
       {others > 0 && <p>{othersInWords(others)}</p>}
       {tally.size > 0 && (
@@ -226,7 +226,7 @@ function Finish({ sitting }: { sitting: Sitting }) {
       <div class="buttons">
         {waiting > 0 && (
           <Action
-            choice={{ key: "c", label: sitting.ahead > 0 ? "carry on" : "go through the skipped" }}
+            choice={{ key: "c", label: sitting.ahead > 0 ? "carry on" : "go through the skipped cards" }}
             look="primary"
             waits={sitting.busy}
             act={() => sitting.carryOn()}
@@ -273,7 +273,7 @@ function Absent({ memory }: { memory: Memory }) {
   const session = useSession();
   return (
     <p class="note neutral" role="status">
-      {(session.mayDecide && whyNotChange(session, memory)) || "That memory does not wait for review."}{" "}
+      {(session.mayDecide && whyNotChange(session, memory)) || "That memory is not in the review queue."}{" "}
       <a href={linkToMemory(memory.id)}>See its page</a>
     </p>
   );

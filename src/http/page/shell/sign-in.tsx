@@ -19,8 +19,9 @@ const STORES = [sessionStorage, localStorage];
 const SENDABLE = /^[\x21-\x7e]+$/;
 
 const ENDED = "You are signed out: the server has restarted, or the token has expired or was revoked.";
-const NOT_ENDED = "This tab has dropped its token, but the server did not answer, and so could not end it.";
-const SPENT = "That link has been used, or is too old. Each one signs in once.";
+const NOT_ENDED = "This tab is signed out, but the server did not answer, so its token may still be valid.";
+const SPENT =
+  'That link has been used, or the server has restarted since. Each link signs in once. Run "stilltrue ui" for a new one.';
 const REFUSED = "That token is not accepted. It may be mistyped, expired or revoked.";
 
 interface SignInState {

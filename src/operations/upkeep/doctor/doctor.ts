@@ -45,27 +45,37 @@ import { type Diagnosis, type DoctorFinding, fixedBetween, problem, toFinding } 
 
 const doctorInput = storeInput.extend({
   allowContactDetails: settingsInput.shape.allowContactDetails,
-  fix: z.boolean().default(false).describe("Mends what is safe to mend."),
+  fix: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Fixes what is safe to fix. It deletes no memory and makes none live again, and other processes can go on writing.",
+    ),
   embedder: z
     .enum(["local", "multilingual", "other"])
     .default("local")
-    .describe("Which embedder the store is used with."),
+    .describe(
+      "Which embedder the store is used with. Only the default one gets advice about other languages.",
+    ),
   backupFolder: field.text(4096).optional().describe("Where backups go, if not beside the store."),
 });
 
 export type DoctorOptions = z.input<typeof doctorInput>;
 
 export interface DoctorResult {
-  /** No problem remains. There may be advice. */
+  /** True if no problem remains. There may still be advice. */
   healthy: boolean;
+  /** The files and folders that stilltrue writes to, each with its purpose, such as `store`, `backups` or `config`. */
   paths: { purpose: string; path: string; exists: boolean }[];
   /** What was fixed, then problems, then advice. */
   findings: DoctorFinding[];
-  /** Of the store's file and its log, or of its tables and indexes. */
+  /** The size of the store's file and its log, or on PostgreSQL of its tables and indexes. */
   bytes: number;
-  /** Across all scopes. Null if the store cannot be read, as are the two below. */
+  /** The memories of all scopes. Null if the store cannot be read. */
   counts: MemoryCounts | null;
+  /** Null if there has been none, or the store cannot be read. */
   lastBackup: { at: string; path: string } | null;
+  /** `failed` names the steps that failed. Null if there has been none, or the store cannot be read. */
   lastUpkeep: { at: string; failed: string[] } | null;
 }
 
@@ -157,7 +167,7 @@ async function mend(diagnoses: readonly Diagnosis[], visit: Visit): Promise<Diag
     return [];
   } catch (error) {
     if (!(error instanceof StilltrueError)) throw error;
-    const remedy = 'Clear that, and run "stilltrue doctor --fix" again.';
+    const remedy = 'Remove the cause, and run "stilltrue doctor --fix" again.';
     return [problem("fix-failed", `The repairs stopped at ${current?.code}. ${error.message}`, remedy)];
   } finally {
     await repairs?.close();

@@ -13,7 +13,7 @@ import { advice, type Diagnosis, type ExamineOptions, fixable, problem } from ".
 import { diagnoseChains, diagnoseRows } from "./rows.js";
 
 const MOVE =
-  'Run "stilltrue backup create FOLDER", and restore that with --db naming a lasting place on a local disk.';
+  'Run "stilltrue backup create FOLDER", then restore that backup with --db set to a permanent path on a local disk.';
 
 function isTemporary(path: string): boolean {
   return [tmpdir(), "/tmp", "/var/tmp"].some(
@@ -80,7 +80,7 @@ export function* diagnosePrivacy(paths: readonly string[]): Generator<Diagnosis>
 
 const OLD_AFTER_DAYS = 7;
 
-/** Fewer cost nothing worth a word. */
+/** Fewer than this cost too little to mention. */
 const DEAD_WORTH_TELLING = 100;
 
 const BACK_UP = 'Run "stilltrue backup create", or "stilltrue schedule install" for one each day.';
@@ -89,7 +89,7 @@ export interface MemoryCounts {
   total: number;
   live: number;
   pending: number;
-  /** Neither live nor pending. */
+  /** Expired, rejected, superseded, forgotten or archived. */
   dead: number;
 }
 
@@ -103,7 +103,7 @@ function* diagnoseUpkeep(
   if (dead >= DEAD_WORTH_TELLING && dead > live) {
     yield advice(
       "mostly-dead",
-      `${dead} memories are retired or expired, against ${live} live.`,
+      `${dead} memories are expired, rejected or retired, and only ${live} ${live === 1 ? "is" : "are"} live.`,
       '"stilltrue prune --all --purge --dry-run" shows which are old enough to delete.',
     );
   }
@@ -133,13 +133,13 @@ function* diagnoseUpkeep(
     yield problem(
       "upkeep-failed",
       `The last upkeep failed at: ${lastUpkeep.failed.join(", ")}.`,
-      'Run "stilltrue maintain", which tells why.',
+      'Run "stilltrue maintain", which says why.',
     );
   }
 }
 
 const RESTORE =
-  'Run "stilltrue backup list", then "stilltrue backup restore PATH", which keeps this store aside.';
+  'Run "stilltrue backup list", then "stilltrue backup restore PATH", which keeps a copy of this store.';
 
 export interface Examination {
   /** In the order in which they are to be mended. */
@@ -168,17 +168,21 @@ async function* diagnoseContents(
   const blocked = guard.length > 0 && (await inspection.rivalHolders()).length > 0 ? guard : [];
   const rebuildable = faults.filter((fault) => !blocked.includes(fault));
   if (rebuildable.length > 0) {
-    yield fixable("schema", lacking(rebuildable), "makes that anew", async ({ repairs }) =>
+    yield fixable("schema", lacking(rebuildable), "rebuilds that", async ({ repairs }) =>
       (await repairs()).rebuild(rebuildable),
     );
   }
   if (blocked.length > 0)
-    yield problem("schema", lacking(blocked), 'Settle the rival holders, then run "stilltrue doctor --fix".');
+    yield problem(
+      "schema",
+      lacking(blocked),
+      'First forget the extra memories that share a key, then run "stilltrue doctor --fix".',
+    );
 
   const rows = await inspection.orphanedRows();
   if (rows > 0) {
-    const message = `${counted(rows, "event, link or other record refers", "events, links or other records refer")} to a row that is gone.`;
-    yield fixable("foreign-keys", message, "deletes those records", async ({ repairs }) =>
+    const message = `${counted(rows, "event, link or other row refers", "events, links or other rows refer")} to a row that is gone.`;
+    yield fixable("foreign-keys", message, "deletes those rows", async ({ repairs }) =>
       (await repairs()).deleteOrphanedRows(),
     );
   }
@@ -189,14 +193,14 @@ async function* diagnoseContents(
   const entries = await inspection.orphanedEntries();
   if (entries > 0) {
     const message = `${counted(entries, "index entry is", "index entries are")} left from what was deleted or reworded by hand.`;
-    yield fixable("orphaned-entries", message, "sweeps the indexes", async ({ storage }) =>
+    yield fixable("orphaned-entries", message, "removes such entries", async ({ storage }) =>
       (await storage()).write((db) => db.sweepIndexes()),
     );
   }
 
   if ((await inspection.unfinishedErasures()) > 0) {
     const message = "The bytes of something that was erased may still be in the store's files.";
-    const effect = "takes them out, once no other process is in the middle of a read";
+    const effect = "removes them, once no other process is in the middle of a read";
     yield fixable("unfinished-erasure", message, effect, async ({ storage }) => {
       const obstacle = await finishErasing(await storage());
       if (obstacle) throw obstacle;
@@ -229,19 +233,27 @@ export async function examine(inspection: Inspection, options: ExamineOptions): 
 
 export const NO_ACCESS = problem(
   "no-access",
-  "You may not read the store, or not make its log in its folder.",
+  "You have no permission to read the store, or to create its log in its folder.",
   "Check the permissions of the file and of its folders, or run stilltrue as the owner.",
 );
 
 const BY_CODE: Record<string, Diagnosis> = {
-  storage: problem("damaged", "The store is damaged, or its disk fails.", RESTORE),
+  storage: problem("damaged", "The store is damaged, or its disk is failing.", RESTORE),
   "not-a-store": problem(
     "not-a-store",
     "This is a folder or another program's file, or a store whose start is overwritten.",
     'Name the store with --db. If this was it, run "stilltrue backup restore PATH".',
   ),
-  "newer-store": problem("newer-store", "A later stilltrue wrote this store.", "Upgrade stilltrue."),
-  locked: problem("locked", "Another process keeps even readers out of the store.", "End it, or try again."),
+  "newer-store": problem(
+    "newer-store",
+    "A newer version of stilltrue wrote this store.",
+    "Upgrade stilltrue.",
+  ),
+  locked: problem(
+    "locked",
+    "Another process has locked the store, even for reading.",
+    "End that process, or try again.",
+  ),
   "disk-full": problem("disk-full", "The disk or quota that holds the store is full.", "Free some space."),
   "read-only": NO_ACCESS,
 };

@@ -10,7 +10,7 @@ export function* diagnoseLanguage(facts: readonly string[]): Generator<Diagnosis
   if (foreign === 0 || foreign < facts.length * FOREIGN_SHARE) return;
   yield advice(
     "not-english",
-    `${foreign} of the latest ${facts.length} memories are not in English, which is all that the default model reads.`,
+    `${foreign} of the latest ${facts.length} memories are not in English, and the default embedding model reads only English.`,
     'Set "embedder" to "multilingual" in the config file, and run "stilltrue embed --all". That downloads 480 MB.',
   );
 }

@@ -17,7 +17,7 @@ const UNOPENED: Record<string, [code: string, remedy: string]> = {
 function* diagnoseServer(server: ServerFacts): Generator<Diagnosis> {
   const { isReadOnly, closedTables, unsafeSettings, loggingSettings } = server;
   if (isReadOnly)
-    yield problem("read-only", "The database is read-only, as a replica is.", "Name the primary.");
+    yield problem("read-only", "The database is read-only, as a replica is.", "Connect to the primary.");
   else if (closedTables.length > 0) {
     const message = `You cannot write to the tables ${closedTables.join(", ")}.`;
     yield problem("read-only", message, "Connect as their owner, or have the owner grant you that.");
@@ -40,7 +40,7 @@ function* diagnoseServer(server: ServerFacts): Generator<Diagnosis> {
     yield advice("unsafe-settings", message, "Switch that on in postgresql.conf.");
   }
   if (loggingSettings.length > 0) {
-    const message = `By ${loggingSettings.join(" and ")}, the text of memories can reach the server's log, where erasing does not.`;
+    const message = `Because of ${loggingSettings.join(" and ")}, the text of memories can end up in the server's log, where it cannot be erased.`;
     yield advice("values-logged", message, "Set log_parameter_max_length to 0.");
   }
 }

@@ -52,7 +52,7 @@ export async function* diagnoseChains(inspection: Inspection): AsyncGenerator<Di
     if (links.length === 0) continue;
     const ids = links.map(({ id }) => id);
     const effect =
-      'clears the pointer, and revives nothing. "stilltrue restore ID --all" serves a memory again';
+      'clears superseded_by, and leaves the memory retired. "stilltrue restore ID --all" makes it live again';
     yield fixable(code, tell(links.length), effect, (workshop) => cut(links, workshop), ids);
   }
 
@@ -61,7 +61,7 @@ export async function* diagnoseChains(inspection: Inspection): AsyncGenerator<Di
     yield problem(
       "live-but-replaced",
       `${counted(replaced.length, "memory is", "memories are")} live, though superseded_by names a replacement.`,
-      'Retire it with "stilltrue forget ID --all", or keep it by setting superseded_by to NULL.',
+      'Run "stilltrue forget ID --all", or keep it by setting superseded_by to NULL.',
       replaced,
     );
   }
@@ -70,8 +70,8 @@ export async function* diagnoseChains(inspection: Inspection): AsyncGenerator<Di
   if (rivals.length > 0) {
     yield problem(
       "rival-holders",
-      `${rivals.length} live memories share a key with another in their scope, where one should hold it.`,
-      'Retire the wrong ones with "stilltrue forget ID --all", then run "stilltrue doctor --fix".',
+      `${rivals.length} live memories share a key with another in their scope, but only one may have it.`,
+      'Forget the wrong ones with "stilltrue forget ID --all", then run "stilltrue doctor --fix".',
       rivals,
     );
   }
@@ -95,7 +95,7 @@ function isWithdrawn({ record, textHash }: InspectedRow): boolean {
   return !isInUse(record) && textHash === wordlessEntry(record).textHash;
 }
 
-/** Takes memories that the screen refuses out of service, review and keyword search. Their text stays. */
+/** Forgets memories that the screen refuses, and takes them out of review and keyword search. Their text stays. */
 function withdraw(marked: Marked, workshop: Workshop): Promise<void> {
   const { storage, now, allowContactDetails } = workshop;
   return inBatchesOfIds(marked, async (batch) =>
@@ -152,14 +152,14 @@ async function* everyRow(inspection: Inspection): AsyncGenerator<InspectedRow> {
   }
 }
 
-/** The hash tells so even if the trigger that clears it was gone at the time. */
+/** The hash shows it even if the trigger that clears it was gone at the time. */
 function wasEditedByHand({ record: { scope, key, fact }, textHash }: InspectedRow): boolean {
   return textHash !== hashOf(scope, key, wordingOf(fact));
 }
 
 function stored({ code, cause }: Refusal, ids: string[]): Diagnosis {
   const removal =
-    'Take it out with "stilltrue redact - --all --yes --scrub-backups < FILE", or the whole memory with "stilltrue erase ID --all --scrub-backups"';
+    'Redact it with "stilltrue redact - --all --yes < FILE", or erase the whole memory with "stilltrue erase ID --all"';
   return problem(
     code,
     `${cause}, in ${counted(ids.length, "memory", "memories")}.`,
@@ -201,8 +201,8 @@ export async function* diagnoseRows(
   if (toWithdraw.size > 0) {
     yield fixable(
       "refused-in-use",
-      `${counted(toWithdraw.size, "memory", "memories")} that the screen would refuse came in by hand, and can be recalled.`,
-      "retires each, and keeps its words out of the search index. It deletes nothing",
+      `${counted(toWithdraw.size, "memory was", "memories were")} written with SQL, with text that stilltrue would refuse, and can be recalled.`,
+      "forgets each, and keeps its words out of the search index. It deletes nothing",
       (workshop) => withdraw(toWithdraw, workshop),
       [...toWithdraw.keys()],
     );
@@ -219,7 +219,7 @@ export async function* diagnoseRows(
   if (lost.size > 0) {
     yield fixable(
       "missing-entries",
-      `${counted(lost.size, "memory is", "memories are")} missing from the search index, so keywords find nothing there.`,
+      `${counted(lost.size, "memory is", "memories are")} missing from the search index, and cannot be found by keywords.`,
       "indexes each again",
       (workshop) => reindex(lost, workshop, { isScreened: true }),
       [...lost.keys()],
