@@ -3,8 +3,8 @@ import { getSystemErrorMap } from "node:util";
 import { StilltrueError } from "../model/errors.js";
 import { HostTranscript, opensHostTranscript } from "../text/speech/host-records.js";
 import { typedInTranscript, type UserMessage } from "../text/speech/messages.js";
+import { decodeStream } from "../util/encoding.js";
 import { isFields, tryJson } from "../util/json.js";
-import { decodeStream } from "../util/text.js";
 
 /** The most characters that are held at once: one line, or a file that is a single JSON value. */
 export const LONGEST_VALUE = 64 * 1024 * 1024;

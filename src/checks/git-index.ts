@@ -5,16 +5,9 @@ import { attempt } from "../util/errors.js";
 import { relativeTo } from "../util/files.js";
 import { findRepository, git, isPartialClone, type Repository, readBlobs, sizesOf } from "../util/git.js";
 import type { Unread } from "./files.js";
-import {
-  isAsMarked,
-  MAX_FILE_BYTES,
-  type Mark,
-  MISSING,
-  mark,
-  TOO_LARGE,
-  textOfBytes,
-  unreadable,
-} from "./reading.js";
+import type { Mark } from "./marks.js";
+import { isAsMarked, mark } from "./marks.js";
+import { MAX_FILE_BYTES, MISSING, TOO_LARGE, textOfBytes, unreadable } from "./reading.js";
 
 const MAX_INDEXES = 16;
 const BLOBS_AT_ONCE = 1000;

@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import { posix } from "node:path";
 import { countIn, memoised } from "../util/collections.js";
+import { decodeText } from "../util/encoding.js";
 import { askGit, blobsIn } from "../util/git.js";
-import { decodeText } from "../util/text.js";
 import type { Files } from "./files.js";
 import { PathIndex } from "./locate.js";
 

@@ -7,17 +7,10 @@ import type { Repository } from "../util/git.js";
 import { findRepository, git } from "../util/git.js";
 import { COMPOSE_FILE, type Files, type Unread } from "./files.js";
 import { indexFor } from "./git-index.js";
-import {
-  hasItsStamp,
-  isAsMarked,
-  locate,
-  looksGenerated,
-  type Mark,
-  MISSING,
-  mark,
-  readRealFile,
-  walk,
-} from "./reading.js";
+import type { Mark } from "./marks.js";
+import { hasItsStamp, isAsMarked, mark } from "./marks.js";
+import { locate, MISSING, readRealFile } from "./reading.js";
+import { looksGenerated, walk } from "./walk.js";
 
 /** Up to this many files, each is looked at on every use. A larger list is reused briefly, unless a change is seen. */
 const SMALL_TREE_FILES = 200;

@@ -8,7 +8,7 @@ import * as field from "../operations/input/fields.js";
 import { parseInput, settingsInput } from "../operations/input/parse.js";
 import { configPath, defaultStorePath } from "../operations/locations.js";
 import { isDatabaseUrl, readDatabaseUrl, withoutPassword } from "../storage/location.js";
-import { decodeText } from "../util/text.js";
+import { decodeText } from "../util/encoding.js";
 import type { GlobalOptions } from "./global-options.js";
 
 const llmSetting = z.union(

@@ -1,14 +1,15 @@
 import { lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { locate, looksGenerated, walk } from "../checks/reading.js";
+import { locate } from "../checks/reading.js";
+import { looksGenerated, walk } from "../checks/walk.js";
 import type { NoteText } from "../text/memory-file.js";
 import { MEMORY_FILE, noteOf, OF_ANOTHER_PROJECT, PLAYBOOK, SIDE_NOTE } from "../text/memory-file.js";
+import { decodeText } from "../util/encoding.js";
 import { attempt } from "../util/errors.js";
 import { kindOnDisk } from "../util/files.js";
 import { findRepository } from "../util/git.js";
 import { fieldsOf, parseLoosely } from "../util/json.js";
-import { decodeText } from "../util/text.js";
 
 /** People often keep these out of git, so the list of a project's files does not have them. */
 const OFTEN_IGNORED_FILES = [

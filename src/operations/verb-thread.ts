@@ -62,6 +62,10 @@ export async function runInThread<Result>(
         void worker.terminate().then(() => reject(error));
       }
     });
+    // This follows every result and error too, and then changes nothing.
+    worker.on("exit", () =>
+      reject(new StilltrueError("failed", `The thread that ran ${verb} stopped early.`)),
+    );
     // An error keeps its fields on the way, but not its class.
     worker.on("error", (error: Error) =>
       reject(

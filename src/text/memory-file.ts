@@ -1,4 +1,4 @@
-import { decodeText } from "../util/text.js";
+import { decodeText } from "../util/encoding.js";
 
 export const MEMORY_FILE = new RegExp(
   `(?:^|/)(?:${[

@@ -1,11 +1,12 @@
 // Only types come from LangGraph here, since an import makes these keys where it is not installed.
+
 import type { Item, SearchItem } from "@langchain/langgraph-checkpoint";
 import { parse } from "yaml";
 import { StilltrueError } from "../../model/errors.js";
 import type { Memory, Warning } from "../../model/memory.js";
 import { isJson } from "../../operations/input/fields.js";
 import { attempt } from "../../util/errors.js";
-import { asUnicodeEscapes } from "../../util/text.js";
+import { asUnicodeEscapes } from "../../util/escaping.js";
 import type { SlotEntry, Slots } from "../slots.js";
 
 interface Address {

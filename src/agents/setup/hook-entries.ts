@@ -1,6 +1,6 @@
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod";
-import { shellWord } from "../../util/text.js";
+import { shellWord } from "../../util/escaping.js";
 import { DIALECTS, type HookHost } from "./dialects.js";
 import type { FileEdit } from "./entries.js";
 import { type Launch, ON_THE_PATH } from "./hosts.js";

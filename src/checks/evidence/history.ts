@@ -6,7 +6,7 @@ import { attempt } from "../../util/errors.js";
 import { defaultBranchOf, findRepository, git } from "../../util/git.js";
 import { filesAt } from "../commit-files.js";
 import type { Files } from "../files.js";
-import { mark } from "../reading.js";
+import { mark } from "../marks.js";
 import { hasWord } from "../symbols.js";
 
 const MOST_REMEMBERED = 1000;

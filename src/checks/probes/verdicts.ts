@@ -1,5 +1,5 @@
 import type { Verdict } from "../../model/check.js";
-import { UNREAD_CHARACTER } from "../../util/text.js";
+import { UNREAD_CHARACTER } from "../../util/encoding.js";
 import { absentSubmodules, type Files, isWithin, normalPath, safeExcerpt, type Unread } from "../files.js";
 import { isIncidental, type Manifest, manifestsIn, readManifest } from "../manifests/index.js";
 import { isPartial } from "../working-tree.js";

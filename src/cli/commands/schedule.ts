@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { StilltrueError } from "../../model/errors.js";
 import { parseInput, settingsInput } from "../../operations/input/parse.js";
 import { inert, localTime } from "../../text/display/values.js";
-import { shellWord } from "../../util/text.js";
+import { shellWord } from "../../util/escaping.js";
 import { expandPath, lastingName, locateSelf, readConfig, storePathOf } from "../config.js";
 import type { CommandHelp } from "../define.js";
 import { addCommand, flagsOf, printResult, refuseAgent } from "../define.js";

@@ -7,7 +7,7 @@ import {
   hostOfEvent,
 } from "../../agents/setup/dialects.js";
 import { StilltrueError } from "../../model/errors.js";
-import { decodeText } from "../../util/text.js";
+import { decodeText } from "../../util/encoding.js";
 
 /** Several times what a model can read. */
 const MOST_BYTES = 16 * 1024 * 1024;

@@ -5,7 +5,7 @@ import type { Memory } from "../../model/memory.js";
 import { escapeUnsafe, lineOf, quote } from "../../operations/read/block.js";
 import type { Store } from "../../store.js";
 import { shortened } from "../../text/display/values.js";
-import { decodeText } from "../../util/text.js";
+import { decodeText } from "../../util/encoding.js";
 import { type AnswerPart, type Report, type Shown, stampOf, withShown } from "./state.js";
 
 /** Of the memories shown in a conversation, the latest so many are looked up again at each prompt. */

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { mark } from "../../checks/reading.js";
+import { mark } from "../../checks/marks.js";
 import type { Finding } from "../../files/audit/finding.js";
 import type { Memory, Notice } from "../../model/memory.js";
 import { conversationFolder } from "../../storage/location.js";

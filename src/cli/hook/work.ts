@@ -7,7 +7,7 @@ import { isDatabaseUrl } from "../../storage/location.js";
 import type { Store } from "../../store.js";
 import { SYSTEM_ZONE } from "../../text/dates/calendar.js";
 import { attempt, codeOf } from "../../util/errors.js";
-import { shellWord } from "../../util/text.js";
+import { shellWord } from "../../util/escaping.js";
 import { type Opened, openFromFlags } from "../open.js";
 import type { Channel } from "./channel.js";
 import { foldersOf } from "./folders.js";

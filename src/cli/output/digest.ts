@@ -8,7 +8,7 @@ import type {
 } from "../../operations/review/digest.js";
 import type { MaintainResult, MaintainStep } from "../../operations/upkeep/maintain.js";
 import { localTime, memories, oneLine, shortened } from "../../text/display/values.js";
-import { codeSpan } from "../../util/text.js";
+import { codeSpan } from "../../util/escaping.js";
 import { scopeInWords } from "./memory.js";
 import { paint, showNotices } from "./text.js";
 

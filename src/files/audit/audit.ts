@@ -11,11 +11,11 @@ import { counted } from "../../text/display/values.js";
 import { PLAYBOOK } from "../../text/memory-file.js";
 import { maskSecrets } from "../../text/screen/secrets.js";
 import { memoised } from "../../util/collections.js";
-import { UNREAD_CHARACTER } from "../../util/text.js";
+import { UNREAD_CHARACTER } from "../../util/encoding.js";
 import { Change } from "./change.js";
 import { type Assertion, statementsOf } from "./claims.js";
 import { contradictions } from "./contradictions.js";
-import { type Document, findTargets, mayBeStore, readDocuments, silencedLines } from "./documents.js";
+import { type Document, readDocuments, silencedLines } from "./documents.js";
 import type { AuditedStore, AuditReport, Finding, FindingKinds, Remark } from "./finding.js";
 import { faultOfRepository, readHistory } from "./history.js";
 import { withImports } from "./imports.js";
@@ -25,6 +25,7 @@ import { describing, judgePaths } from "./paths.js";
 import { Replay } from "./replay.js";
 import { judgeScopes } from "./scopes.js";
 import { judgePackageMembers, judgeSymbols } from "./symbols.js";
+import { findTargets, mayBeStore } from "./targets.js";
 
 export type { AuditedStore, AuditReport, Finding, FindingKinds };
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { literal } from "../../text/patterns.js";
+import { encodingOf } from "../../util/encoding.js";
 import { replaceFile } from "../../util/files.js";
-import { encodingOf } from "../../util/text.js";
 import type { AuditReport, Finding } from "./finding.js";
 
 /** One line, before and after. Secrets in it are masked. */

@@ -13,7 +13,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { StilltrueError } from "../../model/errors.js";
-import { decodeText, encodingOf } from "../../util/text.js";
+import { decodeText, encodingOf } from "../../util/encoding.js";
 import { type FirstLook, invalid, MOST_STREAMED, refuseOver } from "./source.js";
 
 /** Even a reader leaves files beside a database that has a log, and needs the right to. So a private copy is read. */

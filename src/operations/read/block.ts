@@ -2,7 +2,7 @@ import { folderOf } from "../../model/folder.js";
 import type { Memory } from "../../model/memory.js";
 import { toWallTime } from "../../text/dates/calendar.js";
 import { dayOf } from "../../text/dates/days.js";
-import { asUnicodeEscapes } from "../../util/text.js";
+import { asUnicodeEscapes } from "../../util/escaping.js";
 
 const PIECE = /[A-Za-z]{1,5}|[^ ]/gu;
 

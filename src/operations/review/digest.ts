@@ -18,7 +18,7 @@ import { withName } from "../../text/screen/fields.js";
 import { findPersonalData } from "../../text/screen/personal-data.js";
 import { findSecrets, maskSecrets } from "../../text/screen/secrets.js";
 import { groupBy } from "../../util/collections.js";
-import { shellWord } from "../../util/text.js";
+import { shellWord } from "../../util/escaping.js";
 import { DAY } from "../../util/time.js";
 import * as field from "../input/fields.js";
 import { scan, shadowedBy } from "../lookup.js";

@@ -5,7 +5,7 @@ import type { NewRecord } from "../../model/record.js";
 import { fromScopeKey, type Scope, type ScopeFields } from "../../model/scope.js";
 import { dayOf } from "../../text/dates/days.js";
 import { oneLine } from "../../text/display/values.js";
-import { codeSpan } from "../../util/text.js";
+import { codeSpan } from "../../util/escaping.js";
 
 type Cell = string | number | boolean | null | undefined;
 type Row = NewRecord & ScopeFields & { now: number };

@@ -17,7 +17,7 @@ import {
   type Request,
 } from "../../model/record.js";
 import { fromScopeKey, type HandleScope, toScopeKey } from "../../model/scope.js";
-import { asUnicodeEscapes } from "../../util/text.js";
+import { asUnicodeEscapes } from "../../util/escaping.js";
 import { checksInput, pathInRoot } from "../input/checks.js";
 import * as field from "../input/fields.js";
 

@@ -1,4 +1,4 @@
-import { UNREAD_CHARACTER } from "../../util/text.js";
+import { UNREAD_CHARACTER } from "../../util/encoding.js";
 import type { ImportItem } from "./import-records.js";
 
 export function isEmpty(value: unknown): boolean {

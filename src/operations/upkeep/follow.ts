@@ -5,7 +5,7 @@ import { fromScopeKey, projectOf, type ScopeKey } from "../../model/scope.js";
 import { MARKDOWN, MEMORY_FILE, OF_ANOTHER_PROJECT } from "../../text/memory-file.js";
 import { maskSecrets } from "../../text/screen/secrets.js";
 import { memoised } from "../../util/collections.js";
-import { shellWord } from "../../util/text.js";
+import { shellWord } from "../../util/escaping.js";
 import { ProjectFolders } from "../access/folders.js";
 import { knownProjects } from "../access/projects.js";
 import type { Call } from "../operation.js";

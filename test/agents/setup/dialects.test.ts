@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { shellWord } from "../../../src/util/text.js";
+import { shellWord } from "../../../src/util/escaping.js";
 import { BINARY } from "../../support/sandbox.js";
 import { Machine } from "./machine.js";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { shellWord } from "../../../src/util/text.js";
+import { shellWord } from "../../../src/util/escaping.js";
 import { BINARY } from "../../support/sandbox.js";
 import { atTerminal, hasTerminal } from "../../support/terminal.js";
 import { password } from "../../text/screen/made-up.js";

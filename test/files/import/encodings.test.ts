@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { decodeStream, decodeText } from "../../../src/util/text.js";
+import { decodeStream, decodeText } from "../../../src/util/encoding.js";
 import { Sandbox } from "../../support/sandbox.js";
 import { read } from "./json-support.js";
 

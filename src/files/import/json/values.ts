@@ -3,8 +3,8 @@ import { extname } from "node:path";
 import { createScanner } from "jsonc-parser";
 import { linesOf } from "../../../agents/transcripts.js";
 import type { StilltrueError } from "../../../model/errors.js";
+import { decodeText } from "../../../util/encoding.js";
 import { isBlankOrComment, parseLine, parseLoosely } from "../../../util/json.js";
-import { decodeText } from "../../../util/text.js";
 import { type FirstLook, invalid, MOST_WHOLE, refuseOver } from "../source.js";
 
 /** A value at the top of a file. Of a line that is not JSON, the value is undefined. */

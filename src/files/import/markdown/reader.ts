@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, resolve } from "node:path";
 import { parse } from "jsonc-parser";
-import { looksGenerated, walk } from "../../../checks/reading.js";
+import { looksGenerated, walk } from "../../../checks/walk.js";
 import { treeAt } from "../../../checks/working-tree.js";
 import type { Notice } from "../../../model/memory.js";
 import { workspaceOf } from "../../../operations/access/projects.js";
@@ -9,10 +9,10 @@ import type { ImportItem, WorkingCopy } from "../../../operations/transfer/impor
 import { itemsOfNote, vaultOf } from "../../../operations/transfer/markdown/note.js";
 import { folderOfFile, MARKDOWN, MEMORY_FILE } from "../../../text/memory-file.js";
 import { groupBy } from "../../../util/collections.js";
+import { decodeText } from "../../../util/encoding.js";
 import { attempt, isSystemError } from "../../../util/errors.js";
 import { kindOnDisk } from "../../../util/files.js";
 import { Blame, findRepository } from "../../../util/git.js";
-import { decodeText } from "../../../util/text.js";
 import { autoMemoryOf, isAutoMemory, memoryFilesIn, readNote } from "../../memory-files.js";
 import { type FormatReader, type ImportSource, invalid, placeOf, type ReadOptions } from "../source.js";
 

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { CsvError, type Options, parse } from "csv-parse/sync";
-import { decodeStream } from "../../../util/text.js";
+import { decodeStream } from "../../../util/encoding.js";
 import { invalid } from "../source.js";
 
 /** A row with the line that it starts on. It has no cells if a stray quote makes it unreadable. */

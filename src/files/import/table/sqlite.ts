@@ -1,6 +1,6 @@
 import type Database from "better-sqlite3";
 import type { ImportItem } from "../../../operations/transfer/import-records.js";
-import { UNREAD_CHARACTER } from "../../../util/text.js";
+import { UNREAD_CHARACTER } from "../../../util/encoding.js";
 import { withSqliteCopy } from "../first-look.js";
 import { type FormatReader, type ImportSource, invalid, placeOf, withDistinctIds } from "../source.js";
 import { fieldNamed, type Layout, layoutOf } from "./columns.js";
