@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { licencesOf } from "./licences.mjs";
 
 // Node takes longer to find and link many small modules than to run most commands, so they are joined in one script,
 // with the packages that most starts need. Each part of it is still run only on first use.
@@ -26,7 +27,7 @@ const englishOnly = {
 };
 
 rmSync("dist/cli", { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   ...common,
   entryPoints: ["src/cli/entries.ts"],
   outfile: "dist/cli/program.cjs",
@@ -39,6 +40,7 @@ await build({
   plugins: [englishOnly],
   minifyWhitespace: true,
   legalComments: "none",
+  metafile: true,
 });
 // One character beyond ASCII would have the whole script decoded at each start. Only regular expressions still have any.
 const asEscape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -54,8 +56,4 @@ await build({
 });
 chmodSync("dist/cli/main.js", 0o755);
 
-const licenceOf = (name) => {
-  const file = readdirSync(`node_modules/${name}`).find((one) => /^licen[sc]e/i.test(one));
-  return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
-};
-writeFileSync("dist/cli/LICENCES.txt", JOINED.map(licenceOf).join("\n\n"));
+writeFileSync("dist/cli/LICENCES.txt", licencesOf(metafile));

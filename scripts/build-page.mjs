@@ -1,11 +1,8 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { build } from "esbuild";
+import { licencesOf } from "./licences.mjs";
 
-const notices = ["preact", "diff"].map(
-  (name) => `/*! Includes ${name}.\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`,
-);
-
-await build({
+const { metafile } = await build({
   entryPoints: [
     { in: "src/http/page/main.tsx", out: "app" },
     { in: "src/http/page/styles/index.css", out: "app" },
@@ -18,5 +15,6 @@ await build({
   format: "esm",
   target: "es2023",
   loader: { ".html": "copy", ".svg": "copy" },
-  banner: { js: notices.join("\n") },
+  metafile: true,
 });
+appendFileSync("dist/page/app.js", `/*! ${licencesOf(metafile)}*/\n`);

@@ -8,3 +8,4 @@ for (const file of FILES) copyFileSync(`node_modules/onnxruntime-web/dist/${file
 
 // jschardet takes 7 MB, with its source maps and its builds for browsers. One file is all of it.
 copyFileSync("node_modules/jschardet/build/index.cjs", "dist/util/jschardet.cjs");
+copyFileSync("node_modules/jschardet/LICENSE", "dist/util/jschardet.LICENSE.txt");
