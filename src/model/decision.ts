@@ -201,7 +201,7 @@ const FATES_THAT_HOLD: Partial<Record<Status, string>> = {
 function whyHoldRevival(write: NewRecord, latest: MemoryRecord, now: number): string | undefined {
   const fate = statusOf(latest, now) !== "pending" && FATES_THAT_HOLD[latest.state];
   const isHeld = fate && !write.vouched && (!write.verbatim || latest.state === "pending");
-  return isHeld ? `it repeats ${latest.id}, which ${fate}` : undefined;
+  return isHeld ? `it is a duplicate of ${latest.id}, which ${fate}` : undefined;
 }
 
 /** An attested quote covers the fact, and not a command in the held memory's other fields. */

@@ -229,7 +229,7 @@ test("what has ended says so, with when and by what, and does not count as used"
   const query = "where did I live before?";
   const answer = await agent.recall(query);
   const [present, old] = answer.memories;
-  const message = `No longer true: replaced on 2026-06-01 by ${present?.id}, "I live in Berlin".`;
+  const message = `No longer true: superseded on 2026-06-01 by ${present?.id}, "I live in Berlin".`;
   const labelled = { status: "superseded", warnings: [{ code: "no-longer-true", message }] };
   expect(old).toMatchObject(labelled);
   expect(slimAnswer(answer)).toMatchObject({ memories: [{ status: "live" }, labelled] });

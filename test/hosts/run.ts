@@ -1,5 +1,8 @@
 // Runs real coding agents against a mock of their model, and looks for memories in what the model gets.
-// It is no part of CI. CONTRIBUTING.md says how to install the agents.
+// It is no part of CI. Build first, and install the agents. These versions are known to work:
+//   npm install --prefix FOLDER @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 \
+//     @github/copilot@1.0.102 opencode-ai@1.19.5 cline@3.0.76
+//   npx tsx test/hosts/run.ts FOLDER [AGENT...]
 import { execFile, execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

@@ -18,7 +18,7 @@ function addFilters(defaultLimit: number, command: Command): Command {
       value === "all" ? value : toList(value),
     )
     .option("--as-of <when>", "show what was believed at this past time")
-    .option("-k, --key <slot>", "only memories with this key")
+    .option("-k, --key <key>", "only memories with this key")
     .option("--subject <topic>", "only memories on this subject")
     .addOption(choice("--kind <kind>", "only memories of this kind", KINDS))
     .addOption(choice("--tier <tier>", "only durable memories, or only working notes (session)", TIERS))

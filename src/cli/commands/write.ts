@@ -31,7 +31,7 @@ const scopeOption = () =>
 function addSlotOptions(command: Command): Command {
   return command
     .option(
-      "-k, --key <slot>",
+      "-k, --key <key>",
       "a name for something with one value; the new fact replaces the one with this key",
     )
     .option("--subject <topic>", "a topic to filter by; unlike a key, it replaces nothing")

@@ -95,7 +95,7 @@ export async function changesTo(
       continue;
     }
     const fate = current ? `superseded by [${escapeUnsafe(current.id)}]` : fateOf(memory);
-    if (!frame.add(`- [${escapeUnsafe(id)}] no longer holds: ${fate}.`)) break;
+    if (!frame.add(`- [${escapeUnsafe(id)}] is no longer live: ${fate}.`)) break;
     shown = shown.filter((other) => other.id !== id);
     const isNews = current && !shown.some((other) => other.id === current.id);
     if (isNews && frame.add(lineOf(current, timeZone))) shown = withShown(shown, [current]);

@@ -12,7 +12,7 @@ export const writeInput = z.strictObject({
   subject: field.label.optional().describe("A topic. It replaces nothing."),
   key: field.key
     .optional()
-    .describe("A slot for a thing with one value. It replaces the memory with this key."),
+    .describe("Names a thing that has one value. It replaces the memory with this key."),
   /** With no other expiry, a `status` lasts 7 days, a `hypothesis` 30 and a `version` 180. */
   kind: field.kind.default("fact"),
   tier: field.tier

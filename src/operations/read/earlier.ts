@@ -64,7 +64,7 @@ function* endingOf(
   const end = `on ${dayOf(at, timeZone)}${seen ? ` by ${nameOf(seen)}` : ""}.`;
   return (yield* wasCorrected(db, record, next))
     ? { code: "corrected", message: `No longer true, and perhaps a mistake from the start: corrected ${end}` }
-    : { code: "no-longer-true", message: `No longer true: replaced ${end}` };
+    : { code: "no-longer-true", message: `No longer true: superseded ${end}` };
 }
 
 /** To forget a fact is to forget its earlier wordings too. */

@@ -166,7 +166,7 @@ async function embedAll({ call, onProgress }: Upkeep): Promise<Ending> {
   const input = { onProgress: (progress: { done: number }) => onProgress(progress.done) };
   const { embedded, wordsOnly, notices } = await run(embed, input, call);
   if (notices[0]) throw new StilltrueError("no-model", notices[0].message);
-  await judgeWaiting({ ...call, llm: undefined });
+  await judgeWaiting(call);
   return done(`${embedded} embedded${wordsOnly > 0 ? `, ${wordsOnly} by their words only` : ""}`);
 }
 
@@ -228,7 +228,8 @@ export const maintain = defineOperation({
   }),
   access: "person",
   async run({ skip, unlessDoneSince = new Date(), onProgress, ...options }, own): Promise<MaintainResult> {
-    const call = { ...own, scope: "all" as const };
+    // Nobody watches the upkeep, so it sends nothing to a language model.
+    const call = { ...own, scope: "all" as const, llm: undefined };
     const checks = { holds: 0, fails: 0, unknown: 0, skipped: 0 };
     const followed = { files: 0, held: 0, removed: 0, retired: [], moved: [], spared: [] };
     const report: Report = { at: toIso(call.now), steps: [], checks, followed, digest: null, notices: [] };

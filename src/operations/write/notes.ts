@@ -98,7 +98,7 @@ export const endSession = defineOperation({
       )
       .optional()
       .describe(
-        "Ends only the working notes written before this time. Later ones may belong to another conversation.",
+        "Expires only the working notes written before this time. Later ones may belong to another conversation.",
       ),
   }),
   access: "anyone",

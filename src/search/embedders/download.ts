@@ -80,7 +80,7 @@ function explainFailedTransfer(model: HubModel, error: unknown): never {
   const hub = process.env.HF_ENDPOINT ? "HF_ENDPOINT" : "huggingface.co";
   throw noModel(
     `Cannot download the embedding model ${model.name} from ${hub} (${reasonOf(error)}). ` +
-      "Check the connection and any proxy, and try again, or name a folder that holds the model.",
+      "Check the connection and any proxy, and try again, or name a folder that has the embedding model.",
     error,
   );
 }
@@ -143,7 +143,7 @@ export async function fillCache(
 ): Promise<void> {
   const { model, folder } = cache;
   const missing = `The embedding model ${model.name} is not in ${folder}`;
-  const orFolder = "or name a folder that holds the model.";
+  const orFolder = "or name a folder that has the embedding model.";
   const offline = process.env.HF_HUB_OFFLINE ? "HF_HUB_OFFLINE" : "TRANSFORMERS_OFFLINE";
   if (isSwitchedOn(process.env[offline])) {
     throw noModel(`${missing}, and ${offline} forbids downloading it. Unset that, ${orFolder}`);

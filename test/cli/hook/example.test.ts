@@ -9,6 +9,6 @@ it("the example shows a memory once, and then its correction", () => {
   expect(output.trim().split("\n\n")).toEqual([
     expect.stringContaining('"We deploy from main"'),
     "> Then deploy it\n(nothing)",
-    expect.stringMatching(/no longer holds.*\n.*"We deploy from release"/),
+    expect.stringMatching(/is no longer live.*\n.*"We deploy from release"/),
   ]);
 });

@@ -80,7 +80,7 @@ describe("what was shown earlier", () => {
     const { id } = box.json(["correct", old, "Tags go out by themselves"]).memory;
     const { context } = talk.prompt("Thanks");
     expect(context).toContain(
-      `- [${old}] no longer holds: superseded by [${id}].\n- [${id}] "Tags go out by`,
+      `- [${old}] is no longer live: superseded by [${id}].\n- [${id}] "Tags go out by`,
     );
     expect(talk.prompt("Do tags go out by themselves?")).toEqual(SILENCE);
   });
@@ -96,8 +96,8 @@ describe("what was shown earlier", () => {
     box.run(["forget", forgotten]);
     box.run(["erase", erased, "--yes"]);
     const { context } = talk.start("resume");
-    expect(context).toContain(`[${forgotten}] no longer holds: forgotten.`);
-    expect(context).toContain(`[${erased}] no longer holds: erased or pruned.`);
+    expect(context).toContain(`[${forgotten}] is no longer live: forgotten.`);
+    expect(context).toContain(`[${erased}] is no longer live: erased or pruned.`);
     expect(context).not.toContain("Kestrel");
   });
 
