@@ -54,6 +54,11 @@ export async function readTranscript(path: string): Promise<UserMessage[]> {
   const messages: UserMessage[] = [];
   let other: HostTranscript | undefined;
   for await (const [text, line] of linesOf(bytesOf(path))) {
+    if (line === 1 && text.trimStart().startsWith("["))
+      throw new StilltrueError(
+        "invalid",
+        "This file is a JSON list, and not a coding agent's transcript. Parse it, and pass the messages themselves.",
+      );
     if (line === 1 && opensHostTranscript(tryJson(text))) other = new HostTranscript();
     if (other) {
       other.add(tryJson(text), line);

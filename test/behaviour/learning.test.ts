@@ -33,11 +33,27 @@ describe("learn", () => {
     ["Agent: any allergies\nCustomer: allergic to peanuts", []],
     ["Translate these:\n- vegan\n- allergic to nuts", []],
     ["Write me a poem about the sea. Thanks!", []],
+    ["Please forget that I live in Braga.", []],
+    ["Could you delete what I said about my diabetes?", []],
+    ["Don't forget that I'm allergic to peanuts.", ["Don't forget that I'm allergic to peanuts."]],
+    [`My email is ana.costa@gmail.com and ${ALLERGY}`, [ALLERGY]],
+    [`You can reach me on +44 7700 900123, and ${ALLERGY}`, [ALLERGY]],
     ["If I were vegan, what would I eat?", []],
   ])("keeps of %j the user's own statements", async (turn, kept) => {
     const { store } = await open(ANA);
     await told(store, turn);
     expect(await served(store)).toEqual(kept);
+  });
+
+  it("lets a dated plan expire, whatever else its turn says", async () => {
+    const { store, pass } = await open(ANA);
+    await told(
+      store,
+      "I bought a new suitcase yesterday. I'm flying to Tokyo on 12 March. I sold my old bike.",
+    );
+    expect(await served(store)).toHaveLength(3);
+    pass(5 * DAY);
+    expect((await served(store)).join(" ")).toMatch(/^(?!.*Tokyo).*suitcase/);
   });
 
   it("dates each by its turn, and names the conversation", async () => {
@@ -234,6 +250,24 @@ describe("the profile", () => {
       "I work as a nurse.",
     ]);
     expect((await store.context("Suggest a recipe")).text).toBe("");
+  });
+
+  it("never tells the model to distrust an old allergy", async () => {
+    const { store, pass } = await open(ANA);
+    await told(store, ALLERGY, "I work as a nurse.");
+    pass(600 * DAY);
+    const [allergy, job] = (await profile(store)).text.split("\n").filter((line) => line.startsWith("- "));
+    expect(allergy).toMatch(
+      /peanuts.*WARNING: Not confirmed for a long time. Go by it until the user says otherwise.$/,
+    );
+    expect(job).toContain("do not rely on it");
+  });
+
+  it("gives a standing fact's place to the change that replaced it", async () => {
+    const { store } = await open(ANA);
+    await told(store, "I live in Leeds.");
+    await told(store, "I moved from Leeds to Bristol.");
+    expect(factsOf((await profile(store)).memories)).toEqual(["I moved from Leeds to Bristol."]);
   });
 
   it("has what was remembered too, and drops what is forgotten", async () => {

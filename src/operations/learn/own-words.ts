@@ -1,10 +1,12 @@
 import type { Notice } from "../../model/memory.js";
 import { MODEL_NAME } from "../../search/embedders/embedder.js";
 import { isBlankVector, type Vector } from "../../search/vectors.js";
+import { expiryInWords } from "../../text/dates/ends.js";
 import { sortOf } from "../../text/speech/sorts.js";
 import { statementsIn } from "../../text/speech/statements.js";
 import type { WriteInput } from "../input/write.js";
 import type { Call } from "../operation.js";
+import { timeZoneOf } from "../operation.js";
 import type { Turn } from "./turns.js";
 
 /** Something to store, as one of the two readers has it. */
@@ -28,7 +30,8 @@ const FOREIGN: Notice = {
 };
 
 /** With no language model: the user's own statements, word for word. */
-export async function readOwnWords({ embeddings }: Call, turns: readonly Turn[]): Promise<Reading> {
+export async function readOwnWords(call: Call, turns: readonly Turn[]): Promise<Reading> {
+  const { embeddings } = call;
   const vectors = new Map<string, Vector | undefined>();
   async function sort(sentences: string[]) {
     const fresh = [...new Set(sentences)].filter((sentence) => !vectors.has(sentence));
@@ -43,7 +46,9 @@ export async function readOwnWords({ embeddings }: Call, turns: readonly Turn[])
 
   const reading: Reading = { said: [], notices: [] };
   for (const turn of turns) {
-    const { statements, isForeign } = await statementsIn(turn.content, sort);
+    const saidAt = turn.saidAt?.getTime() ?? call.now;
+    const expires = (text: string) => expiryInWords(text, saidAt, timeZoneOf(call)) !== undefined;
+    const { statements, isForeign } = await statementsIn(turn.content, sort, expires);
     reading.said.push(...statements.map((fact) => ({ turn, write: { fact }, vector: vectors.get(fact) })));
     if (isForeign) reading.notices = [{ ...FOREIGN }];
   }

@@ -162,7 +162,7 @@ async function presented(call: Call, groups: readonly Hit[][]) {
 async function profileFor(call: Call, wanted: boolean | "if-own", maxTokens: number): Promise<Profile> {
   if (wanted === true) requireOneUser(call, "The profile");
   if (!wanted || !isOneUsers(call)) return { lines: [], shown: [] };
-  const { profileOf } = await import("./profile.js");
+  const { asVital, profileOf } = await import("./profile.js");
   const { records, vital } = await profileOf(call, Math.max(1, Math.ceil(maxTokens / FEWEST_TOKENS_A_LINE)));
   const hits = await call.storage.read(function* (db) {
     const pinned = yield* selectAll(db, call, { status: ["live"], pinned: true });
@@ -170,7 +170,7 @@ async function profileFor(call: Call, wanted: boolean | "if-own", maxTokens: num
   });
   const [pinned, own] = [await presented(call, hits.pinned), await presented(call, hits.own)];
   return renderProfile({
-    groups: own.memories,
+    groups: own.memories.map((group) => group.map((one) => (vital.has(one.id) ? asVital(one) : one))),
     vital,
     pinned: pinned.memories.flat(),
     maxTokens,

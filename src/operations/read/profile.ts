@@ -7,6 +7,7 @@ import { MODEL_DIMENSIONS, MODEL_NAME } from "../../search/embedders/embedder.js
 import { isPackedBlank, toUnitLength, unpack } from "../../search/vectors.js";
 import type { Reader, Storage } from "../../storage/storage.js";
 import type { Work } from "../../storage/work.js";
+import { mapInOrder } from "../../storage/work.js";
 import { sentencesOf } from "../../text/sentences.js";
 import { sortOf } from "../../text/speech/sorts.js";
 import { BoundedCache } from "../../util/collections.js";
@@ -26,9 +27,13 @@ const LEAST_VITAL = 0.12;
 const LEAST_STANDING = 0.4;
 const LONGEST_FACT = 1000;
 
+const mayStand = ({ fact, kind, tier, verbatim }: MemoryRecord) =>
+  tier === "durable" && !verbatim && fact.length <= LONGEST_FACT && kind !== "hypothesis";
+
 /** 0 if it has no place in the profile. */
-function rankOf({ fact, kind, tier, verbatim, metadata }: MemoryRecord, packed: Buffer | undefined): number {
-  if (tier !== "durable" || verbatim || fact.length > LONGEST_FACT || kind === "hypothesis") return 0;
+function rankOf(record: MemoryRecord, packed: Buffer | undefined): number {
+  if (!mayStand(record)) return 0;
+  const { fact, kind, metadata } = record;
   const vector = packed && !isPackedBlank(packed) ? toUnitLength(unpack(packed)) : undefined;
   const { vital, standing } = sortOf(fact, vector);
   // A language model has weighed what it learned, in whatever language.
@@ -88,6 +93,8 @@ async function ranksIn({ storage, now }: Call, scope: ScopeKey): Promise<Map<num
   return ranks;
 }
 
+const SHOWN = { status: ["live"], pinned: false } as const;
+
 /** With a user, only what is that user's own. */
 function scopesOfUser({ scope }: Call): ScopeKey[] {
   if (scope === "all") return [];
@@ -99,7 +106,24 @@ function scopesOfUser({ scope }: Call): ScopeKey[] {
   return seen.some(hasUser) ? seen.filter(hasUser) : seen;
 }
 
-/** The served memories of the profile, most needed first, and the ids of the vital ones. */
+const MOST_HEIRS = 20;
+
+/** "I moved from Leeds to Bristol" reads as an event, but it takes the place of "I live in Leeds". */
+function* heirsAmong(db: Reader, call: Call, seqs: readonly number[]): Work<Ranked[]> {
+  const replaced = yield* firstAdmitted(
+    db,
+    call,
+    { status: ["superseded"], onceBelieved: true },
+    seqs,
+    MOST_HEIRS,
+  );
+  const versions = yield* mapInOrder(replaced, (record) => db.versions(record));
+  const later = [...new Set(versions.flat().map(({ seq }) => seq))];
+  const heirs = yield* firstAdmitted(db, call, SHOWN, later, MOST_HEIRS);
+  return heirs.filter(mayStand).map((record) => ({ record, rank: LEAST_STANDING }));
+}
+
+/** The live memories of the profile, most needed first, and the ids of the vital ones. */
 export async function profileOf(
   call: Call,
   most: number,
@@ -109,19 +133,26 @@ export async function profileOf(
   const seqs = candidates.sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([seq]) => seq);
   const best = await call.storage.read(function* (db) {
     // Ranked anew, since a vector may have come or a text been redacted meanwhile.
-    return yield* ranked(
-      db,
-      yield* firstAdmitted(db, call, { status: ["live"], pinned: false }, seqs, 2 * most),
-    );
+    const read = yield* ranked(db, yield* firstAdmitted(db, call, SHOWN, seqs, 2 * most));
+    const own = read.filter(({ rank }) => rank > 0);
+    const heirs = yield* heirsAmong(db, call, seqs);
+    return [...own, ...heirs.filter((heir) => !own.some(({ record }) => record.seq === heir.record.seq))];
   });
-  const chosen = best
-    .filter(({ rank }) => rank > 0)
-    .sort((a, b) => b.rank - a.rank || b.record.seq - a.record.seq)
-    .slice(0, most);
+  const chosen = best.sort((a, b) => b.rank - a.rank || b.record.seq - a.record.seq).slice(0, most);
   return {
     records: chosen.map(({ record }) => record),
     vital: new Set(chosen.filter(({ rank }) => rank > VITAL).map(({ record }) => record.id)),
   };
+}
+
+const AGE_CODES = ["low-confidence", "likely-stale"];
+
+/** The usual warnings of age tell a model not to rely on a fact. With an allergy, that is the dangerous mistake. */
+export function asVital(memory: Memory): Memory {
+  const isOld = memory.warnings.some(({ code }) => AGE_CODES.includes(code));
+  const message = "Not confirmed for a long time. Go by it until the user says otherwise.";
+  const others = memory.warnings.filter(({ code }) => !AGE_CODES.includes(code));
+  return isOld ? { ...memory, warnings: [...others, { code: "low-confidence", message }] } : memory;
 }
 
 export interface ProfileResult {
@@ -159,7 +190,7 @@ export const profile = defineOperation({
     });
     const memories = await withCurrentChecks(given, shown);
     return {
-      vital: memories.filter(({ id }) => vital.has(id)),
+      vital: memories.filter(({ id }) => vital.has(id)).map(asVital),
       standing: memories.filter(({ id, pinned }) => !pinned && !vital.has(id)),
       pinned: memories.filter(({ pinned }) => pinned),
     };

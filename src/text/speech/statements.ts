@@ -41,6 +41,9 @@ const ROLE_MARK =
 const SPEAKER = /^[A-Z][\w-]{1,20}: (?=\S)/;
 const CLAUSE_BREAK =
   /[,;:] (?:(?:so|but|and|since|because|as) )?| [-–—] |—| (?:so|but|since|because|as|and) (?=(?:i|we|my|was|can|could|what|how)\b)/gi;
+/** It names a fact in order to be rid of it: "Please forget that I live in Braga." */
+const ASKS_TO_FORGET =
+  /^(?:(?:please|(?:can|could|would|will) you),? )*(?:forget|erase|delete|(?:do not|don['’]t) (?:remember|store|save)) [^,;]*$/i;
 const MOST_SPLITS = 3;
 const ASKS_WITHIN = /\b(?:can|could|would|will|do) you\b/i;
 
@@ -269,8 +272,8 @@ async function ownFieldsIn(lines: readonly string[], sort: Sorter): Promise<stri
   return around.some((text, at) => disowns({ text, chances: ofAround[at] as Chances })) ? [] : fields;
 }
 
-const isSensitive = (field: string) =>
-  findSecrets(field).length + findPersonalData(field, { allowContactDetails: false }).length > 0;
+const personalDataIn = (text: string) => findPersonalData(text, { allowContactDetails: false }).length;
+const isSensitive = (field: string) => findSecrets(field).length + personalDataIn(field) > 0;
 
 /**
  * The fields stay together, since only the others show whom or what one is about. One that the screen may refuse
@@ -286,13 +289,38 @@ function asStatements(fields: readonly string[]): string[] {
   return [...joined, ...fields.filter(isSensitive)];
 }
 
-export async function statementsIn(turn: string, sort: Sorter): Promise<Heard> {
+/** The screen refuses a statement whole, so the clauses beside an e-mail address or a card number stand apart from it. */
+async function apartFromPersonalData(statement: string, sort: Sorter): Promise<string[]> {
+  const found = personalDataIn(statement);
+  // A secret is often known only by the words around it.
+  if (found === 0 || findSecrets(statement).length > 0) return [statement];
+  const clauses = sentencesOf(statement).flatMap((sentence) => sentence.split(CLAUSE_BREAK));
+  if (clauses.reduce((sum, clause) => sum + personalDataIn(clause), 0) < found) return [statement];
+  const chances = await sort(clauses);
+  const lasting = clauses.filter(
+    (clause, at) => personalDataIn(clause) === 0 && isClause(clause) && lasts(chances[at] as Chances),
+  );
+  return lasting.length > 0 ? [...lasting, ...clauses.filter(personalDataIn)] : [statement];
+}
+
+/** `expires` says whether a text's own words give it an expiry. */
+export async function statementsIn(
+  turn: string,
+  sort: Sorter,
+  expires: (text: string) => boolean,
+): Promise<Heard> {
   const unmarked = unmarkedLines(withoutOtherRoles(turn));
   const { speaker, hasMarkedText, lines } = await proseOf(withListsJoined(unmarked), sort);
   const all = (await sentencesIn(lines, sort)).filter(({ text }) => text.length <= LONGEST);
   const own = withoutPasted(all, hasMarkedText);
   const readable = new Set(
-    own.filter((one) => !isForeign(one) && !one.text.includes(CUT) && one.chances.hand < 0.5),
+    own.filter(
+      (one) =>
+        !isForeign(one) &&
+        !one.text.includes(CUT) &&
+        one.chances.hand < 0.5 &&
+        !ASKS_TO_FORGET.test(one.text),
+    ),
   );
 
   const statements: { text: string; lasts: boolean }[] = [];
@@ -307,7 +335,10 @@ export async function statementsIn(turn: string, sort: Sorter): Promise<Heard> {
     const text = within ?? sentence.text;
 
     const open = statements.at(-1);
-    const goesWith = leans ? chances.vital < SURELY.vital : !lasts(chances) && !open?.lasts;
+    // Beside another claim, "I'm in Rome until Friday" would never expire.
+    const goesWith = leans
+      ? chances.vital < SURELY.vital
+      : !lasts(chances) && !open?.lasts && !expires(text) && !expires(open?.text ?? "");
     if (open && goesWith && open.text.length < LONGEST)
       open.text += `${/\w$/.test(open.text) ? "." : ""} ${text}`;
     else {
@@ -327,5 +358,7 @@ export async function statementsIn(turn: string, sort: Sorter): Promise<Heard> {
   const kept = statements
     .map(({ text }) => text)
     .filter((text) => !fields.some((field) => field.includes(text)));
-  return { statements: [...asStatements(fields), ...kept], isForeign: own.some(isForeign) };
+  const parts = [];
+  for (const text of kept) parts.push(...(await apartFromPersonalData(text, sort)));
+  return { statements: [...asStatements(fields), ...parts], isForeign: own.some(isForeign) };
 }

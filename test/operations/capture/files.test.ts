@@ -32,6 +32,7 @@ describe("readTranscript", () => {
     const { project } = new Sandbox();
     expect(await refused(readTranscript(join(project, "none")), "not-found")).toMatch(/no such file/);
     expect(await refused(readTranscript(project), "invalid")).toMatch(/directory/);
+    expect(await refused(transcriptOf('[{ "role": "user" }]'), "invalid")).toMatch(/JSON list/);
   });
 });
 
