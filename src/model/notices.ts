@@ -90,6 +90,8 @@ type ImportNotice =
   | "project-found"
   /** A project of the export already has another id in this store, so the two stay apart. */
   | "project-apart"
+  /** An export was imported for one user, but some of its memories belong to no user, so others can see them. */
+  | "seen-by-others"
   /** The source was written to during the copy, and the copy lacks those writes. */
   | "source-changed"
   /** The new store cannot keep vectors, so they were not copied. */

@@ -47,6 +47,8 @@ describe("token", () => {
     expect(box.json(["token", "list"]).tokens.map(({ scope }: { scope: object }) => scope)).toEqual([
       { agent: "ci" },
     ]);
+    const listedFor = (agent: string) => box.json(["token", "list", "--agent", agent]).tokens.length;
+    expect([listedFor("ci"), listedFor("other")]).toEqual([1, 0]);
     expect(box.json(["token", "list", "--actor", "agent"]).error.code).toBe("forbidden");
   });
 

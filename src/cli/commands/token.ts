@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { StilltrueError } from "../../model/errors.js";
+import { SCOPE_FIELDS } from "../../model/scope.js";
 import type { CreateTokenResult, TokenInfo } from "../../operations/access/tokens.js";
 import type { Store } from "../../store.js";
 import { dated, oneLine } from "../../text/display/values.js";
@@ -69,6 +70,19 @@ function create(this: Command): Promise<void> {
   return onTokens(this, (store) => store.createToken({ ...options, scope, actor }), showNewToken, "person");
 }
 
+function list(this: Command): Promise<void> {
+  const wanted = typedScope(this) ?? {};
+  const isWanted = ({ scope }: TokenInfo) =>
+    SCOPE_FIELDS.every(
+      (name) => wanted[name] === undefined || (scope !== "shared" && scope[name] === wanted[name]),
+    );
+  return onTokens(
+    this,
+    async (store) => ({ tokens: (await store.listTokens()).tokens.filter(isWanted) }),
+    showTokens,
+  );
+}
+
 export function addTokenCommand(program: Command): void {
   const example = "token create --project shop --actor agent --expires 90d";
   const token = addCommand(program, "token", {
@@ -96,8 +110,9 @@ export function addTokenCommand(program: Command): void {
     .action(create);
   addCommand(token, "list", {
     summary: "List every token's id, scope and rights.",
-    examples: ["token list"],
-  }).action((_, command) => onTokens(command, (store) => store.listTokens(), showTokens));
+    details: "With --user, --project, --agent or --session, it lists only the tokens that have those.",
+    examples: ["token list", "token list --user ana"],
+  }).action(list);
   addCommand(token, "revoke <id>", {
     summary: "Revoke a token, named by its id or in full.",
     examples: ["token revoke k3f9q2m7xw"],

@@ -168,7 +168,7 @@ function refuseOthers(handle: HandleScope, target: ScopeKey, scopes: readonly Sc
 /** To revoke them unasked would cut off whoever only wanted to start afresh. */
 function* aboutTokens(db: Reader, target: ScopeKey): Work<Notice[]> {
   const { length } = (yield* db.tokens()).filter(({ scope }) => enclosingScopes(scope).includes(target));
-  const message = `Erasing revokes no token. The scope still has ${counted(length, "token")}, which can write to it again. To revoke one, run "stilltrue token revoke ID".`;
+  const message = `Erasing revokes no token. The scope still has ${counted(length, "token")}, which can write to it again. Find them with "stilltrue token list", and revoke each.`;
   return length > 0 ? [{ code: "tokens-remain", message }] : [];
 }
 

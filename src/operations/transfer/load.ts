@@ -3,10 +3,12 @@ import { statusOf } from "../../model/ageing.js";
 import type { ProjectRecord } from "../../model/bookkeeping.js";
 import type { Notice, Status } from "../../model/memory.js";
 import type { FullRecord } from "../../model/record.js";
+import type { HandleScope } from "../../model/scope.js";
 import { fromScopeKey, projectOf, sees } from "../../model/scope.js";
 import type { Vector } from "../../search/vectors.js";
 import type { Reader, Writer } from "../../storage/storage.js";
 import { mapInOrder, type Work } from "../../storage/work.js";
+import { memories } from "../../text/display/values.js";
 import { screenFields } from "../../text/screen/fields.js";
 import { isSameProject } from "../access/projects.js";
 import { finishErasing, missingFrom, removalFor } from "../erase/removal.js";
@@ -63,6 +65,14 @@ function* adoptProject(
 const MOST_NAMED = 5;
 const UNSEEN = "It belongs to a scope that this import cannot see. Import with --all, or name no scope.";
 
+const hasUser = (scope: HandleScope) => typeof scope === "object" && scope.user !== undefined;
+
+/** With every other format, to name a user makes the memories that user's own. */
+const seenByOthers = (count: number): Notice => ({
+  code: "seen-by-others",
+  message: `An export keeps its scopes, so other users can see ${memories(count)} of this one. To make memories one user's own, export them as CSV and import that with --user.`,
+});
+
 const OUTCOMES: Partial<Record<Status, ImportOutcome>> = { live: "stored", pending: "pending" };
 
 type Accepted = { type: "memory"; memory: FullRecord };
@@ -83,6 +93,8 @@ class LoadRun {
   readonly #received: Received[] = [];
   readonly #projectIds = new Set<string>();
   #savedErasures = 0;
+  /** How many live memories that belong to no user came in through a user's handle. */
+  #ofNoUser = 0;
 
   constructor(
     private readonly call: Call,
@@ -184,6 +196,13 @@ class LoadRun {
     const { id, supersededBy } = settled.memory.record;
     const outcome = OUTCOMES[statusOf(record, this.call.now)] ?? "dead";
     tally.add(place, fate === "new" ? outcome : "duplicate", record);
+    if (
+      fate === "new" &&
+      outcome === "stored" &&
+      hasUser(this.call.scope) &&
+      !hasUser(fromScopeKey(record.scope))
+    )
+      this.#ofNoUser++;
     if (clash) tally.remark(place, { code: "clash", message: clash });
     if (supersededBy !== null && record.state === "superseded" && record.supersededBy === null)
       this.#pointers.wait(record.id, supersededBy);
@@ -209,6 +228,7 @@ class LoadRun {
     );
     for (const one of settled) this.#count(one);
     if (isLast) this.#pointers.endOfFile();
+    if (isLast && this.#ofNoUser > 0) this.notices.push(seenByOthers(this.#ofNoUser));
     if (!dryRun) await this.#pointers.write();
   }
 }

@@ -286,7 +286,7 @@ export const allow = defineOperation({
     ) {
       throw new StilltrueError(
         "invalid",
-        `Memory ${id} has no command or http check. Checks on files run without being allowed.`,
+        `Memory ${id} has nothing that waits to be allowed. Only command and http checks do, and the checks and citations that came with a token.`,
       );
     }
     const granted = revoke ? undefined : await grant(call, seen);

@@ -69,6 +69,15 @@ describe("loading", () => {
     expect(await served(everywhere(to.store))).toEqual(["We deploy from main"]);
   });
 
+  test("warns a user's handle of what other users will see, also in a dry run", async () => {
+    const [from, to] = await pair();
+    await add(from.store, "I am looking for another job");
+    const cara = to.store.with({ scope: { project: "shop", user: "cara" } });
+    const { notices } = await cara.load(from.store.export(), { dryRun: true });
+    expect(notices).toMatchObject([{ code: "seen-by-others", message: expect.stringContaining("1 memory") }]);
+    expect((await to.store.load(from.store.export())).notices).toEqual([]);
+  });
+
   test("joins chains across batches, tells of progress, and counts the same in a dry run", async () => {
     const [from, to] = await pair();
     const old = await add(from.store, "The port is 80", { key: "port" });
