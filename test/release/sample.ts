@@ -6,7 +6,9 @@ import { wordEmbedder } from "../operations/meaning/embedders.js";
 
 /** A folder for each released format or commit, with the same store as SQLite's file, PostgreSQL's dump and an export. */
 export const STORES = fileURLToPath(new URL("stores", import.meta.url));
-export const releasedFormats = () => readdirSync(STORES);
+/** What the first release's own build made of its store: backups, and exports as Markdown and CSV. */
+export const COPIES = "13b2a93-copies";
+export const releasedFormats = () => readdirSync(STORES).filter((folder) => folder !== COPIES);
 export const readSample = (format: string, name: string) => readFileSync(join(STORES, format, name), "utf8");
 
 export const WRITTEN_AT = Date.parse("2026-12-01T09:00:00Z");

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, readFileSync, renameSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, readFileSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { importFrom } from "../../src/files/import/index.js";
@@ -11,8 +11,9 @@ import { recalled, refused, served, write } from "../behaviour/shorthand.js";
 import { wordEmbedder } from "../operations/meaning/embedders.js";
 import { guardedDatabase } from "../storage/postgres/guarded.js";
 import { testSchema } from "../storage/postgres/places.js";
-import { scratchPath } from "../storage/sqlite/scratch.js";
+import { scratchPath, shell } from "../storage/sqlite/scratch.js";
 import {
+  COPIES,
   contentsOf,
   ERASED,
   IMPORTED,
@@ -26,6 +27,8 @@ import {
 
 const isPostgres = process.env.TEST_DATABASE === "postgres";
 
+const emptyPlace = () => (isPostgres ? testSchema().url : scratchPath());
+
 async function copyOf(format: string): Promise<string> {
   if (!isPostgres) {
     const file = scratchPath();
@@ -37,6 +40,20 @@ async function copyOf(format: string): Promise<string> {
   const dump = join(STORES, format, "postgres.sql");
   execFileSync("psql", ["--quiet", "--set", "ON_ERROR_STOP=1", "--file", dump, superuserUrl]);
   return `${superuserUrl}?schema=${SCHEMA}`;
+}
+
+/** A restore on PostgreSQL keeps the store as it was in the user's data folder. */
+function dataFolder(): string {
+  const folder = dirname(scratchPath());
+  vi.stubEnv("XDG_DATA_HOME", folder);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return folder;
+}
+
+function copyOfBackups(): string {
+  const backups = join(dataFolder(), "backups");
+  cpSync(join(STORES, COPIES, isPostgres ? "postgres" : "sqlite"), backups, { recursive: true });
+  return backups;
 }
 
 async function open(db: string, embedder = wordEmbedder()) {
@@ -84,7 +101,7 @@ describe.each(releasedFormats())("a store of %s", (format) => {
   });
 
   it("comes back from its export", async () => {
-    const store = await open(isPostgres ? testSchema().url : scratchPath());
+    const store = await open(emptyPlace());
     await importFrom(store.with({ scope: "all" }), join(STORES, format, "export.jsonl"));
     expect(await contentsOf(store)).toMatchObject(contents);
   });
@@ -106,11 +123,18 @@ describe("a store that the first release's own build wrote", () => {
     expect(findings.filter(({ level }) => level === "problem")).toEqual([]);
   });
 
+  it.skipIf(isPostgres)("is examined and replaced after `.dump` has left its header out", async () => {
+    const db = await copyOf("13b2a93");
+    shell(db).db.exec("PRAGMA application_id = 0; PRAGMA user_version = 0");
+    const { findings } = await doctor({ db });
+    expect(findings.filter(({ level }) => level === "problem")).toEqual([]);
+    const { kept } = await restoreBackup(copyOfBackups(), { db });
+    expect(kept).toMatch(/\.replaced\.db$/);
+  });
+
   it("has backups that are scrubbed and restored", async () => {
     const db = await copyOf("13b2a93");
-    const folder = dirname(scratchPath());
-    vi.stubEnv("XDG_DATA_HOME", folder);
-    onTestFinished(() => void vi.unstubAllEnvs());
+    const folder = dataFolder();
     const old = join(folder, "old");
     if (isPostgres) execFileSync("pg_dump", ["-Fc", "-n", SCHEMA, "-f", old, db.replace(/\?.*/, "")]);
     else copyFileSync(db, old);
@@ -125,6 +149,25 @@ describe("a store that the first release's own build wrote", () => {
     await restoreBackup(path, { db });
     expect(await served(store, { status: "all" })).toEqual(before);
     expect(await endOf(store, "Node")).toBe(new Date(WRITTEN_AT + 180 * DAY).toISOString());
+  });
+
+  // Before the backup one more memory was archived, and after it the one about the car was erased.
+  it("is restored in a new place from that build's backup, without what was erased since", async () => {
+    const db = isPostgres
+      ? `${(await guardedDatabase({ hasPgvector: false })).superuserUrl}?schema=${SCHEMA}`
+      : scratchPath();
+    await restoreBackup(copyOfBackups(), { db });
+    const released = await contentsOf(await open(await copyOf("13b2a93")));
+    const [archived, ...rest] = (await contentsOf(await open(db))).memories;
+    expect(archived).toMatchObject({ fact: "Builds are slow on Fridays", status: "archived" });
+    expect(rest).toEqual(released.memories.filter(({ fact }) => !fact.includes("garage")));
+  });
+
+  it.each(["export.md", "export.csv"])("gives its live facts back from that build's %s", async (name) => {
+    const original = (await open(await copyOf("13b2a93"))).with({ scope: "all" });
+    const store = await open(emptyPlace());
+    expect(await importFrom(store, join(STORES, COPIES, name))).toMatchObject({ errors: [] });
+    expect((await served(store.with({ scope: "all" }))).sort()).toEqual((await served(original)).sort());
   });
 
   it("hides what is held from other users, and takes a redacted name as a whole word", async () => {

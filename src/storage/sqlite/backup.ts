@@ -20,6 +20,7 @@ import type { Reader, Storage } from "../storage.js";
 import type { Work } from "../work.js";
 import {
   closing,
+  formatOf,
   isCurrent,
   loggedFormat,
   migrate,
@@ -67,8 +68,7 @@ export function readThrough<Result>(db: Database.Database, work: (db: Reader) =>
 
 /** The reader knows only the current format, and looking changes no file. So an older one is migrated in memory. */
 function readInAnyFormat<Result>(db: Database.Database, work: (db: Reader) => Work<Result>): Result {
-  const format = Number(db.pragma("user_version", { simple: true }));
-  if (format === 0 || format >= MIGRATIONS.length) return readThrough(db, work);
+  if (formatOf(db) >= MIGRATIONS.length) return readThrough(db, work);
   return closing(inMemory(db.serialize()), (copy) => {
     copy.exec("PRAGMA temp_store = MEMORY; PRAGMA ignore_check_constraints = ON");
     migrate(copy);

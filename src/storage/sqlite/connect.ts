@@ -47,6 +47,11 @@ export function loggedFormat(db: Database.Database): number {
   return Number(db.prepare("SELECT max(format) FROM stilltrue_migration").pluck().get());
 }
 
+/** A store that was loaded from a `.dump` has no format in its header until it is opened. */
+export function formatOf(db: Database.Database): number {
+  return Number(db.pragma("user_version", { simple: true })) || loggedFormat(db);
+}
+
 /** Only reads, so that a file which is not ours to change stays as it is. */
 function readFormat(db: Database.Database, known: number): { format: number; stamped: boolean } {
   const { owner, stamp, objects, hasLog } = db

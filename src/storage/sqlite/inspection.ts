@@ -11,7 +11,7 @@ import {
 } from "../inspection.js";
 import { lacks, ORPHANED_RECORDS, sharedInspection } from "../sql/inspection.js";
 import { fromRow, type MemoryRow } from "../sql/rows.js";
-import { closeUntouched, closing, connectSqlite, isCurrent } from "./connect.js";
+import { closeUntouched, closing, connectSqlite, formatOf, isCurrent } from "./connect.js";
 import { notAStore } from "./failures.js";
 import { BUSY_TIMEOUT, retryWhileBusy, withSign } from "./locks.js";
 import { MIGRATIONS } from "./migrations.js";
@@ -142,8 +142,7 @@ export async function inspectSqlite(
     wrongJournalMode: () =>
       ask(() => sql.values<string>("PRAGMA journal_mode").find((mode) => mode !== "wal")),
     // Looking migrates nothing, so an older store is held to its own format.
-    schemaFaults: () =>
-      ask(() => schemaFaultsIn(db, sql.values<number>("PRAGMA user_version")[0] || MIGRATIONS.length)),
+    schemaFaults: () => ask(() => schemaFaultsIn(db, formatOf(db))),
     page: (after) => ask(() => page(sql, after)),
     close: () => ask(() => closeUntouched(db)),
   };
