@@ -15,9 +15,17 @@ describe("the command line", () => {
     ]);
     expect(box.json(["restore", old.slice(0, 6)]).memory).toMatchObject({ id: old, status: "live" });
     expect(box.run(["history", old]).stdout).toMatch(
-      /\[superseded\] We install with pnpm.*restored by person/s,
+      /\[superseded\] We install with pnpm.*restored · person/s,
     );
     expect(box.run(["stats"]).stdout).toMatch(/live +1\n.*superseded +1\n/s);
+  });
+
+  it("calls a pending write pending in its history too", () => {
+    const box = new Sandbox();
+    const id = box.remember("The sky is green", "--origin", "tool");
+    expect(box.run(["history", id]).stdout).toContain(
+      "stored as pending · person · it comes from tool output",
+    );
   });
 
   it("reaches every other verb", () => {

@@ -4,6 +4,7 @@ import type { Affected } from "../../operations/erase/perform.js";
 import type { HistoryResult } from "../../operations/read/browse.js";
 import type { ScopesResult, StatsResult } from "../../operations/review/reports.js";
 import type { PruneResult } from "../../operations/upkeep/prune.js";
+import { eventInWords } from "../../text/display/events.js";
 import { localTime, memories, oneLine, shortened } from "../../text/display/values.js";
 import { scopeInWords, showMemories } from "./memory.js";
 import { paint, table } from "./text.js";
@@ -12,7 +13,7 @@ const MOST_LISTED = 20;
 
 export function showHistory({ versions, events }: HistoryResult, scope: HandleScope): string {
   const lines = events.map(({ at, memoryId, type, actor, reason }) => {
-    const what = oneLine(`${type} by ${actor}${reason === null ? "" : `: ${reason}`}`);
+    const what = oneLine([eventInWords(type), actor, reason].filter(Boolean).join(" · "));
     return `${paint("dim", localTime(at))}  ${paint("cyan", oneLine(memoryId))}  ${what}`;
   });
   return `${showMemories(versions, scope)}\n\n${lines.join("\n")}`;

@@ -1,4 +1,5 @@
 import type { HistoryResult } from "../../../operations/read/browse.js";
+import { eventInWords } from "../../../text/display/events.js";
 import { shortened } from "../../../text/display/values.js";
 import { Linked, StatusBadge, Text } from "../parts/text.js";
 import { linkToMemory } from "../route.js";
@@ -6,20 +7,6 @@ import { capitalised, day, figure } from "../words.js";
 
 const MOST_VERSIONS = 50;
 const MOST_EVENTS = 12;
-
-/** Any other event is shown by its type. */
-const EVENTS: Record<string, string> = {
-  held: "Stored as pending",
-  outdated: "Stored, but already out of date",
-  ended: "Expired with its session",
-  requested: "A change was requested",
-  dismissed: "Left as it is",
-  signalled: "Sent for a recheck",
-  "check-failed": "A check failed",
-  "check-cleared": "A check holds again",
-  "evidence-changed": "The cited lines changed",
-  undone: "Decision undone",
-};
 
 /** The newest first, each version with what happened to it. */
 export function Timeline({ history: { versions, events }, id }: { history: HistoryResult; id: string }) {
@@ -46,7 +33,7 @@ export function Timeline({ history: { versions, events }, id }: { history: Histo
                 <li class="event">
                   <time dateTime={at}>{day(at)}</time>
                   <p>
-                    <strong>{EVENTS[type] ?? capitalised(type)}</strong> · {actor}
+                    <strong>{capitalised(eventInWords(type))}</strong> · {actor}
                     {reason && (
                       <>
                         {" · "}
