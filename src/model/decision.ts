@@ -272,7 +272,7 @@ export function decide(write: Write, situation: Situation, rights: Rights & View
     const overrules = vouches && isPersonsOwnWords(record);
     const isWaiting = statusOf(latest, now) === "pending";
     const stays = isWaiting ? !overrules || isOutdated : latest.state === "rejected" && !overrules;
-    if (stays || isImported(record)) return { action: "keep", existing: latest };
+    if (stays || (isImported(record) && !write.isNarrow)) return { action: "keep", existing: latest };
     if (isWaiting && mayApprove(record, latest)) return approval(record, latest, succession);
     if (!(write.isNarrow || write.isSaidAnew) || latest.state !== "superseded")
       why ??= whyHoldRevival(record, latest, now);
