@@ -116,13 +116,25 @@ function* grantRequest(tx: Transaction, record: MemoryRecord, request: Request):
   return yield* tx.retire(record, request.supersededBy, request.reason);
 }
 
+/** An agent's change waits on the memory that it retired, and a person may as well name the one that it wrote. */
+function* decidedBy(tx: Transaction, id: string): Work<MemoryRecord> {
+  const named = yield* tx.find(id);
+  const { now } = tx.call;
+  if (!isLive(named, now) || named.changedByAgent || openRequest(withoutOthersRequest(tx.call, named), now))
+    return named;
+  const [retired, another] = (yield* tx.db.versions(named)).filter(
+    ({ changedByAgent, supersededBy }) => changedByAgent && supersededBy === named.id,
+  );
+  return retired && !another ? yield* tx.find(retired.id) : named;
+}
+
 export const approve = defineOperation({
   input: z.strictObject({ id: field.id }),
   access: "person",
   undoable: true,
   run: ({ id }, call) =>
     transactOnOne<ApproveResult>(call, function* (tx) {
-      const record = yield* tx.find(id);
+      const record = yield* decidedBy(tx, id);
       if (statusOf(record, call.now) === "pending" && record.proposal) {
         return yield* approveProposal(tx, record, record.proposal);
       }
@@ -145,7 +157,7 @@ export const reject = defineOperation({
   run({ id, reason }, call): Promise<RejectResult> {
     screenFields({ reason }, call);
     return transactOnOne<RejectResult>(call, function* (tx) {
-      const record = yield* tx.find(id);
+      const record = yield* decidedBy(tx, id);
       const request = openRequest(withoutOthersRequest(call, record), call.now);
       if (record.state === "pending" || request) {
         const changes = request
