@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { MEMORY_FILE } from "../../src/text/memory-file.js";
+import { MEMORY_FILE } from "../../src/model/memory-file.js";
 import { attempt } from "../../src/util/errors.js";
 import { whyGitFails } from "../../src/util/git.js";
 

@@ -19,7 +19,7 @@ export function groundsOf(fact: string, files: Files, home?: string): Grounding 
       vouched: false,
       foundIn: verdict.foundIn,
     })),
-    citations: findCitations(search),
+    citations: findCitations(search, holding),
     falseAlready,
   };
 }

@@ -1,14 +1,5 @@
 import { decodeText } from "../util/encoding.js";
 
-export const MEMORY_FILE = new RegExp(
-  `(?:^|/)(?:${[
-    String.raw`(?:CLAUDE|AGENTS?|GEMINI|MEMORY)(?:\.local|\.override)?\.md`,
-    String.raw`\.(?:cursor|windsurf|cline)rules`,
-    String.raw`\.github/(?:copilot-instructions|instructions/.+\.instructions)\.md`,
-    String.raw`(?:\.(?:cursor|claude|windsurf|devin)/rules|\.clinerules|\.serena/memories|memory-bank|cline_docs)/.+\.(?:mdc?|txt)`,
-  ].join("|")})$`,
-);
-
 /** Skills, subagents and commands. Each is for one job, and many are written for any project. */
 export const PLAYBOOK =
   /(?:^|\/)\.(?:claude|agents?|codex|cursor|devin|gemini|github|opencode|windsurf)\/(?:skills|agents|commands|prompts|workflows)\/.+\.md$/;

@@ -1,5 +1,6 @@
 import type { AttachedCitation } from "../../model/citation.js";
 import { literal } from "../../text/patterns.js";
+import type { Holding } from "../derive.js";
 import { isAside, LONGEST_LINE, type Source } from "../source.js";
 import type { Manner } from "../symbols.js";
 import { byManner, hasWord, isDefinition } from "../symbols.js";
@@ -124,9 +125,9 @@ export function linesOfWords(search: FactSearch): Candidate[] {
 
 /**
  * The few lines that best bear a fact out: those that define its names, that have its numbers and proper names, and
- * that say what else it says. None, if all are loose.
+ * that say what else it says. None, if all are loose. A number that a check has tied to a file is cited only there.
  */
-export function findCitations(search: FactSearch): AttachedCitation[] {
+export function findCitations(search: FactSearch, holding: readonly Holding[] = []): AttachedCitation[] {
   const chosen: AttachedCitation[] = [];
   const covered = new Set<string>();
   function takeBest(candidates: readonly Candidate[]): void {
@@ -137,13 +138,18 @@ export function findCitations(search: FactSearch): AttachedCitation[] {
   // One place is kept for the words.
   const isOpen = (bearing: string) => chosen.length < MOST_FOUND - 1 && !covered.has(bearing);
 
+  const values = holding.filter(({ check }) => check.type === "constant");
+  const isAtHome = ({ citation, bearings }: Candidate) =>
+    values.every(({ token, verdict }) => !bearings.has(ofNumber(token)) || citation.path === verdict.foundIn);
+
   const weightOfName = ({ text }: Mention) => search.weightOf([ofName(text)]);
   for (const name of search.reading.names.toSorted((a, b) => weightOfName(b) - weightOfName(a)))
     if (isOpen(ofName(name.text))) takeBest(linesOfName(search, name));
-  for (const claim of claimsOf(search)) if (isOpen(claim.bearing)) takeBest(linesOfClaim(search, claim));
+  for (const claim of claimsOf(search))
+    if (isOpen(claim.bearing)) takeBest(linesOfClaim(search, claim).filter(isAtHome));
 
   const least = Math.max(LEAST_FOR_WORDS, LEAST_SHARE * Math.min(search.wholeWeight, WEIGHT_OF_A_LONG_FACT));
-  const tight = linesOfWords(search).filter(({ score }) => score >= least);
+  const tight = linesOfWords(search).filter((one) => one.score >= least && isAtHome(one));
   const gainOf = ({ bearings, factor }: Candidate) =>
     factor * search.weightOf([...bearings].filter((one) => !covered.has(one)));
   for (let round = 0; round < MOST_BY_WORDS && chosen.length < MOST_FOUND; round++)

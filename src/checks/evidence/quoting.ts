@@ -1,8 +1,8 @@
 import type { AttachedCitation, Citation } from "../../model/citation.js";
 import { LONGEST_CITATION } from "../../model/citation.js";
 import { StilltrueError } from "../../model/errors.js";
+import { MEMORY_FILE } from "../../model/memory-file.js";
 import { shortened } from "../../text/display/values.js";
-import { MEMORY_FILE } from "../../text/memory-file.js";
 import { screenFields } from "../../text/screen/fields.js";
 import { isInstructionLike } from "../../text/screen/instructions.js";
 import { attempt } from "../../util/errors.js";

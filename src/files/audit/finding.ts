@@ -1,3 +1,5 @@
+import type { FileCheck } from "../../model/check.js";
+
 /** The kinds of finding. In a memory file, a kind that can be `stale` is so only with a proof, and otherwise `suspect`. */
 export interface FindingKinds {
   /** A file, a folder or a rule's pattern of files that was deleted or renamed, or is not found. */
@@ -95,7 +97,10 @@ export interface AuditReport {
 export type Judgement = Pick<Finding, "level" | "evidence" | "replacement">;
 
 /** A finding as its judge gives it. */
-export type Remark = Omit<Finding, "text">;
+export interface Remark extends Omit<Finding, "text"> {
+  /** What the line claims, and the file in which that once held. */
+  claim?: { check: FileCheck; foundIn?: string | undefined };
+}
 
 export function failsAudit({ level, kind }: Finding): boolean {
   return level === "stale" || kind === "secret";

@@ -27,11 +27,11 @@ export interface Project {
 }
 
 export function remarkOn(
-  { document, line, token }: Assertion,
+  { document, line, token, check }: Assertion,
   kind: string,
   judgement: Judgement | undefined,
 ): Remark[] {
-  return judgement ? [{ file: document.file, line, kind, token, ...judgement }] : [];
+  return judgement ? [{ file: document.file, line, kind, token, claim: { check }, ...judgement }] : [];
 }
 
 export async function writtenAt(

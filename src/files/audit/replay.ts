@@ -135,12 +135,13 @@ export class Replay {
       const replacement = isProof ? this.#replacementOf(sentence, remark, swaps) : undefined;
       remarks.push({
         ...remark,
+        claim: { check, foundIn: hint },
         ...(isProof && { level: "stale" }),
         ...(replacement !== undefined && { replacement }),
       });
     }
     if (isFalse || !andDoubts) return remarks;
-    const citations = findCitations(search);
+    const citations = findCitations(search, holding);
     const followed = followAll(citations, fact, this.files).map((one, at) => ({
       ...(citations[at] as AttachedCitation),
       followed: one,

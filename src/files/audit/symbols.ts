@@ -339,7 +339,11 @@ export function judgePackageMembers(documents: readonly Document[], project: Pro
       placesOf(files, name).some(
         ({ path, manner }) => path.endsWith(".go") && manner === "lists" && !isAside(path),
       );
-    return isOwn && !isOther() ? `the package ${posix.dirname(sources[0] ?? "")} has no ${name}` : undefined;
+    const path = posix.dirname(sources[0] ?? "");
+    const check = { type: "symbol", name, path } as const;
+    return isOwn && !isOther()
+      ? { evidence: `the package ${path} has no ${name}`, claim: { check } }
+      : undefined;
   });
   return documents
     .filter((document) => history.hasCommits && project.described.has(document))
@@ -353,9 +357,9 @@ export function judgePackageMembers(documents: readonly Document[], project: Pro
           OF_A_PACKAGE.test(token) &&
           !isPlaceholder(token) &&
           moodOf(sentence.fact, mention) === "asserted";
-        const evidence = isClaim && lacking(token);
+        const proof = isClaim && lacking(token);
         const place = { file: sentence.document.file, line: lineOf(sentence, offset) };
-        return evidence ? [{ ...place, kind: "symbol", token, level: "stale" as const, evidence }] : [];
+        return proof ? [{ ...place, kind: "symbol", token, level: "stale" as const, ...proof }] : [];
       }),
     );
 }

@@ -10,6 +10,7 @@ import { parseInput } from "../input/parse.js";
 import { writeInput } from "../input/write.js";
 import { type Call, timeZoneOf } from "../operation.js";
 import { type Draft, draftOf } from "../write/draft.js";
+import type { Disproved } from "./import-disproved.js";
 
 const name = field.key.optional();
 
@@ -84,6 +85,8 @@ export interface WorkingCopy {
   dateOrder?: DateOrder | undefined;
   /** Its memory files that are not mirrored, and those of the files imported before that are gone. */
   beside(imported: readonly string[]): { from: string; items: ImportItem[]; isGone: boolean }[];
+  /** What is proved false of the entry at this place. It may be asked once all items are read. */
+  disprovedAt?(place: string): Promise<Disproved[]>;
 }
 
 export interface Placing {

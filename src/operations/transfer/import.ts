@@ -17,6 +17,7 @@ import { judgeWaiting } from "../write/relink.js";
 import { admit, followerOf, isAsImported, joinSuccessions, sourceName, writeOrTry } from "./import-admit.js";
 import { forkPointOf, noteFiles } from "./import-branch.js";
 import { Changes } from "./import-changes.js";
+import { withDisproved } from "./import-disproved.js";
 import { Evidence, isCutFrom, likenessOf } from "./import-evidence.js";
 import type { MirroredFile } from "./import-plan.js";
 import { planChanges } from "./import-plan.js";
@@ -71,7 +72,10 @@ export class ImportRun {
 
   constructor(
     private readonly call: Call,
-    private readonly options: Placing & { dryRun: boolean; sameSource: boolean; tally: Tally },
+    private readonly options: Placing & { dryRun: boolean; sameSource: boolean; tally: Tally } & Pick<
+        WorkingCopy,
+        "disprovedAt"
+      >,
   ) {}
 
   get origins(): Iterable<string> {
@@ -257,7 +261,11 @@ export class ImportRun {
     const fresh = batch.filter((one) => one.tie.state === "present" && !unchanged?.has(one));
     const drafts = fresh.map(({ draft }) => draft);
     const ready = await prepareAll(this.call, drafts);
-    const prepared = new Map(fresh.map((drafted, at) => [drafted, ready[at]]));
+    const prepared = new Map<DraftedRecord, Draft>();
+    for (const [at, drafted] of fresh.entries()) {
+      const disproved = (this.call.root && (await this.options.disprovedAt?.(drafted.place))) || [];
+      prepared.set(drafted, await withDisproved(this.call, ready[at] ?? drafted.draft, disproved));
+    }
     return batch.map((drafted) => ({ ...drafted, draft: prepared.get(drafted) ?? drafted.draft }));
   }
 
@@ -333,7 +341,7 @@ export const importItems = defineOperation({
         }
       : given;
     const tally = new Tally(onError);
-    const run = new ImportRun(call, { ...options, tally });
+    const run = new ImportRun(call, { ...options, tally, disprovedAt: workingCopy?.disprovedAt });
     const deletions = new Deletions(call, { ...options, tally });
     for (const from of complete) await deletions.expect(from);
 

@@ -34,7 +34,7 @@ export function screened(memory: FullRecord, { allowContactDetails }: Call): Ful
   return { ...memory, record: { ...record, instructionLike } };
 }
 
-const ERASED = "A person has erased this. Only a person can store it again, with the stilltrue command.";
+const ERASED = "A person has erased this. Only a person can store it again, with stilltrue remember.";
 
 /** Gives the memory without what was redacted, and nothing if it was erased. */
 function sifted(recogniser: Recogniser, memory: FullRecord, now: number): FullRecord | undefined {

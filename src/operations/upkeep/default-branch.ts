@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { StilltrueError } from "../../model/errors.js";
-import { folderOfFile, MEMORY_FILE, type NoteText, noteOf } from "../../text/memory-file.js";
+import { MEMORY_FILE } from "../../model/memory-file.js";
+import { folderOfFile, type NoteText, noteOf } from "../../text/memory-file.js";
 import { groupBy, memoised } from "../../util/collections.js";
 import { commitOf, defaultBranchOf, git, readBlobs, sizesOf, whyGitFails } from "../../util/git.js";
 

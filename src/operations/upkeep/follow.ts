@@ -1,8 +1,9 @@
 import { dirname, isAbsolute, join } from "node:path";
 import type { FollowedFile } from "../../model/bookkeeping.js";
 import type { Notice } from "../../model/memory.js";
+import { MEMORY_FILE } from "../../model/memory-file.js";
 import { fromScopeKey, projectOf, type ScopeKey } from "../../model/scope.js";
-import { MARKDOWN, MEMORY_FILE, OF_ANOTHER_PROJECT } from "../../text/memory-file.js";
+import { MARKDOWN, OF_ANOTHER_PROJECT } from "../../text/memory-file.js";
 import { maskSecrets } from "../../text/screen/secrets.js";
 import { memoised } from "../../util/collections.js";
 import { shellWord } from "../../util/escaping.js";

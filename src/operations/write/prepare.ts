@@ -6,6 +6,7 @@ import {
   MOST_CHECKS,
   mergeChecks,
 } from "../../model/attached-checks.js";
+import type { Verdict } from "../../model/check.js";
 import type { AttachedCitation } from "../../model/citation.js";
 import { mergeCitations } from "../../model/citation.js";
 import { StilltrueError } from "../../model/errors.js";
@@ -30,6 +31,11 @@ export const NOT_CITED: Notice = {
   message:
     "The citations were left out. Only a memory that belongs to a project can cite files, and only where that project's files are available.",
 };
+
+export const falseAlready = ({ token, verdict }: { token: string; verdict: Verdict }): Notice => ({
+  code: "claim-false",
+  message: `${JSON.stringify(token)} looks false already: ${verdict.evidence}`,
+});
 
 /** A token's citations wait for a person to allow them in their project's folder. */
 export function waitingOf(given: readonly AttachedCitation[], scope: ScopeKey): AttachedCitation[] {
@@ -94,12 +100,7 @@ async function groundingFor(call: Call, drafts: readonly Draft[]): Promise<(draf
     return {
       ...checked,
       record: { ...draft.record, checks, citations },
-      notices: found.falseAlready.slice(0, MOST_CHECKS).map(
-        ({ token, verdict }): Notice => ({
-          code: "claim-false",
-          message: `${JSON.stringify(token)} looks false already: ${verdict.evidence}`,
-        }),
-      ),
+      notices: found.falseAlready.slice(0, MOST_CHECKS).map(falseAlready),
     };
   };
 }

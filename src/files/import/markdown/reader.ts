@@ -4,17 +4,19 @@ import { parse } from "jsonc-parser";
 import { looksGenerated, walk } from "../../../checks/walk.js";
 import { treeAt } from "../../../checks/working-tree.js";
 import type { Notice } from "../../../model/memory.js";
+import { MEMORY_FILE } from "../../../model/memory-file.js";
 import { workspaceOf } from "../../../operations/access/projects.js";
 import type { ImportItem, WorkingCopy } from "../../../operations/transfer/import-records.js";
 import { itemsOfNote, vaultOf } from "../../../operations/transfer/markdown/note.js";
-import { folderOfFile, MARKDOWN, MEMORY_FILE } from "../../../text/memory-file.js";
-import { groupBy } from "../../../util/collections.js";
+import { folderOfFile, MARKDOWN } from "../../../text/memory-file.js";
+import { groupBy, once, pushTo } from "../../../util/collections.js";
 import { decodeText } from "../../../util/encoding.js";
 import { attempt, isSystemError } from "../../../util/errors.js";
 import { kindOnDisk } from "../../../util/files.js";
 import { Blame, findRepository } from "../../../util/git.js";
 import { autoMemoryOf, isAutoMemory, memoryFilesIn, readNote } from "../../memory-files.js";
 import { type FormatReader, type ImportSource, invalid, placeOf, type ReadOptions } from "../source.js";
+import { disprovedIn } from "./disproved.js";
 
 const MARKS_OF_CODE = [
   "package.json",
@@ -231,16 +233,23 @@ function sourceOf(
     ];
   };
 
+  /** The first line of each entry, in the project's memory files. */
+  const starts = new Map<string, number[]>();
+  const disproved = once(() => disprovedIn(root, starts));
+  const disprovedAt = async (place: string) => (await disproved()).get(place) ?? [];
+
   async function* itemsIn(path: string): AsyncGenerator<ImportItem> {
     const from = placeOf(path, root);
     const note = tryNote(path);
     if ("problem" in note) return yield { place: from, error: `It was not read: ${note.problem}.` };
     const lineTimes = await lineTimesOf(path);
+    const isOfProject = !isAbsolute(from) && memoryFiles().has(from);
     let hasErrors = false;
     // Its entries are tied to it as they come. But one that could not be read must not pass for removed.
     mirrored.add(path);
     for (const item of itemsOf(path, note.text, lineTimes)) {
       hasErrors ||= "error" in item;
+      if (isOfProject) pushTo(starts, from, Number(item.place.slice(from.length + 1)));
       yield item;
     }
     if (hasErrors) mirrored.delete(path);
@@ -261,7 +270,7 @@ function sourceOf(
       }
     },
     mirrors,
-    workingCopy: { root, dateOrder, beside },
+    workingCopy: { root, dateOrder, beside, disprovedAt },
   };
 }
 
