@@ -152,13 +152,16 @@ function problemsOf({ files }: SetupResult): string[] {
   return [...new Set(lines)];
 }
 
+const NOTHING_TO_UNDO =
+  "Nothing from setup was found. A project's files are looked at only with --this-project, and your own only without it.";
+
 function summaryOf(result: SetupResult): string {
   const count = changesIn(result);
   const again =
     problemsOf(result).length > 0 ? " Fix the files that were left alone, and run this again." : "";
   if (count === 0 && (again || (!result.undo && result.files.length === 0)))
     return `Nothing was changed.${again}`;
-  if (count === 0) return result.undo ? "Nothing from setup was found." : "Everything is set up already.";
+  if (count === 0) return result.undo ? NOTHING_TO_UNDO : "Everything is set up already.";
   if (result.dryRun) return `Would change ${counted(count, "file")}. Nothing was written.`;
   const next = result.undo
     ? "Your memories are kept."

@@ -30,8 +30,8 @@ export function isPersons(record: NewRecord): boolean {
 }
 
 /** The user said it, but only as an agent reports. */
-export function isReported({ origin, vouched }: NewRecord): boolean {
-  return origin === "user" && !vouched;
+export function isReported({ origin, vouched, actor }: NewRecord): boolean {
+  return origin === "user" && !vouched && actor === "agent";
 }
 
 export function isGuess({ kind, confidence }: Pick<NewRecord, "kind" | "confidence">): boolean {

@@ -1,11 +1,12 @@
 import { templateWith } from "../util/collections.js";
 import { confidenceOf, LIKELY_STALE, LOW_CONFIDENCE, statusOf } from "./ageing.js";
-import { checkWarnings, hasGrounds, toMemoryCheck } from "./attached-checks.js";
+import { checkWarnings, hasGrounds, isBorneOut, isInDoubt, toMemoryCheck } from "./attached-checks.js";
 import { evidenceWarnings, toCitation } from "./citation.js";
 import type { FieldName, FieldsWith } from "./fields.js";
 import { FIELDS, fieldsWith, storedValueOf } from "./fields.js";
-import { isReported } from "./holding.js";
+import { isGuess, isImported, isReported } from "./holding.js";
 import type { Memory, Status, Warning } from "./memory.js";
+import { isLineOfMemoryFile } from "./memory-file.js";
 import type { MemoryRecord, NewRecord } from "./record.js";
 import type { ScopeKey } from "./scope.js";
 import { fromScopeKey } from "./scope.js";
@@ -33,7 +34,12 @@ export function byNewest(a: Dated, b: Dated): number {
   return b.confirmedAt - a.confirmedAt || b.seq - a.seq;
 }
 
-function ageWarnings(confidence: number): Warning[] {
+/** Age alone must not have a model set aside a rule that the project still keeps, or a fact that it bears out. */
+function isOnlyOld(record: MemoryRecord): boolean {
+  return !isGuess(record) && (isBorneOut(record) || (isLineOfMemoryFile(record) && !isInDoubt(record)));
+}
+
+function ageWarnings(record: MemoryRecord, confidence: number): Warning[] {
   const warnings: Warning[] = [];
   if (confidence <= LOW_CONFIDENCE) {
     warnings.push({ code: "low-confidence", message: "Low confidence: treat it as a lead, and verify it." });
@@ -41,7 +47,9 @@ function ageWarnings(confidence: number): Warning[] {
   if (confidence <= LIKELY_STALE) {
     warnings.push({
       code: "likely-stale",
-      message: "Likely stale: do not rely on it before it is confirmed.",
+      message: isOnlyOld(record)
+        ? "It is very old, but nothing in the project speaks against it."
+        : "Likely stale: do not rely on it before it is confirmed.",
     });
   }
   return warnings;
@@ -68,6 +76,15 @@ export function withGroundsOf(record: MemoryRecord, memory: Memory): Memory {
   return { ...memory, ...shownGrounds(record), warnings };
 }
 
+function conflictInWords(record: MemoryRecord, other: MemoryRecord): string {
+  // The order of lines in a file does not say which is the later word.
+  if (isImported(record) && isImported(other) && record.confirmedAt === other.confirmedAt)
+    return `Conflicts with the memory ${other.id}. Neither is known to be newer.`;
+  return byNewest(other, record) < 0
+    ? `Conflicts with the newer memory ${other.id}. That later statement may have overturned it.`
+    : `Conflicts with the older memory ${other.id}.`;
+}
+
 function warningsOf(
   record: MemoryRecord,
   { conflicts, overriddenBy }: Rivals,
@@ -78,18 +95,11 @@ function warningsOf(
   const warnings = [
     ...(record.ending ? [record.ending] : []),
     ...failureWarnings(record, status),
-    ...(status === "live" ? ageWarnings(confidence) : []),
+    ...(status === "live" ? ageWarnings(record, confidence) : []),
   ];
   const warn = (code: Warning["code"], message: string) => warnings.push({ code, message });
   if (status === "pending") warn("held", `Pending until a person approves it: ${record.proposal?.why}.`);
-  for (const other of conflicts) {
-    warn(
-      "conflict",
-      byNewest(other, record) < 0
-        ? `Conflicts with the newer memory ${other.id}. That later statement may have overturned it.`
-        : `Conflicts with the older memory ${other.id}.`,
-    );
-  }
+  for (const other of conflicts) warn("conflict", conflictInWords(record, other));
   if (status === "live" && record.undated) warn("undated", "Undated: it may be of any age.");
   if (overriddenBy) warn("overridden", `Not recalled for now, because ${overriddenBy.id} overrides it.`);
   if (status === "live" && record.recheck !== null) {

@@ -6,6 +6,7 @@ import type { Citation, EvidenceChange } from "./citation.js";
 import { hasUnseenChange } from "./citation.js";
 import { isImported } from "./holding.js";
 import { AFFIRMING_EVENTS, type Memory } from "./memory.js";
+import { isLineOfMemoryFile } from "./memory-file.js";
 import type { EventRecord, Link, MemoryRecord } from "./record.js";
 
 /** Most urgent first. */
@@ -149,7 +150,9 @@ export function partyFor(
       const isUsed = record.lastUsedAt !== null && now - record.lastUsedAt <= UNCONFIRMED_AFTER;
       // Whoever settles a doubt settles its age too.
       if (!isUsed || isBorneOut(record) || isInDoubt(record)) return undefined;
-      return isAgents && tenor.isAboutCode ? "agent" : "person";
+      if (isAgents && tenor.isAboutCode) return "agent";
+      // A person who no longer means such a line takes it out of its file.
+      return isLineOfMemoryFile(record) ? undefined : "person";
     }
     case "unused":
       return undefined;

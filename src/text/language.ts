@@ -28,7 +28,7 @@ function isInOtherScript(prose: string): boolean {
 }
 
 /** An accent outside a name, or a grammar word of another language. */
-function hasForeignMarks(prose: string): boolean {
+export function hasForeignMarks(prose: string): boolean {
   const small = wordsIn(prose).filter((word) => !COMMON_WORDS.has(word));
   return (
     /(?<!\p{L})(?!\p{Lu})[a-z]*[^\P{L}a-zA-Z]/u.test(prose) || indexTerms(small.join(" ")).some(isGrammar)

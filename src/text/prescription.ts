@@ -1,3 +1,4 @@
+import { hasForeignMarks, showsEnglish } from "./language.js";
 import { BAN, DO_NOT } from "./negation.js";
 import { anyOf, caseless, wordPattern } from "./patterns.js";
 
@@ -14,6 +15,10 @@ const ORDER = caseless`(?:^|[.;:!—]|\s-)[\s*_>]*(?:please |only )?${anyOf(
 
 const ENGLISH = wordPattern("the is are and of to for with by on at from has have uses it its our we");
 
+/** The sentence model is too unsure of short technical sentences, so only grammar counts. "In" is also German, Dutch and Italian. */
+const readsAsEnglish = (prose: string) =>
+  ENGLISH.test(prose) || showsEnglish(prose) || (/ in /.test(prose) && !hasForeignMarks(prose));
+
 /** Whether a sentence says what should be, and not only what is. It errs towards yes. */
 export function prescribes(fact: string): boolean {
   const prose = fact.slice(0, 4000).replace(/`[^`]*`/g, "¤");
@@ -21,7 +26,7 @@ export function prescribes(fact: string): boolean {
   // A duty in another language would go unread.
   const plainWords = prose.match(/(?<!\S)\p{Ll}{2,}(?!\S)/gu) ?? [];
   const isOtherLanguage =
-    (plainWords.length > 2 && !ENGLISH.test(prose) && !/[:|—]| - /.test(prose)) ||
+    (plainWords.length > 2 && !readsAsEnglish(prose) && !/[:|—]| - /.test(prose)) ||
     /(?![a-zA-Z])\p{L}/u.test(prose);
   return isOtherLanguage;
 }

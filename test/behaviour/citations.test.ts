@@ -25,6 +25,17 @@ async function openShop(options?: Partial<StoreOptions>) {
 
 const doubtOf = ({ warnings }: Memory) => warnings.find(({ code }) => code === "evidence-changed");
 
+it("cites a number only in the file whose constant it is", async () => {
+  const { store } = await openOn({
+    "tools/ls.go": "package tools\n\nconst (\n\tmaxLSFiles = 1000\n)\n",
+    "scripts/label.sh": "ISSUES=$(gh issue list --limit=1000)  # the most that the tool lists\n",
+    ...Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`src/part${at}.go`, "package shop\n"])),
+  });
+  const { memory } = await write(store, "The ls tool lists at most 1000 files");
+  expect(memory.checks).toMatchObject([{ type: "constant", name: "maxLSFiles" }]);
+  expect(memory.citations.map(({ path }) => path)).not.toContain("scripts/label.sh");
+});
+
 describe("a citation that is given", () => {
   it("is kept with the memory", async () => {
     const { store, reopen } = await openShop();

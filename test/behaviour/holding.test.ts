@@ -131,6 +131,25 @@ test.each(["replace", "forget", "cover"])(
   },
 );
 
+test.each([
+  ["approve", "Port 81"],
+  ["reject", "Port 80"],
+] as const)("a person may %s an agent's change by the id of the memory that it wrote", async (verb, left) => {
+  const { store, agent } = await open();
+  await add(store, "Port 80", { key });
+  const id = await add(agent, "Port 81", { key });
+  await store[verb](id);
+  expect([await served(store), await queue(store)]).toEqual([[left], []]);
+  await refused(store[verb](id), "stale");
+});
+
+test("a person's own guess is not called reported while it is pending", async () => {
+  const { store } = await open();
+  await add(store, "Port 80", { key });
+  const id = await add(store, "Port 81", { key, kind: "hypothesis" });
+  expect(await store.get(id)).toMatchObject({ status: "pending", reported: false });
+});
+
 test("review gives the reason for an agent's latest change", async () => {
   const { store, agent } = await open();
   const id = await add(store, "Port 80");

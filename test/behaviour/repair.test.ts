@@ -40,6 +40,12 @@ describe("a narrow correction", () => {
   it.each<[string, string, Files, Files]>([
     [TEN, MORE, pool(10), pool(25)],
     [
+      "Order parsing lives in src/orders.ts",
+      "Order parsing lives in src/sales.ts",
+      { "src/orders.ts": `export function read${BODY}` },
+      { "src/sales.ts": `export function read${BODY}` },
+    ],
+    [
       "Orders are read in `src/orders.ts`",
       "Orders are read in `src/sales/orders.ts`",
       { "src/orders.ts": `export function read${BODY}` },
@@ -129,6 +135,7 @@ describe("repair rewrites nothing", () => {
     ["that is a lesson", TEN, { kind: "lesson" }],
     ["that is a preference", TEN, { kind: "preference" }],
     ["that prescribes", "The pool size must stay at 10", {}],
+    ["that may prescribe in another language", "Die POOL_SIZE soll in jedem Fall 10 bleiben", {}],
   ])("%s, which goes to a person", async (_, fact, details) => {
     const { store, agent, id } = await drifted(fact, pool(10), pool(25), details);
     expect(await store.repair()).toMatchObject({ corrected: [], left: [{ memory: { id } }] });

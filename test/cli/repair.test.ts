@@ -60,7 +60,8 @@ it("cites, tells a doubt from a proof, and repairs as the manual shows", async (
     "",
     "Corrected 1. Left: 1 no longer true, 1 in doubt.",
     expect.stringContaining("An agent can settle 1"),
-    "Only you can settle 1: stilltrue review",
+    "You must settle 1: stilltrue review",
+    expect.stringContaining("never corrected from the code"),
     "",
   ]);
 });

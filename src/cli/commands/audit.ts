@@ -170,7 +170,12 @@ async function auditFiles(this: Command): Promise<void> {
     applyFixes(report);
     report = await audit(options);
   }
-  const done = fixed ? `Changed ${counted(fixes.length, "line")}.\n\n` : "";
+  const isUnfixable = fix && fixes.length === 0 && report.findings.some(failsAudit);
+  const done = fixed
+    ? `Changed ${counted(fixes.length, "line")}.\n\n`
+    : isUnfixable
+      ? "Nothing was changed, since the repository proves no new wording for these.\n\n"
+      : "";
   if (sarif) print(JSON.stringify(toSarif(report), null, 2));
   else printResult(flags, fix ? { ...report, fixes, fixed } : report, () => done + showAudit(report, given));
   if (report.findings.some(failsAudit)) process.exitCode = FINDINGS;

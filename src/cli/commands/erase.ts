@@ -136,7 +136,8 @@ export function addErasingCommands(program: Command): void {
     summary: "Erase all memories of a user, project, agent or session.",
     details: `Name the scope with --user, --project, --this-project, --agent and --session, or with --shared
       alone. Variables and the config file do not count. Narrower scopes are erased too, so --user erases
-      that user in every project.`,
+      that user in every project. No import brings erased facts back, so to try an import afresh, use another
+      store with --db.`,
     examples: ["erase-scope --user u-1042", "erase-scope --this-project"],
   })
     .option("--this-project", "erase the project of this folder")

@@ -22,6 +22,9 @@ export function showAdvice({ memory, suggestion, narrow, commit }: ReviewItem): 
   ];
 }
 
+const WHY_A_PERSON =
+  "A rule, a decision, a pinned or wider fact, and words that are not plainly English are never corrected from the code.";
+
 export function showRepair({ corrected, confirmed, left, notices }: RepairResult, dryRun: boolean): string {
   const id = (text: string | null) => paint("cyan", oneLine(text ?? "").padEnd(11));
   const detail = (text: string) => `${" ".repeat(12)}${paint("dim", oneLine(text))}`;
@@ -54,7 +57,9 @@ export function showRepair({ corrected, confirmed, left, notices }: RepairResult
           `An agent can settle ${leftFor("agent")}: run its MCP prompt "repair", or see stilltrue review --for agent`,
         ]
       : []),
-    ...(leftFor("person") > 0 ? [`Only you can settle ${leftFor("person")}: stilltrue review`] : []),
+    ...(leftFor("person") > 0
+      ? [`You must settle ${leftFor("person")}: stilltrue review`, paint("dim", WHY_A_PERSON)]
+      : []),
     ...showNotices(notices),
   ];
   return [...cards, footer].map((lines) => lines.join("\n")).join("\n\n");

@@ -29,12 +29,13 @@ export function showStats({ byStatus, review }: StatsResult, db: string, scope: 
     (status) => status === "live" || status === "pending" || byStatus[status] > 0,
   );
   const { agent, person } = review.byParty;
+  const rest = review.total > agent + person ? ". The rest are only old or unused" : "";
   return table([
     ["store", oneLine(db)],
     ["scope", scopeInWords(scope)],
     ...statuses.map((status) => [status, `${byStatus[status]}`] as const),
     ["to review", `${review.total}${breakdown(review.byReason)}`],
-    ...(review.total > 0 ? [["of those", `${person} for you, ${agent} for an agent`] as const] : []),
+    ...(review.total > 0 ? [["of those", `${person} for you, ${agent} for an agent${rest}`] as const] : []),
   ]);
 }
 

@@ -35,7 +35,7 @@ export function* refusalAsErased(db: Reader, draft: Draft): Work<StilltrueError 
 
   const kinds = yield* db.erasedAs(keys.flatMap((key) => contentMarks(key, record)));
   const refusal = (what: string) =>
-    new StilltrueError("erased", `${what} Only a person can store it again, with the stilltrue command.`);
+    new StilltrueError("erased", `${what} Only a person can store it again, with stilltrue remember.`);
   if (kinds.some((kind) => isImport || kind !== "scope")) return refusal("A person has erased this fact.");
   return (yield* holdsRedactedText(db, record, [...Object.values(wordsIn(record)), draft.reason]))
     ? refusal("This contains text that a person has redacted.")
