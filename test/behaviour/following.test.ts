@@ -142,7 +142,7 @@ describe("the upkeep", () => {
       [listOf(LINES.slice(0, 3)), "cut short"],
       [listOf(LINES).slice(0, -3), "cut short"],
       [null, "it is gone"],
-      [Buffer.from([1, 0, 2, 0, 0, 0, 3]), "not text"],
+      [Buffer.from([1, 0, 2, 0, 0, 0, 3]), "not UTF-8 text"],
       ["a".repeat(5_000_000), "over 4 MB"],
     ];
     for (const [text, why] of faults) {

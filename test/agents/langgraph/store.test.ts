@@ -302,7 +302,9 @@ describe("as an agent", () => {
     const waiting = async () => (await store.review()).items[0]?.memory.id ?? "none";
     const held = (words: string) => ({ code: "held", message: expect.stringContaining(words) });
     const put = (n: number) => items.put(NOTES, "a", { n });
-    await expect(put(1)).rejects.toMatchObject(held("this store holds what agents write"));
+    await expect(put(1)).rejects.toMatchObject(
+      held("this store requires approval for all that agents write"),
+    );
     await expect(put(1)).rejects.toMatchObject(held(await waiting()));
     expect(await read("a")).toBeUndefined();
     await store.approve(await waiting());
