@@ -175,6 +175,10 @@ class ManifestJudge {
     const rival = rivalToolsOf(name).find((other) => declared.has(canonicalName(other)));
     const line = lineStating(statement).toLowerCase();
     if (statement.mood !== "asserted" || (rival && line.includes(rival))) return undefined;
+    // In "Product (package)" the package is the claim, and a product keeps its name when its package does not.
+    const [, named = ""] =
+      /^\W{0,4}\(`?([@\w./-]+)/.exec(line.slice(leadOf(statement).length + statement.token.length)) ?? [];
+    if (declared.has(canonicalName(named))) return undefined;
     // npm is also the name of the registry.
     if (
       isManager &&

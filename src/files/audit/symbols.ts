@@ -8,7 +8,7 @@ import { cite } from "../../checks/git-log.js";
 import { isLibraryOf } from "../../checks/locate.js";
 import { placesOf } from "../../checks/probes/names.js";
 import { bareCode, isAside, isCodeFile, sourceOf } from "../../checks/source.js";
-import { searchSymbols } from "../../checks/symbols.js";
+import { mannerAt, searchSymbols } from "../../checks/symbols.js";
 import { literal } from "../../text/patterns.js";
 import { countIn, memoised } from "../../util/collections.js";
 import type { Assertion } from "./claims.js";
@@ -264,10 +264,19 @@ function judgeAbsent(
     : undefined;
 }
 
-export async function judgeSymbols(
-  statements: readonly Assertion<"symbol">[],
-  project: Project,
-): Promise<Remark[]> {
+/** A comment in a sample claims nothing. Nor does a name that the file's own samples declare, which stands without the project. */
+function withoutIllustrations(statements: readonly Assertion<"symbol">[]): Assertion<"symbol">[] {
+  const keyOf = ({ document, token }: Assertion) => `${token} ${document.file}`;
+  const declares = (one: Assertion) =>
+    mannerAt(lineStating(one), one.token, leadOf(one).length) === "declares";
+  const declared = new Set(statements.filter((one) => one.form === "code" && declares(one)).map(keyOf));
+  return statements.filter(
+    (one) => one.form !== "code" || !(declared.has(keyOf(one)) || /(?:^|\s)(?:\/\/|# )/.test(leadOf(one))),
+  );
+}
+
+export async function judgeSymbols(all: readonly Assertion<"symbol">[], project: Project): Promise<Remark[]> {
+  const statements = withoutIllustrations(all);
   const names = [...new Set(statements.map(nameOf))].filter(
     (name) => !isOfThePlatform(name) && !isLibraryOf(project.files, name),
   );

@@ -27,6 +27,31 @@ it("finds nothing in struck text, whatever it holds", async () => {
   ).toEqual(["1 stale path src/old.ts"]);
 });
 
+it("finds nothing in a sample's comments, or in a name that the samples declare themselves", async () => {
+  const box = committed({
+    "src/main.ts": "export {};\n",
+    "src/old.ts": "export class OrderService {}\nexport class CartState {}\nexport class TaxTable {}\n",
+    "CLAUDE.md": [
+      "```ts\nclass OrderService {}\n```",
+      "```ts\n// There is no CartState layer\nrun(new OrderService(new TaxTable()));\n```",
+      "Orders go through `OrderService`.",
+    ].join("\n\n"),
+  });
+  change(box, "rm -q src/old.ts");
+  expect(await found(box)).toEqual(["7 stale symbol TaxTable", "10 stale symbol OrderService"]);
+});
+
+it("goes by the package that follows a product's name in brackets", async () => {
+  const notes = "- Charts: ChartKit (@charts/kit v2)\n- Maps: we use ChartKit";
+  const box = committed({
+    "package.json": manifest({ dependencies: { chartkit: "1" } }),
+    "CLAUDE.md": notes,
+  });
+  box.write({ "package.json": manifest({ dependencies: { "@charts/kit": "2" } }) });
+  box.commit("Rename");
+  expect(await found(box)).toEqual(["2 stale dependency ChartKit"]);
+});
+
 it("only suspects a name that the file says is not the one", async () => {
   expect(
     await afterRemoval(
