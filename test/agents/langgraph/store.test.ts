@@ -331,7 +331,10 @@ describe("as an agent", () => {
   ])("has a secret in the %s refused, and not repeated", async (place, key, value) => {
     const { items, store } = await setUp();
     const error = await items.put(NOTES, key, value).catch((thrown) => thrown);
-    expect(error).toMatchObject({ code: "secret", message: expect.stringContaining(`the ${place} holds`) });
+    expect(error).toMatchObject({
+      code: "secret",
+      message: expect.stringContaining(`the ${place} contains`),
+    });
     for (const secret of [githubToken, password]) expect(error.stack).not.toContain(secret);
     expect((await store.stats()).total).toBe(0);
   });
