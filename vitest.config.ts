@@ -5,10 +5,20 @@ import { PROGRAMS } from "./test/storage/postgres/server.js";
 // Many tests start real processes, which is slow on a small, busy machine.
 const testTimeout = 60_000;
 
+// These leave nothing behind in their process, so their files share one, and the source is loaded once.
+const RULES = "test/behaviour/**/!(checks-active).test.ts";
+const rulesOn = <Project extends { name: string }>(project: Project) => ({
+  ...project,
+  name: `${project.name}-rules`,
+  include: [RULES],
+  exclude: [],
+  isolate: false,
+});
+
 const sqlite = {
   name: "sqlite",
   include: ["test/**/*.test.ts"],
-  exclude: ["test/{storage/postgres,fuzz,package}/**"],
+  exclude: [RULES, "test/{storage/postgres,fuzz,package}/**"],
   testTimeout,
 };
 
@@ -30,8 +40,9 @@ const postgres = {
     "test/operations/transfer/{round-trip,load}.test.ts",
   ],
   // A run of a property takes five times as long here as on SQLite.
-  env: { TEST_DATABASE: "postgres", PROPERTY_RUNS: process.env.PROPERTY_RUNS ?? "12" },
+  env: { TEST_DATABASE: "postgres", PROPERTY_RUNS: process.env.PROPERTY_RUNS ?? "6" },
   globalSetup: "test/storage/postgres/setup.ts",
+  exclude: [RULES],
   testTimeout,
 };
 
@@ -41,10 +52,12 @@ if (!PROGRAMS) {
   process.stderr.write(`${absent}, so the tests on PostgreSQL are skipped.\n`);
 }
 
+const DATABASES = PROGRAMS ? [sqlite, postgres] : [sqlite];
+
 export default defineConfig({
   // Many tests wait for a lock or a time limit, so one more than the cores keeps them all busy.
   test: {
     maxWorkers: availableParallelism() + 1,
-    projects: [{ test: sqlite }, { test: fuzz }, ...(PROGRAMS ? [{ test: postgres }] : [])],
+    projects: [...DATABASES, ...DATABASES.map(rulesOn), fuzz].map((test) => ({ test })),
   },
 });

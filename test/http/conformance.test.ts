@@ -65,7 +65,7 @@ it.for(Object.entries(SCENARIOS))(
         "--expected-failures",
         "expected.yaml",
       ];
-      const { stdout } = await promisify(execFile)(join(FOLDER, "node24/bin/node"), args, {
+      const { stdout } = await promisify(execFile)(join(FOLDER, "node26/bin/node"), args, {
         cwd: box.project,
         env: box.env,
       }).catch((failure) => expect.fail(`${scenario}: ${failure.stdout}${failure.stderr}`));

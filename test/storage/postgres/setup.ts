@@ -10,7 +10,9 @@ declare module "vitest" {
 
 /** One server for all tests that do not stop it. */
 export async function setup(project: TestProject): Promise<() => Promise<void>> {
-  const server = await PostgresServer.create("fsync=off");
+  // Its tables last for one test, so nothing need survive a crash or be tidied.
+  const unneeded = ["fsync", "full_page_writes", "synchronous_commit", "autovacuum", "jit"];
+  const server = await PostgresServer.create(...unneeded.map((setting) => `${setting}=off`));
   const client = new Client(server.url);
   await client.connect();
   await client.query("CREATE ROLE guarded").finally(() => client.end());
