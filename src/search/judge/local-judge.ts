@@ -20,8 +20,7 @@ export function verdictOn({ older, newer }: Statements, isSuspected: boolean, od
   const [said, known] = [readStatement(newer), readStatement(older)];
   // The judge knows little of what people are to each other, so its doubt alone does not clear a parting.
   if (isSuspected && endsTie(said, known)) return { clashes: true, isSure: odds >= SURE_FROM.clash };
-  const namesOldValue = (said.change?.former.length ?? 0) > 0;
-  const isAnotherValue = isSuspected && (namesOldValue || givesAnotherValue(said, known));
+  const isAnotherValue = isSuspected && givesAnotherValue(said, known);
   const bar = LINKS_FROM[isAnotherValue ? "anotherValue" : isSuspected ? "suspected" : "other"];
   return {
     clashes: odds >= bar,

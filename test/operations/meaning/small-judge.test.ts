@@ -34,11 +34,6 @@ describe("the small judge", () => {
     expect(await conflictsOf((await openJudged()).store, SUSPECT)).toEqual([]);
   });
 
-  it("does not clear a change that names a part of the stored fact", async () => {
-    const pair = ["We use npm and Docker", "We moved from npm to pnpm"] as const;
-    expect(await conflictsOf((await openJudged()).store, pair)).toEqual([pair[0]]);
-  });
-
   it("is not asked about two numbered things", async () => {
     const { store } = await openJudged();
     expect(await conflictsOf(store, ["Ticket 41 is due on Monday", "Ticket 42 is due on Friday"])).toEqual(
