@@ -58,6 +58,12 @@ interface Change {
 
 const triedAs = ({ entry, record }: Draft) => `${entry.textHash} ${folderOf(record) ?? ""}`;
 
+interface RunOptions extends Placing, Pick<WorkingCopy, "disprovedAt"> {
+  dryRun: boolean;
+  sameSource: boolean;
+  tally: Tally;
+}
+
 /** One import, from items to counts. */
 export class ImportRun {
   /** A dry run rolls each batch back, and so must remember for itself what it would have stored. */
@@ -72,10 +78,7 @@ export class ImportRun {
 
   constructor(
     private readonly call: Call,
-    private readonly options: Placing & { dryRun: boolean; sameSource: boolean; tally: Tally } & Pick<
-        WorkingCopy,
-        "disprovedAt"
-      >,
+    private readonly options: RunOptions,
   ) {}
 
   get origins(): Iterable<string> {
