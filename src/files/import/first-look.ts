@@ -13,6 +13,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { StilltrueError } from "../../model/errors.js";
+import { openDatabase } from "../../storage/sqlite/driver.js";
 import { decodeText, encodingOf } from "../../util/encoding.js";
 import { type FirstLook, invalid, MOST_STREAMED, refuseOver } from "./source.js";
 
@@ -26,7 +27,7 @@ export function* withSqliteCopy<Item>(
   try {
     for (const ending of ["", "-wal", "-journal"].filter((ending) => existsSync(path + ending)))
       copyFileSync(path + ending, join(folder, `copy${ending}`));
-    db = new Database(join(folder, "copy"));
+    db = openDatabase(join(folder, "copy"));
     yield* read(db);
   } catch (error) {
     if (!(error instanceof Database.SqliteError)) throw error;

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { sep } from "node:path";
-import Database from "better-sqlite3";
 import { StilltrueError } from "../../model/errors.js";
 import type { Notice } from "../../model/memory.js";
 import type { ImportItem, Mirrors, WorkingCopy } from "../../operations/transfer/import-records.js";
+import { openDatabase } from "../../storage/sqlite/driver.js";
 import { isInside, relativeTo } from "../../util/files.js";
 
 /** A first look at a path, from which its format is told. */
@@ -90,7 +90,7 @@ export async function* withDistinctIds(
   items: Iterable<ImportItem> | AsyncIterable<ImportItem>,
 ): AsyncGenerator<ImportItem> {
   // A database with no name spills to a temporary file, so memory does not grow with the records.
-  const db = new Database("");
+  const db = openDatabase("");
   try {
     db.exec(
       "PRAGMA cache_size = -2000; CREATE TABLE seen (id PRIMARY KEY, fact, place) WITHOUT ROWID; BEGIN",

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { accessSync, constants, writeFileSync } from "node:fs";
-import Database from "better-sqlite3";
+import type Database from "better-sqlite3";
 import { StilltrueError } from "../../model/errors.js";
 import { programPath, showPath } from "../../util/files.js";
 import { badBackup, explainUnread } from "../inspection.js";
@@ -8,6 +8,7 @@ import type { PostgresAddress } from "../location.js";
 import { toSqlTime } from "../sql/rows.js";
 import { readThrough } from "../sqlite/backup.js";
 import { migrate } from "../sqlite/connect.js";
+import { openDatabase } from "../sqlite/driver.js";
 import { type Reader, refuseNewerFormat } from "../storage.js";
 import type { Work } from "../work.js";
 import { MIGRATIONS } from "./migrations.js";
@@ -193,7 +194,7 @@ const RECORDS = ["erasure", "fingerprint", "upkeep", "token"];
 const MEMORIES = ["memory", "event"];
 
 function blankStore(): Database.Database {
-  const db = new Database(":memory:");
+  const db = openDatabase(":memory:");
   migrate(db);
   db.exec("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON; PRAGMA temp_store = MEMORY");
   const triggers = db.prepare(

@@ -11,7 +11,7 @@ import {
   statSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import Database from "better-sqlite3";
+import type Database from "better-sqlite3";
 import { hasCode } from "../../util/errors.js";
 import { sizeOf } from "../../util/files.js";
 import { badBackup, explainUnread, hasLostData } from "../inspection.js";
@@ -27,6 +27,7 @@ import {
   preparePrivateFile,
   SMALLEST_DATABASE,
 } from "./connect.js";
+import { openDatabase } from "./driver.js";
 import { explainFailure } from "./failures.js";
 import { asIndexes } from "./indexes.js";
 import { schemaFaultsIn } from "./inspection.js";
@@ -40,11 +41,11 @@ const NO_ROOM_FOR_A_LOG = /^SQLITE_(READONLY|CANTOPEN|FULL|IOERR_SHM)/;
 export const DAMAGE = /^SQLITE_(CORRUPT|NOTADB|ERROR)/;
 
 /** SQLite reads a database in WAL mode only if it can make a log beside it. Bytes 18 and 19 name the mode. */
-const inMemory = (bytes: Buffer) => new Database(bytes.fill(1, 18, 20));
+const inMemory = (bytes: Buffer) => openDatabase(bytes.fill(1, 18, 20));
 
 function open(path: string): Database.Database {
   // On closing, a connection that may write folds an existing log into the file. One that may not leaves its own behind.
-  const db = new Database(path, { fileMustExist: true, readonly: existsSync(`${path}-wal`) });
+  const db = openDatabase(path, { fileMustExist: true, readonly: existsSync(`${path}-wal`) });
   try {
     db.pragma("schema_version");
     return db;
@@ -142,14 +143,14 @@ export async function editCopy<Result>(
 ): Promise<Result> {
   const storage = await openSqlite(copy, 0);
   const result = await edit(storage).finally(() => storage.close());
-  closing(new Database(copy), (db) => db.pragma("journal_mode = DELETE"));
+  closing(openDatabase(copy), (db) => db.pragma("journal_mode = DELETE"));
   return result;
 }
 
 /** For a copy that is to go into a store whose log still holds the bytes of these erasures. */
 export function markUnscrubbed(copy: string, erasures: readonly string[]): void {
   const sql = "UPDATE erasure SET scrubbed = 0 WHERE id IN (SELECT value FROM json_each(?))";
-  closing(new Database(copy), (db) => db.prepare(sql).run(JSON.stringify(erasures)));
+  closing(openDatabase(copy), (db) => db.prepare(sql).run(JSON.stringify(erasures)));
 }
 
 /** Never for an open database's main file, since closing any descriptor of it drops this process's locks. */

@@ -1,9 +1,10 @@
 import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import Database from "better-sqlite3";
+import type Database from "better-sqlite3";
 import { StilltrueError } from "../../model/errors.js";
 import { showPath } from "../../util/files.js";
 import { refuseNewerFormat } from "../storage.js";
+import { openDatabase } from "./driver.js";
 import { noBinding, notAFile, notAStore } from "./failures.js";
 import { BUSY_TIMEOUT, withSign } from "./locks.js";
 import { MIGRATIONS } from "./migrations.js";
@@ -106,7 +107,7 @@ export function closeUntouched(db: Database.Database): void {
   let reader: Database.Database | undefined;
   try {
     if (statSync(`${db.name}-wal`, { throwIfNoEntry: false })?.size) {
-      reader = new Database(db.name, { readonly: true });
+      reader = openDatabase(db.name, { readonly: true });
       reader.pragma("user_version");
     }
   } finally {
@@ -118,9 +119,9 @@ export function closeUntouched(db: Database.Database): void {
 /** The driver loads its native part only with the first connection. */
 export function requireBinding(): void {
   try {
-    new Database(":memory:").close();
+    openDatabase(":memory:").close();
   } catch (cause) {
-    throw noBinding(cause);
+    throw cause instanceof StilltrueError ? cause : noBinding(cause);
   }
 }
 
@@ -129,7 +130,7 @@ export function connectSqlite(path: string): Database.Database {
   // Or an empty file would be left behind.
   if (!existsSync(path)) requireBinding();
   if (path !== ":memory:") preparePrivateFile(path);
-  const db = new Database(path, { timeout: BUSY_TIMEOUT });
+  const db = openDatabase(path, { timeout: BUSY_TIMEOUT });
   try {
     const current = isCurrent(db);
     db.pragma("journal_mode = WAL");

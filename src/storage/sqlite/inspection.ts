@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import Database from "better-sqlite3";
+import type Database from "better-sqlite3";
 import {
   faultsAmong,
   type InspectedRow,
@@ -12,6 +12,7 @@ import {
 import { lacks, ORPHANED_RECORDS, sharedInspection } from "../sql/inspection.js";
 import { fromRow, type MemoryRow } from "../sql/rows.js";
 import { closeUntouched, closing, connectSqlite, formatOf, isCurrent } from "./connect.js";
+import { openDatabase } from "./driver.js";
 import { notAStore } from "./failures.js";
 import { BUSY_TIMEOUT, retryWhileBusy, withSign } from "./locks.js";
 import { MIGRATIONS } from "./migrations.js";
@@ -42,7 +43,7 @@ WHERE owner.type = 'table' AND owner.sql NOT LIKE 'CREATE VIRTUAL %'`;
 
 /** Compares a store with what the migrations make, so that no second description of the schema has to be kept. */
 export function schemaFaultsIn(db: Database.Database, format: number): SchemaFault[] {
-  return closing(new Database(":memory:"), (blank) => {
+  return closing(openDatabase(":memory:"), (blank) => {
     for (const migration of MIGRATIONS.slice(0, format)) blank.exec(migration);
     return faultsAmong(blank.prepare<[], Part>(PARTS).all(), db.prepare<[], Part>(PARTS).all());
   });
@@ -113,7 +114,7 @@ function page(sql: Statements, after: number): InspectedRow[] {
 function connectToLook(path: string): Database.Database | undefined {
   // SQLite takes a file of one byte for an empty one.
   if (statSync(path).size === 1) throw notAStore(path);
-  const db = new Database(path, { fileMustExist: true, timeout: BUSY_TIMEOUT });
+  const db = openDatabase(path, { fileMustExist: true, timeout: BUSY_TIMEOUT });
   try {
     db.exec("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY");
     if (isCurrent(db) || db.prepare("SELECT 1 FROM sqlite_schema").get()) return db;

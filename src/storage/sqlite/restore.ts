@@ -6,6 +6,7 @@ import { hasCode } from "../../util/errors.js";
 import { sizeOf } from "../../util/files.js";
 import { DAMAGE, flush, look, publish } from "./backup.js";
 import { isCurrent, preparePrivateFile, SMALLEST_DATABASE } from "./connect.js";
+import { openDatabase } from "./driver.js";
 import { explainFailure, notAFile } from "./failures.js";
 import { BUSY_TIMEOUT, emptyLog, isOutOfPatience, retryWhileBusy, WorkSign } from "./locks.js";
 
@@ -107,14 +108,14 @@ export async function replaceInPlace(
   steps: Steps,
 ): Promise<boolean> {
   const since = performance.now();
-  const live = new Database(path, { fileMustExist: true, timeout: BUSY_TIMEOUT });
+  const live = openDatabase(path, { fileMustExist: true, timeout: BUSY_TIMEOUT });
   let source: Database.Database | undefined;
   try {
     // In any other mode the write lock would keep `prepare` from reading.
     await retryWhileBusy(path, lockTimeout, () =>
       live.exec("PRAGMA journal_mode = WAL; PRAGMA schema_version"),
     );
-    source = new Database(copy, { readonly: true });
+    source = openDatabase(copy, { readonly: true });
     for (;;) {
       const sign = new WorkSign(live);
       const outcome = await transfer(source, path, steps, sign).finally(() => sign.end());

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import { hasCode } from "../../util/errors.js";
 import { preparePrivateFile } from "./connect.js";
+import { openDatabase } from "./driver.js";
 import { isBusy } from "./failures.js";
 
 const LOCK = "lock";
@@ -23,7 +24,7 @@ function clear(folder: string): void {
 function lock(path: string): Database.Database {
   preparePrivateFile(path);
   const { ino } = statSync(path);
-  const db = new Database(path, { timeout: 0, fileMustExist: true });
+  const db = openDatabase(path, { timeout: 0, fileMustExist: true });
   try {
     db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     if (statSync(path).ino !== ino) throw new Database.SqliteError("It has a new holder.", "SQLITE_BUSY");
