@@ -46,10 +46,11 @@ function dropAnIndex(db: string): void {
 
 export async function measureUpkeep(job: StoreJob & { task: (typeof TASKS)[number] }) {
   const db = storeFile(job.folder);
+  // Before the store opens. This may be mem0's copy of SQLite, and closing one copy's file drops the other's locks.
   expireATenth(db);
+  if (job.task === "doctor --fix") dropAnIndex(db);
   const [store, { doctor, restoreBackup }] = await Promise.all([openStoreOf(job), importBuild()]);
   const [newest] = (await store.list({ limit: 1 })).memories;
-  if (job.task === "doctor --fix") dropAnIndex(db);
   if (job.task === "restore") await store.backup(join(job.folder, "backups"));
   const tasks = {
     backup: () => store.backup(join(job.folder, "backups")),
