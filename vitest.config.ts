@@ -7,11 +7,11 @@ const testTimeout = 60_000;
 
 // These leave nothing behind in their process, so their files share one, and the source is loaded once.
 const RULES = "test/behaviour/**/!(checks-active).test.ts";
-const rulesOn = <Project extends { name: string }>(project: Project) => ({
+const rulesOn = <Project extends { name: string; exclude: string[] }>(project: Project) => ({
   ...project,
   name: `${project.name}-rules`,
   include: [RULES],
-  exclude: [],
+  exclude: project.exclude.filter((pattern) => pattern !== RULES),
   isolate: false,
 });
 
@@ -29,6 +29,12 @@ const fuzz = {
   testTimeout: testTimeout * Math.max(1, Number(process.env.PROPERTY_RUNS ?? 0) / 10),
 };
 
+// These are slow, run on SQLite too, and are mostly about what lies above the database. CI has no time for them twice.
+const ONLY_ON_REQUEST = [
+  "test/behaviour/{checks,checks-active,citations,digest,following,import-again,learning,repair,reported-failures,screen}.test.ts",
+  "test/{http/walk,operations/meaning/small-judge,operations/transfer/load}.test.ts",
+];
+
 const postgres = {
   name: "postgres",
   include: [
@@ -42,7 +48,7 @@ const postgres = {
   // A run of a property takes five times as long here as on SQLite.
   env: { TEST_DATABASE: "postgres", PROPERTY_RUNS: process.env.PROPERTY_RUNS ?? "6" },
   globalSetup: "test/storage/postgres/setup.ts",
-  exclude: [RULES],
+  exclude: [RULES, ...(process.env.TEST_ALL_ON_POSTGRES ? [] : ONLY_ON_REQUEST)],
   testTimeout,
 };
 
