@@ -31,7 +31,7 @@ const fuzz = {
 
 // These are slow, run on SQLite too, and are mostly about what lies above the database. CI has no time for them twice.
 const ONLY_ON_REQUEST = [
-  "test/behaviour/{checks,checks-active,citations,digest,following,import-again,learning,repair,reported-failures,screen}.test.ts",
+  "test/behaviour/{checks,checks-active,citations,digest,following,import,import-again,learning,remember-many,repair,reported-failures,screen,time-questions}.test.ts",
   "test/{http/walk,operations/meaning/small-judge,operations/transfer/load}.test.ts",
 ];
 
