@@ -39,19 +39,19 @@ function isOnlyOld(record: MemoryRecord): boolean {
   return !isGuess(record) && (isBorneOut(record) || (isLineOfMemoryFile(record) && !isInDoubt(record)));
 }
 
+function staleWarning(record: MemoryRecord): Warning {
+  const message = isOnlyOld(record)
+    ? "It is very old, but nothing in the project speaks against it."
+    : "Likely stale: do not rely on it before it is confirmed.";
+  return { code: "likely-stale", message };
+}
+
 function ageWarnings(record: MemoryRecord, confidence: number): Warning[] {
   const warnings: Warning[] = [];
   if (confidence <= LOW_CONFIDENCE) {
     warnings.push({ code: "low-confidence", message: "Low confidence: treat it as a lead, and verify it." });
   }
-  if (confidence <= LIKELY_STALE) {
-    warnings.push({
-      code: "likely-stale",
-      message: isOnlyOld(record)
-        ? "It is very old, but nothing in the project speaks against it."
-        : "Likely stale: do not rely on it before it is confirmed.",
-    });
-  }
+  if (confidence <= LIKELY_STALE) warnings.push(staleWarning(record));
   return warnings;
 }
 
@@ -71,7 +71,9 @@ function shownGrounds({ checks, citations }: MemoryRecord): Pick<Memory, "checks
 
 /** A memory that was presented earlier, with its checks and citations as they stand in this record. */
 export function withGroundsOf(record: MemoryRecord, memory: Memory): Memory {
-  const others = memory.warnings.filter(({ code }) => code !== "check-failed" && code !== "evidence-changed");
+  const others = memory.warnings
+    .filter(({ code }) => code !== "check-failed" && code !== "evidence-changed")
+    .map((one) => (one.code === "likely-stale" ? staleWarning(record) : one));
   const warnings = [...failureWarnings(record, memory.status), ...others];
   return { ...memory, ...shownGrounds(record), warnings };
 }

@@ -68,6 +68,17 @@ it("neither asks a person about an old rule that is in use, nor has the model di
   expect([(await store.review()).total, (await store.review({ for: "person" })).total]).toEqual([1, 0]);
 });
 
+it("never says that nothing speaks against an old line that is no longer true", async () => {
+  const { box, store, importAll } = await projectWith(["Orders are read by `parseOrder()`."]);
+  await importAll();
+  box.write(reader("readOrder"));
+  const [{ id } = { id: "" }] = await allOf(store);
+  for (const { warnings } of [await store.get(id), (await store.unpin(id)).memory]) {
+    const said = warnings.map(({ message }) => message).join(" ");
+    expect(said).toMatch(/^No longer true.*Likely stale/);
+  }
+});
+
 it("calls neither of two lines of one date the later", async () => {
   const { store, importAll } = await projectWith(["We use Redis.", "We do not use Redis."]);
   await importAll();
